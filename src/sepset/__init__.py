@@ -1,0 +1,41 @@
+"""Causal discovery and Markov blankets by conditional independence tests.
+
+The names below are the public interface; everything else is private.
+They load on first use, so that `sepset --help` does not wait for numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sepset._errors import InputError, SepsetWarning
+from sepset._version import __version__
+
+if TYPE_CHECKING:
+    from sepset.graph.graph import Graph
+    from sepset.graph.knowledge import Knowledge
+
+_HOMES = {
+    "Graph": "graph.graph",
+    "Knowledge": "graph.knowledge",
+}
+_MODULES = ("ci", "simulate")
+
+__all__ = [
+    "Graph",
+    "InputError",
+    "Knowledge",
+    "SepsetWarning",
+    "__version__",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"sepset.{_HOMES[name]}"), name)
+    if name in _MODULES:
+        return import_module(f"sepset.{name}")
+    raise AttributeError(f"module 'sepset' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_MODULES]

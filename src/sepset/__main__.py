@@ -1,0 +1,3 @@
+from sepset.cli.app import main
+
+main()

@@ -1,0 +1,48 @@
+"""The error and the warning that users meet, and the wording that their messages share."""
+
+import difflib
+import numbers
+import warnings
+from collections.abc import Collection, Iterable
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, column or option, and the remedy."""
+
+
+class SepsetWarning(UserWarning):
+    """Something that limits how far a result can be trusted."""
+
+
+def emit(messages: Iterable[str]) -> None:
+    """Warn of each message on behalf of the public function that calls this."""
+    for message in messages:
+        warnings.warn(message, SepsetWarning, stacklevel=3)
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that a user's text cannot drive the terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def quoted(names: Iterable[object], most: int | None = None) -> str:
+    """List names for a message, cut short after `most` of them."""
+    shown = [repr(str(name)) for name in names]
+    if most is not None and len(shown) > most:
+        return f"{', '.join(shown[:most])} and {len(shown) - most:,} more"
+    return ", ".join(shown)
+
+
+def unknown(kind: str, name: object, known: Collection[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one that is."""
+    folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), folded, n=1)
+    hint = f"Did you mean {folded[nearest[0]]!r}?" if nearest else f"Choose from {quoted(known, 12)}."
+    return InputError(f"Unknown {kind} {str(name)!r}. {hint}")
+
+
+def whole_number(option: str, value: object, least: int) -> int:
+    """Return an option's value, or refuse it."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)

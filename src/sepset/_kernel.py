@@ -1,0 +1,61 @@
+"""How kernels are compiled: without the GIL, without fastmath, and cached on disk."""
+
+import contextlib
+import functools
+import types
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, or that allocates arrays."""
+    return _compile(function)
+
+
+def leaf(function: Function) -> Function:
+    """Compile a hot helper that only kernels call. It allocates nothing, so it counts no references."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
+def specialise(functions: list[Callable[..., Any]], compiled: bool, **callees: Any) -> Any:
+    """Copy generic functions with some of their globals replaced, and return the last copy.
+
+    Each copy also calls the copies before it. This stands in for passing a kernel as an argument,
+    which would defeat numba's disk cache. With `compiled` false the copies stay plain Python.
+    """
+    scope = {**functions[0].__globals__, **callees}
+    label = "_".join(callee.__name__.strip("_") for callee in callees.values())
+    for function in functions:
+        copy = types.FunctionType(function.__code__, scope, function.__name__)
+        copy.__qualname__ = f"{function.__name__}_{label}"
+        scope[function.__name__] = _compile(copy) if compiled else copy
+    return scope[functions[-1].__name__]
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    # numba's cache misses edits to a callee in another file, so the cached name carries a stamp of
+    # this file and of every kernel that the file imports.
+    imported = {
+        value.source_stamp
+        for value in function.__globals__.values()
+        if isinstance(value, numba.core.dispatcher.Dispatcher) and value.__module__ != function.__module__
+    }
+    stamp = zlib.crc32(repr(sorted(imported)).encode(), _checksum(function.__code__.co_filename))
+    function.__qualname__ += f"_{stamp:08x}"
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    dispatcher.source_stamp = stamp
+    if not options:
+        with contextlib.suppress(RuntimeError):  # no folder is writable: compile in each process
+            dispatcher.enable_caching()
+    return cast(Function, dispatcher)
+
+
+@functools.cache
+def _checksum(filename: str) -> int:
+    return zlib.crc32(Path(filename).read_bytes())

@@ -1,0 +1,1 @@
+"""Searches for the Markov blanket of one target."""

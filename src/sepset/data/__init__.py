@@ -1,0 +1,1 @@
+"""Files and frames become one typed Table here."""

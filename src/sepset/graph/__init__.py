@@ -1,0 +1,1 @@
+"""Graphs, background knowledge, d-separation, equivalence classes, metrics and file formats."""

@@ -1,0 +1,106 @@
+"""The named, immutable graph that users hold."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from sepset._errors import InputError, printable, quoted, unknown
+
+Pair = tuple[str, str]
+
+
+class Graph:
+    """Nodes joined by arrows (`directed`) and by edges of undecided direction (`undirected`).
+
+    Names are strings. A pair has at most one edge, and no edge is a loop. Edges are sorted by the
+    order of `nodes`. Graphs are equal when they have the same nodes and edges, in any order.
+    A directed cycle is allowed, since published reference graphs have them; no search returns one.
+    """
+
+    def __init__(
+        self,
+        nodes: Iterable[Any],
+        directed: Iterable[Iterable[Any]] = (),
+        undirected: Iterable[Iterable[Any]] = (),
+    ) -> None:
+        self.nodes: tuple[str, ...] = tuple(map(str, nodes))
+        self._index = {name: i for i, name in enumerate(self.nodes)}
+        if len(self._index) < len(self.nodes):
+            repeated = {name for i, name in enumerate(self.nodes) if self._index[name] != i}
+            raise InputError(f"Node names repeat: {quoted(sorted(repeated))}. Give each node its own.")
+        arrows = sorted({self._positions(pair) for pair in directed})
+        lines = sorted({(min(ends), max(ends)) for ends in map(self._positions, undirected)})
+        joined = set(lines)
+        for a, b in arrows:
+            if (ends := (a, b) if a < b else (b, a)) in joined:
+                raise InputError(f"{self.nodes[a]!r} and {self.nodes[b]!r} are joined twice. Keep one edge.")
+            joined.add(ends)
+        self.directed: tuple[Pair, ...] = tuple((self.nodes[a], self.nodes[b]) for a, b in arrows)
+        self.undirected: tuple[Pair, ...] = tuple((self.nodes[a], self.nodes[b]) for a, b in lines)
+
+    def _positions(self, pair: Iterable[Any]) -> tuple[int, int]:
+        a, b = name_pair(pair)
+        if a == b:
+            raise InputError(f"An edge joins {a!r} to itself. Remove it.")
+        try:
+            return self._index[a], self._index[b]
+        except KeyError as error:
+            raise unknown("node", error.args[0], self.nodes) from None
+
+    @cached_property
+    def is_dag(self) -> bool:
+        """Whether every edge is an arrow and no arrows form a cycle."""
+        return not self.undirected and not find_cycle(self.directed)
+
+    def cpdag(self) -> "Graph":
+        """This DAG's equivalence class: an arrow stays only where every equivalent DAG agrees."""
+        from sepset.graph.equivalence import cpdag_of
+
+        if not self.is_dag:
+            raise InputError("Only a DAG has a CPDAG. Direct every edge, and remove any cycle.")
+        return cpdag_of(self._parents()).named(self.nodes)
+
+    def _parents(self) -> list[set[int]]:
+        parents: list[set[int]] = [set() for _ in self.nodes]
+        for cause, effect in self.directed:
+            parents[self._index[effect]].add(self._index[cause])
+        return parents
+
+    @cached_property
+    def _key(self) -> tuple[frozenset[Any], ...]:
+        return frozenset(self.nodes), frozenset(self.directed), frozenset(map(frozenset, self.undirected))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Graph) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.nodes)} nodes, {len(self.directed)} directed, {len(self.undirected)} undirected"
+        return f"<Graph: {sizes}>"
+
+    def __str__(self) -> str:
+        edges = [f"{a} -> {b}" for a, b in self.directed] + [f"{a} -- {b}" for a, b in self.undirected]
+        return "\n".join(map(printable, edges)) or "(no edges)"
+
+
+def name_pair(pair: Any) -> Pair:
+    try:
+        a, b = () if isinstance(pair, str) else pair
+    except (TypeError, ValueError):
+        raise InputError(f"{pair!r} is not a pair of names. Write each edge as ('a', 'b').") from None
+    return str(a), str(b)
+
+
+def find_cycle(arrows: Iterable[Pair]) -> list[str]:
+    """The names along one directed cycle, the first repeated at the end; empty if there is none."""
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for cause, effect in arrows:
+        sorter.add(effect, cause)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []

@@ -1,0 +1,60 @@
+"""A partially directed graph over indices: the working form of every search."""
+
+from collections.abc import Iterable, Sequence
+
+from sepset.graph.graph import Graph
+
+
+class Pdag:
+    """Each edge is in `adjacent` at both ends, and in `undirected` or in `parents` and `children`."""
+
+    def __init__(self, size: int, edges: Iterable[Sequence[int]]) -> None:
+        self.adjacent: list[set[int]] = [set() for _ in range(size)]
+        for a, b in edges:
+            self.adjacent[a].add(b)
+            self.adjacent[b].add(a)
+        self.undirected = [set(neighbors) for neighbors in self.adjacent]
+        self.parents: list[set[int]] = [set() for _ in range(size)]
+        self.children: list[set[int]] = [set() for _ in range(size)]
+
+    def direct(self, a: int, b: int) -> None:
+        """Turn a - b into a -> b."""
+        self.undirected[a].remove(b)
+        self.undirected[b].remove(a)
+        self.children[a].add(b)
+        self.parents[b].add(a)
+
+    def reaches(self, start: int, end: int) -> bool:
+        """Whether arrows lead from `start` to `end`. The smaller frontier moves, so misses are cheap."""
+        ahead, behind = {start}, {end}
+        seen_ahead, seen_behind = {start}, {end}
+        while ahead and behind:
+            if len(ahead) <= len(behind):
+                ahead = {child for node in ahead for child in self.children[node]} - seen_ahead
+                if not ahead.isdisjoint(seen_behind):
+                    return True
+                seen_ahead |= ahead
+            else:
+                behind = {parent for node in behind for parent in self.parents[node]} - seen_behind
+                if not behind.isdisjoint(seen_ahead):
+                    return True
+                seen_behind |= behind
+        return False
+
+    def is_clique(self, nodes: Iterable[int]) -> bool:
+        members = set(nodes)
+        return all(len(members - self.adjacent[node]) == 1 for node in members)
+
+    def arrows(self) -> list[tuple[int, int]]:
+        return [(a, b) for a, children in enumerate(self.children) for b in sorted(children)]
+
+    def lines(self) -> list[tuple[int, int]]:
+        return [(a, b) for a, others in enumerate(self.undirected) for b in sorted(others) if a < b]
+
+    def named(self, names: Sequence[str], order: Sequence[str] | None = None) -> Graph:
+        """The users' graph, with its nodes listed in `order`."""
+        return Graph(
+            order or names,
+            [(names[a], names[b]) for a, b in self.arrows()],
+            [(names[a], names[b]) for a, b in self.lines()],
+        )

@@ -1,0 +1,1 @@
+"""Pools that map chunks of work over threads or a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Searches for the whole graph, and their result."""

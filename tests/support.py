@@ -1,0 +1,44 @@
+"""Helpers that the tests share."""
+
+import importlib.util
+import itertools
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sepset
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def shared(*parts):
+    """A path under the reference folder beside the project; skips the test where it is absent."""
+    path = ROOT.parent.joinpath("shared", *parts)
+    if not path.exists():
+        pytest.skip(f"needs the reference file ../shared/{'/'.join(parts)}")
+    return path
+
+
+def shared_module(name):
+    spec = importlib.util.spec_from_file_location(name, shared(f"{name}.py"))
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def random_dag(seed, least=2, most=9):
+    """A seeded DAG, anywhere from sparse to dense, whose node order hides its arrows."""
+    rng = np.random.default_rng(seed)
+    names = [f"v{i}" for i in range(rng.integers(least, most + 1))]
+    density = rng.uniform(0.1, 0.8)
+    pairs = itertools.combinations(rng.permutation(names).tolist(), 2)
+    return sepset.Graph(names, [pair for pair in pairs if rng.random() < density])
+
+
+def run_command(*arguments, **options):
+    """Run `sepset` in a new process."""
+    command = [sys.executable, "-m", "sepset", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False, **options)
