@@ -88,7 +88,7 @@ class Graph:
 
 def name_pair(pair: Any) -> Pair:
     try:
-        a, b = () if isinstance(pair, str) else pair
+        a, b = [] if isinstance(pair, str) else pair
     except (TypeError, ValueError):
         raise InputError(f"{pair!r} is not a pair of names. Write each edge as ('a', 'b').") from None
     return str(a), str(b)
