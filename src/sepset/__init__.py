@@ -11,21 +11,29 @@ from sepset._errors import InputError, SepsetWarning
 from sepset._version import __version__
 
 if TYPE_CHECKING:
+    from sepset.graph.formats import read_graph
     from sepset.graph.graph import Graph
     from sepset.graph.knowledge import Knowledge
+    from sepset.graph.metrics import Comparison, compare
 
 _HOMES = {
     "Graph": "graph.graph",
     "Knowledge": "graph.knowledge",
+    "compare": "graph.metrics",
+    "Comparison": "graph.metrics",
+    "read_graph": "graph.formats",
 }
 _MODULES = ("ci", "simulate")
 
 __all__ = [
+    "Comparison",
     "Graph",
     "InputError",
     "Knowledge",
     "SepsetWarning",
     "__version__",
+    "compare",
+    "read_graph",
 ]
 
 
