@@ -1,0 +1,53 @@
+"""Cells of text become numbers where they spell one, and words where they do not."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from sepset.data.source import Words
+
+
+def to_number(text: str) -> float:
+    """The finite number that `text` spells, or NaN."""
+    try:
+        number = float(text)
+    except ValueError:
+        return math.nan
+    return number if math.isfinite(number) and "_" not in text else math.nan
+
+
+def split_labels(codes: np.ndarray, labels: Sequence[str], declared: bool = False) -> Words:
+    """Sort a dictionary-coded column's labels into numbers and words. A blank label is missing."""
+    stripped = [label.strip() for label in labels]
+    values = [math.nan] * len(labels) if declared else list(map(to_number, stripped))
+    words: dict[str, int] = {}
+    recode = [
+        words.setdefault(label, len(words)) if label and math.isnan(value) else -1
+        for label, value in zip(stripped, values)
+    ]
+    numbers = None if all(map(math.isnan, values)) else np.array([*values, math.nan])[codes]
+    return Words(relabel(codes, recode), list(words), numbers, declared)
+
+
+def code_type(levels: int) -> type[np.signedinteger]:
+    return np.int8 if levels <= 127 else np.int16 if levels <= 32767 else np.int32
+
+
+def relabel(codes: np.ndarray, recode: Sequence[int]) -> np.ndarray:
+    """Replace each code c by recode[c], in the narrowest type. The code -1 stays."""
+    dtype = code_type(max(recode, default=0) + 1)
+    if list(recode) == list(range(len(recode))):
+        return codes.astype(dtype, copy=False)
+    if codes.dtype == np.int8 and dtype is np.int8:  # several times faster than indexing
+        table = np.full(256, -1, np.int8)
+        table[: len(recode)] = recode
+        return np.frombuffer(bytearray(codes.tobytes().translate(table.tobytes())), np.int8)
+    return np.array([*recode, -1], dtype)[codes]
+
+
+def count_levels(codes: np.ndarray, levels: int) -> list[int]:
+    """How many cells hold each code from 0."""
+    if levels <= 12 and len(codes) > 2000:  # comparing is vectorised, and bincount is not
+        return [int(np.count_nonzero(codes == level)) for level in range(levels)]
+    return np.bincount(codes.astype(np.intp) + 1, minlength=levels + 1)[1:].tolist()
