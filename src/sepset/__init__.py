@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sepset.graph.formats import read_graph
     from sepset.graph.graph import Graph
     from sepset.graph.knowledge import Knowledge
+    from sepset.graph.knowledge_file import read_knowledge
     from sepset.graph.metrics import Comparison, compare
 
 _HOMES = {
@@ -22,6 +23,7 @@ _HOMES = {
     "compare": "graph.metrics",
     "Comparison": "graph.metrics",
     "read_graph": "graph.formats",
+    "read_knowledge": "graph.knowledge_file",
 }
 _MODULES = ("ci", "simulate")
 
@@ -34,6 +36,7 @@ __all__ = [
     "__version__",
     "compare",
     "read_graph",
+    "read_knowledge",
 ]
 
 
