@@ -3,9 +3,15 @@
 from collections.abc import Iterable
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
 
-from sepset._errors import InputError, printable, quoted, unknown
+from sepset._errors import InputError, emit, printable, quoted, unknown
+from sepset._files import FilePath, write_atomically
+
+if TYPE_CHECKING:
+    import networkx
+    import pandas
 
 Pair = tuple[str, str]
 
@@ -60,6 +66,38 @@ class Graph:
         if not self.is_dag:
             raise InputError("Only a DAG has a CPDAG. Direct every edge, and remove any cycle.")
         return cpdag_of(self._parents()).named(self.nodes)
+
+    def save(self, path: FilePath) -> None:
+        """Write by extension: .json, .csv, .dot, .gv, .graphml, .gml, .dagitty, .tetrad or .txt."""
+        from sepset.graph.formats import render_graph
+
+        write_atomically(path, render_graph(self, PurePath(path).suffix))
+
+    def to_networkx(self) -> "networkx.DiGraph":
+        """Each edge has a `type`, "directed" or "undirected"; an undirected one is there both ways round."""
+        from sepset.graph.convert import to_networkx
+
+        return to_networkx(self)
+
+    def to_adjacency(self, convention: str) -> "pandas.DataFrame":
+        """A labelled matrix, as "bnlearn", "pcalg" or "causal-learn" would write it. They all differ."""
+        from sepset.graph.convert import to_adjacency
+
+        return to_adjacency(self, convention)
+
+    def to_pgmpy(self) -> Any:
+        """A `pgmpy.base.PDAG`. pgmpy must be installed."""
+        from sepset.graph.convert import to_pgmpy
+
+        return to_pgmpy(self)
+
+    def to_dag(self) -> "networkx.DiGraph":
+        """One DAG of this graph's class, as DoWhy takes it. `arbitrary` marks each arrow chosen here."""
+        from sepset.graph.convert import to_dag
+
+        dag, warnings = to_dag(self)
+        emit(warnings)
+        return dag
 
     def _parents(self) -> list[set[int]]:
         parents: list[set[int]] = [set() for _ in self.nodes]

@@ -4,11 +4,12 @@ Each parent adds an effect of variance about 1, times a weight that is never nea
 """
 
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-Column = np.ndarray | pd.Categorical
+Column: TypeAlias = np.ndarray | pd.Categorical
 
 WEIGHTS = (0.3, 1.0)
 LEVELS = ("a", "b", "c", "d")  # a category has two to four

@@ -24,7 +24,7 @@ def sample(source: Graph | Network, rows: int, *, kind: str | None = None, seed:
     graph = _dag(source, kind)
     if rows > MOST_ROWS or rows * len(graph.nodes) > MOST_CELLS:
         raise InputError(
-            f"The table would pass the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Ask for fewer rows."
+            f"The table would pass the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Lower rows."
         )
     # Streams apart from random_dag's, which is often given the same seed.
     shuffling, *streams = np.random.default_rng(seed).spawn(len(graph.nodes) + 1)
@@ -53,7 +53,7 @@ def _dag(source: Graph | Network, kind: str | None) -> Graph:
         return source.graph
     if not isinstance(source, Graph):
         raise InputError(
-            f"Cannot sample a {type(source).__name__}. Give what random_dag, read_network or read_graph returns."
+            f"Cannot sample a {type(source).__name__}. Give a sepset.Graph, or what read_network returns."
         )
     if not source.is_dag:
         raise InputError("Only a DAG can be sampled. Direct every edge, and remove any cycle.")

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from sepset.graph.formats.edges import EdgeValues
 from sepset.graph.formats.source import Malformed
 from sepset.graph.graph import Graph
 
@@ -44,8 +45,13 @@ def _are_names(value: Any) -> bool:
     return isinstance(value, list) and all(type(name) in (str, int) for name in value)
 
 
-def render(graph: Graph) -> str:
+def render(graph: Graph, values: EdgeValues) -> str:
+    """A bare graph. The JSON that carries values is the saved result."""
     edges = {"arcs": graph.directed}
     if not graph.is_dag:
         edges = {"directed": graph.directed, "undirected": graph.undirected}
     return json.dumps({"nodes": graph.nodes, **edges}) + "\n"
+
+
+def name_fault(name: str) -> str | None:
+    return None

@@ -1,6 +1,7 @@
 """What every reader shares: a file's text, and errors that name the file and the line."""
 
 import gzip
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +31,13 @@ def naming(path: FilePath) -> Iterator[None]:
         raise InputError(f"Cannot read {str(path)!r}{line}: {error}") from None
     except RecursionError:
         raise InputError(f"Cannot read {str(path)!r}: It is nested too deeply to be a graph.") from None
+
+
+def extension_of(path: FilePath) -> str:
+    """The extension that names a file's format: in lower case, and before any .gz."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected the path of a file, not a {type(path).__name__}.")
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
 def read_text(path: FilePath, newline: str | None = None) -> str:

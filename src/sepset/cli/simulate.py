@@ -1,0 +1,90 @@
+"""`sepset simulate`: a table drawn from a known graph, and that graph."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from sepset._errors import InputError, printable
+from sepset._files import check_writable, write_atomically
+
+DEFAULT_NODES = 10
+
+
+def simulate(
+    output: Annotated[
+        Path,
+        Option("--output", "-o", metavar="NAME.csv", help="The table. Its graph goes in NAME.truth.json."),
+    ],
+    rows: Annotated[int, Option(help="Rows to draw.")] = 1000,
+    kind: Annotated[
+        str | None, Option(help="The data: linear (the default), nonlinear, categorical or mixed.")
+    ] = None,
+    nodes: Annotated[int | None, Option(help=f"Nodes of the random DAG. [default: {DEFAULT_NODES}]")] = None,
+    degree: Annotated[float | None, Option(help="Its mean number of edges at a node. [default: 2]")] = None,
+    probability: Annotated[float | None, Option(help="Or the share of its pairs that are joined.")] = None,
+    scale_free: Annotated[bool, Option("--scale-free", help="Give it hubs; else it is Erdős–Rényi.")] = False,
+    network: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw from this BIF network's own tables instead.")
+    ] = None,
+    graph: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw from this DAG instead, with random parameters.")
+    ] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same files.")] = 0,
+) -> None:
+    """Draw a table from a known graph, and save both."""
+    from sepset import read_graph
+    from sepset.simulate import random_dag, read_network, sample
+
+    given = network or graph
+    shaped = scale_free or any(option is not None for option in (nodes, degree, probability))
+    if (network and graph) or (given and shaped):
+        raise InputError(
+            "Choose one source: --network, --graph, or a random DAG (--nodes, --degree, --probability, "
+            "--scale-free)."
+        )
+    truth_path = _truth_path(output, given)
+    source: Any
+    if network:
+        source = read_network(network)
+    elif graph:
+        source = read_graph(graph)
+    else:
+        size = DEFAULT_NODES if nodes is None else nodes
+        shape = "scale-free" if scale_free else "erdos-renyi"
+        source = random_dag(size, degree=degree, probability=probability, kind=shape, seed=seed)
+    truth = source.graph if network else source
+    table = sample(source, rows, kind=kind, seed=seed)
+    write_atomically(output, _as_csv(table))
+    truth.save(truth_path)
+    summary = (
+        f"Wrote {rows:,} rows of {len(truth.nodes):,} columns to {output}, "
+        f"and their graph ({len(truth.directed):,} arrows) to {truth_path}."
+    )
+    print(printable(summary), file=sys.stderr)
+
+
+def _truth_path(output: Path, source: Path | None) -> Path:
+    if output.suffix.lower() != ".csv":
+        raise InputError(f"The table is written as CSV, so name it NAME.csv, not {str(output)!r}.")
+    truth_path = output.with_suffix(".truth.json")
+    for path in (output, truth_path):
+        if check_writable(path) == (source and source.expanduser().resolve()):
+            raise InputError(f"Writing {str(path)!r} would replace the input. Choose another --output.")
+    return truth_path
+
+
+def _as_csv(table: Any) -> str:
+    """Refuse or guard what a spreadsheet would run: names and levels may come from a user's file."""
+    from sepset.graph.formats.edge_list import guard
+
+    for name in table.columns:
+        if guard(name) != name:  # a guarded name would no longer match the graph's
+            raise InputError(f"A spreadsheet would not take the name {name!r} as text. Rename that node.")
+    for name in table.select_dtypes("category"):
+        table[name] = table[name].cat.rename_categories(
+            lambda level: level if re.fullmatch(r"[+-][0-9.]*", level) else guard(level)
+        )
+    return str(table.to_csv(index=False, float_format="%.8g", lineterminator="\n"))

@@ -1,0 +1,121 @@
+"""DAGitty's text, such as `pdag { a -> b ; b -- c }`. It resembles DOT, but Graphviz cannot read it."""
+
+import re
+from itertools import product
+from typing import NamedTuple
+
+from sepset.graph.formats.edges import Edge, EdgeValues, edges_of, graph_of, unsupported_edge
+from sepset.graph.formats.source import Malformed, excerpt, line_at
+from sepset.graph.graph import Graph
+
+START = re.compile(r"\s*+(?:strict\s+)?(dag|pdag|mag|pag|digraph|graph)\b", re.I)
+MOST_EDGES = 2_000_000  # `{a b} -> {c d}` multiplies
+
+_TOKEN = re.compile(
+    r'"(?P<quoted>(?:\\"|[^"\n])*+)"|(?P<word>[\w.]+)|(?P<edge><->|@->|<-@|@-@|@--|--@|->|<-|--)|\S'
+)
+
+
+class _Token(NamedTuple):
+    kind: str  # "name", "edge", "end", or the punctuation itself
+    text: str
+    position: int
+
+
+def parse(text: str) -> Graph:
+    if not (start := START.match(text)):
+        raise Malformed(f"DAGitty text starts with 'dag {{' or 'pdag {{', but this has {excerpt(text)}.")
+    if start[1].lower() in ("mag", "pag"):
+        raise Malformed(
+            f"It is a {start[1].upper()}, whose edges allow for hidden causes. Give a DAG or a PDAG."
+        )
+    parser = _Parser(text, start.end())
+    parser.accept("name")  # the graph's own
+    nodes = parser.group()
+    parser.expect("end", "the end of the file")
+    return graph_of(nodes, parser.edges)
+
+
+class _Parser:
+    def __init__(self, text: str, start: int) -> None:
+        self.text = text
+        self.edges: list[Edge] = []
+        tokens = [_token(match) for match in _TOKEN.finditer(text, start)]
+        self.waiting = [_Token("end", "", len(text.rstrip())), *reversed(tokens)]
+
+    def accept(self, kind: str) -> _Token | None:
+        return self.waiting.pop() if self.waiting[-1].kind == kind else None
+
+    def expect(self, kind: str, description: str) -> _Token:
+        if token := self.accept(kind):
+            return token
+        token = self.waiting[-1]
+        found = "the end of the file" if token.kind == "end" else excerpt(token.text)
+        raise Malformed(f"Expected {description}, but found {found}.", line_at(self.text, token.position))
+
+    def group(self) -> list[str]:
+        """`{ statements }`; returns the nodes that it names."""
+        self.expect("{", "'{'")
+        nodes: list[str] = []
+        while not self.accept("}"):
+            if not self.accept(";"):
+                nodes += self.statement()
+        return list(dict.fromkeys(nodes))
+
+    def statement(self) -> list[str]:
+        """A setting, a node, or a chain of edges."""
+        left = self.operand()
+        if self.accept("="):
+            self.expect("name", "a value")
+            return []
+        if left == ["graph"] and self.waiting[-1].kind == "[":  # more settings
+            left = []
+        nodes = list(left)
+        while mark := self.accept("edge"):
+            right = self.operand()
+            self.join(left, mark, right)
+            nodes += right
+            left = right
+        if self.accept("["):
+            while any(self.accept(kind) for kind in ("name", "=", ",", ";", "-")):
+                pass
+            self.expect("]", "']'")
+        return nodes
+
+    def operand(self) -> list[str]:
+        return self.group() if self.waiting[-1].kind == "{" else [self.expect("name", "a name").text]
+
+    def join(self, left: list[str], mark: _Token, right: list[str]) -> None:
+        if len(self.edges) + len(left) * len(right) > MOST_EDGES:
+            raise Malformed(f"It passes the limit of {MOST_EDGES:,} edges.")
+        for a, b in product(left, right):
+            if mark.text not in ("->", "<-", "--"):
+                raise unsupported_edge(a, mark.text, b, line_at(self.text, mark.position))
+            self.edges.append(Edge(b, a, True) if mark.text == "<-" else Edge(a, b, mark.text == "->"))
+
+
+def _token(match: re.Match[str]) -> _Token:
+    if match.lastgroup in ("quoted", "word"):
+        return _Token("name", match[match.lastgroup].replace('\\"', '"'), match.start())
+    return _Token(match.lastgroup or match[0], match[0], match.start())
+
+
+def render(graph: Graph, values: EdgeValues) -> str:
+    lines = ["pdag {" if graph.undirected else "dag {", *map(_written, graph.nodes)]
+    for edge, numbers in edges_of(graph, values):
+        attributes = ",".join(f'{key}="{number!r}"' for key, number in numbers.items())
+        line = f"{_written(edge.start)} {'->' if edge.directed else '--'} {_written(edge.end)}"
+        lines.append(f"{line} [{attributes}]" if attributes else line)
+    return "\n".join([*lines, "}\n"])
+
+
+def _written(name: str) -> str:
+    return name if re.fullmatch(r"[0-9A-Za-z_.]+", name) else '"' + name.replace('"', '\\"') + '"'
+
+
+def name_fault(name: str) -> str | None:
+    if re.search("[\0-\x1f\x7f]", name):
+        return "a line break or a control character"
+    if name.endswith("\\"):
+        return "a backslash at its end"
+    return "the spelling of a keyword" if name == "graph" else None

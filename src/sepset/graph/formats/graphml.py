@@ -1,0 +1,39 @@
+"""GraphML, through networkx."""
+
+import io
+import re
+
+from sepset.graph.convert import to_networkx
+from sepset.graph.formats.attributed import READER_ERRORS, from_networkx
+from sepset.graph.formats.edges import EdgeValues
+from sepset.graph.formats.source import Malformed, line_at
+from sepset.graph.graph import Graph
+
+
+def parse(text: str) -> Graph:
+    import networkx
+
+    # Entities can only be declared in a DOCTYPE. The parser gets this same text, not bytes to decode anew.
+    if (position := text.find("<!DOCTYPE")) >= 0:
+        raise Malformed(
+            "GraphML needs no DOCTYPE, and one can hide entities. Remove it.", line_at(text, position)
+        )
+    if len(re.findall(r"<(?:\w+:)?graph[\s/>]", text)) > 1:
+        raise Malformed("It holds several graphs, or nested ones. Save one flat graph.")
+    try:
+        network = networkx.parse_graphml(text, force_multigraph=True)
+    except (networkx.NetworkXError, *READER_ERRORS) as error:
+        raise Malformed(f"It is not GraphML that networkx can read ({error}).") from None
+    return from_networkx(network)
+
+
+def render(graph: Graph, values: EdgeValues) -> str:
+    import networkx
+
+    content = io.BytesIO()
+    networkx.write_graphml_xml(to_networkx(graph, values), content)
+    return content.getvalue().decode()
+
+
+def name_fault(name: str) -> str | None:
+    return "a control character" if re.search("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", name) else None

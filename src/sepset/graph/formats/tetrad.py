@@ -1,0 +1,69 @@
+"""Tetrad's graph text: a `Graph Nodes:` section, a `Graph Edges:` section, then annotations."""
+
+import re
+from collections.abc import Collection
+
+from sepset._errors import unknown
+from sepset.graph.formats.edges import Edge, EdgeValues, edges_of, graph_of, unsupported_edge
+from sepset.graph.formats.source import Malformed, excerpt
+from sepset.graph.graph import Graph
+
+START = re.compile(r"^[^\S\n]*Graph Nodes:[^\S\n]*$", re.M)
+
+_EDGE = re.compile(r"(?:\d+\.\s+)?(.+?)(?<!\s)\s+([<o-]-[>o-])\s+(.+)")
+_LATENT = re.compile(r"\((.+)\)")
+
+
+def parse(text: str) -> Graph:
+    nodes: list[str] = []
+    edge_lines: list[tuple[int, str]] = []
+    sections = ["before"]
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line in ("Graph Nodes:", "Graph Edges:"):
+            if line in sections:
+                raise Malformed("A second graph starts here. Keep one.", number)
+            sections.append(line)
+        elif sections[-1] == "Graph Nodes:":
+            names = filter(None, map(str.strip, re.split("[;,]", line)))
+            nodes += [latent[1] if (latent := _LATENT.fullmatch(name)) else name for name in names]
+        elif sections[-1] == "Graph Edges:" and line:
+            if line.endswith(":") and not _EDGE.fullmatch(line):  # attributes or triples follow
+                sections.append("after")
+            else:
+                edge_lines.append((number, line))
+    for section in ("Graph Nodes:", "Graph Edges:"):
+        if section not in sections:
+            raise Malformed(f"Tetrad text has a line {section!r}, and this has none.")
+    known = dict.fromkeys(nodes)
+    return graph_of(nodes, [_edge(line, number, known) for number, line in edge_lines])
+
+
+def _edge(line: str, number: int, nodes: Collection[str]) -> Edge:
+    if not (match := _EDGE.fullmatch(line)):
+        raise Malformed(f"Expected an edge such as '1. a --> b', but found {excerpt(line)}.", number)
+    a, mark, b = match.groups()
+    if b not in nodes:
+        b = b.split()[0]  # properties and bootstrap frequencies may follow
+    for name in (a, b):
+        if name not in nodes:
+            raise Malformed(str(unknown("node", name, nodes)), number)
+    if mark not in ("-->", "<--", "---"):
+        raise unsupported_edge(a, mark, b, number)
+    return Edge(b, a, True) if mark == "<--" else Edge(a, b, mark == "-->")
+
+
+def render(graph: Graph, values: EdgeValues) -> str:
+    """The format has no place for `values`."""
+    lines = ["Graph Nodes:", ";".join(graph.nodes), "", "Graph Edges:"]
+    for number, (edge, _) in enumerate(edges_of(graph, {}), 1):
+        lines.append(f"{number}. {edge.start} {'-->' if edge.directed else '---'} {edge.end}")
+    return "\n".join(lines) + "\n"
+
+
+def name_fault(name: str) -> str | None:
+    """Tetrad splits on these, and has no quotes."""
+    if re.search(r"[\s\0-\x1f;,]", name):
+        return "a space, a comma, a semicolon or a control character"
+    if _LATENT.fullmatch(name):
+        return "parentheses round it, which mark a latent variable"
+    return None if name else "no characters"
