@@ -11,6 +11,10 @@ from sepset._errors import InputError, SepsetWarning
 from sepset._version import __version__
 
 if TYPE_CHECKING:
+    from sepset.data.check import DataCheck
+    from sepset.data.correlation import CorrelationMatrix
+    from sepset.data.prepare import check
+    from sepset.data.reading import read_table
     from sepset.graph.formats import read_graph
     from sepset.graph.graph import Graph
     from sepset.graph.knowledge import Knowledge
@@ -18,6 +22,10 @@ if TYPE_CHECKING:
     from sepset.graph.metrics import Comparison, compare
 
 _HOMES = {
+    "check": "data.prepare",
+    "CorrelationMatrix": "data.correlation",
+    "DataCheck": "data.check",
+    "read_table": "data.reading",
     "Graph": "graph.graph",
     "Knowledge": "graph.knowledge",
     "compare": "graph.metrics",
@@ -29,14 +37,18 @@ _MODULES = ("ci", "simulate")
 
 __all__ = [
     "Comparison",
+    "CorrelationMatrix",
+    "DataCheck",
     "Graph",
     "InputError",
     "Knowledge",
     "SepsetWarning",
     "__version__",
+    "check",
     "compare",
     "read_graph",
     "read_knowledge",
+    "read_table",
 ]
 
 

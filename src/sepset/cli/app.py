@@ -8,12 +8,14 @@ import typer
 
 from sepset import InputError, SepsetWarning, __version__
 from sepset._errors import printable
+from sepset.cli.check import check
 from sepset.cli.compare import compare
 from sepset.cli.simulate import simulate
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
 )
+app.command()(check)
 app.command()(simulate)
 app.command()(compare)
 

@@ -1,20 +1,60 @@
 """Cells of text become numbers where they spell one, and words where they do not."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from sepset.data.source import Words
 
+GAP_WORDS = frozenset(
+    {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "*", "?"}
+    | {"#DIV/0!", "#VALUE!", "#NUM!", "#REF!"}
+)
+# These are gaps too among many numbers, in any case of letter. Elsewhere they may well be levels.
+NUMBER_GAP_WORDS = frozenset(
+    {word.lower() for word in GAP_WORDS} | {"none", "missing", "n.a.", ".", "..", "-", "--", "–", "—"}
+)
 
-def to_number(text: str) -> float:
-    """The finite number that `text` spells, or NaN."""
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '’\xa0\u202f]\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '’\xa0\u202f]\d{3})+(,\d*)?"),
+}
+_EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def to_number(text: str, decimal: str | None = None) -> float:
+    """The finite number that `text` spells, or NaN. Thousands may be grouped once `decimal` is known."""
+    text = text.replace("−", "-")
+    if decimal and _GROUPED[decimal].fullmatch(text):
+        text = re.sub(rf"[^\d{decimal}-]", "", text)
+    if decimal == ",":
+        text = text.replace(".", "_").replace(",", ".")
     try:
         number = float(text)
     except ValueError:
         return math.nan
     return number if math.isfinite(number) and "_" not in text else math.nan
+
+
+def looks_numeric(text: str) -> bool:
+    return not (math.isnan(to_number(text, ".")) and math.isnan(to_number(text, ",")))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that most cells show, or None if none shows one. 1,234 and 1.234 show neither."""
+    votes = {".": 0, ",": 0}
+    for cell in map(str.strip, cells):
+        if ("." in cell or "," in cell) and not _EITHER_MARK.fullmatch(cell):
+            for mark in votes:
+                votes[mark] += not math.isnan(to_number(cell, mark))
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+
+
+def is_ambiguous(text: str) -> bool:
+    """Whether a number's one mark could be a decimal mark or a thousands separator."""
+    return bool(_EITHER_MARK.fullmatch(text.strip()))
 
 
 def split_labels(codes: np.ndarray, labels: Sequence[str], declared: bool = False) -> Words:

@@ -10,7 +10,7 @@ class ColumnCheck(NamedTuple):
     """What one input column holds."""
 
     name: str
-    kind: str  # "number", "category", "text", "date", "empty" or "other"
+    kind: str  # "number", "category", "text", "date", "empty", "other", or "unread" if left out
     levels: int  # distinct values of a category or text column; otherwise 0
     missing: int
     used: bool
@@ -46,10 +46,10 @@ class DataCheck:
         return f"<DataCheck: {self._headline()}>"
 
     def __str__(self) -> str:
-        cells = [("Column", "Type", "Levels", "Missing", "Used", "Note")]
+        cells: list[tuple[str, ...]] = [("Column", "Type", "Levels", "Missing", "Used", "Note")]
         for name, kind, levels, missing, used, note in self.columns:
             counts = (f"{count:,}" if count else "" for count in (levels, missing))
-            cells.append((printable(name), kind, *counts, "yes" if used else "no", printable(note)))  # type: ignore[arg-type]
+            cells.append((printable(name), kind, *counts, "yes" if used else "no", printable(note)))
         width = min(40, max(len(row[0]) for row in cells))
         lines = [
             "{:{width}}  {:8}  {:>7}  {:>9}  {:4}  {}".format(*row, width=width).rstrip() for row in cells

@@ -39,14 +39,21 @@ def read_choices(
         if not isinstance(kind, str) or kind not in KINDS:
             raise unknown("column type", kind, KINDS)
 
+    def listed(given: Any) -> list[str]:
+        """Split "a,b", as the command line allows, unless it is itself a name."""
+        entries = map(str, _items(given))
+        return existing(
+            name for entry in entries for name in ([entry] if entry in known else entry.split(","))
+        )
+
     protected = set(existing(protect))
-    left_out = dict.fromkeys(existing(drop), "dropped")
+    left_out = dict.fromkeys(listed(drop), "dropped")
     if dropped := sorted(protected & left_out.keys()):
         raise InputError(
             f"Column {dropped[0]!r} is needed, but it is dropped. Take it out of drop= or --drop."
         )
     if columns is not None:
-        chosen = protected.union(existing(columns))
+        chosen = protected.union(listed(columns))
         left_out |= {name: "not chosen" for name in names if name not in chosen}
 
     words, values = set(), []

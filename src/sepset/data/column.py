@@ -1,10 +1,12 @@
 """One column on its way into a Table, and the reasons for setting one aside."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
 
+from sepset.data.check import ColumnCheck
 from sepset.data.limits import MAX_LEVELS
 
 _KEEP = "To keep such a column, give its type with types= or --type."
@@ -18,7 +20,6 @@ class Reason(Enum):
     DATE = ("a date or a time", "To use one, turn it into a number, such as the hour or the days elapsed.")
     OTHER = ("neither numbers nor categories", "")
     IDENTIFIER = ("an identifier or a row number", _KEEP)
-    ROW_NAMES = ("row names, with no header", _KEEP)
     MANY_LEVELS = ("text with too few rows per level", f"Merge rare levels. {_KEEP}")
     PAST_LIMIT = (f"past the limit of {MAX_LEVELS:,} levels", "Merge rare levels.")
     MOSTLY_MISSING = ("mostly missing", _KEEP)
@@ -37,11 +38,19 @@ class Column:
     note: str = ""
     reason: Reason | None = None
     forced: bool = False  # the user gave its type
-    copy_of: str | None = None
 
     @property
     def levels(self) -> int:
         return len(self.counts) if self.counts else 0
+
+
+def describe(
+    names: Iterable[str], typed: list[Column], used: set[Column], left_out: dict[str, str]
+) -> tuple[ColumnCheck, ...]:
+    checks = {c.name: ColumnCheck(c.name, c.kind, c.levels, c.missing, c in used, c.note) for c in typed}
+    return tuple(
+        checks.get(name) or ColumnCheck(name, "unread", 0, 0, False, left_out[name]) for name in names
+    )
 
 
 class Remarks:

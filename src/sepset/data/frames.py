@@ -94,7 +94,7 @@ def _from_objects(codes: np.ndarray, values: list[Any]) -> RawColumn:
 def _from_other_frame(data: Any) -> Source:
     import narwhals as nw
 
-    names = distinct_names(getattr(data, "column_names", ()))  # Arrow allows repeats; narwhals does not
+    distinct_names(getattr(data, "column_names", ()))  # Arrow allows repeats; narwhals does not
     try:
         frame = nw.from_native(data, eager_only=True)
     except TypeError:
@@ -115,10 +115,7 @@ def _from_other_series(series: Any) -> RawColumn:
         return np.full(missing, np.nan)
     if dtype.is_numeric() or dtype == nw.Boolean:
         if missing or dtype in (nw.Decimal, nw.Int128, nw.UInt128):
-            import pandas as pd
-
-            series = series.cast(nw.Float64) if dtype != nw.Int64 else series
-            return pd.Series(series.to_numpy()).to_numpy(np.float64, na_value=np.nan)
+            series = series.cast(nw.Float64)
         return series.to_numpy()
     if dtype == nw.Duration:
         return series.to_numpy() / np.timedelta64(1, "s")

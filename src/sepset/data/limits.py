@@ -5,7 +5,10 @@ from sepset._errors import InputError
 MIN_ROWS = 4
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 200_000
+MAX_MATRIX_COLUMNS = 10_000
 MAX_CELLS = 2_000_000_000
+MAX_FILE_BYTES = 4_000_000_000
+MAX_LINE = 20_000_000  # characters
 MAX_LEVELS = 5_000
 FEW_LEVELS = 10  # a column with no more distinct numbers than this may hold codes
 

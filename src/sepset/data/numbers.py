@@ -1,11 +1,14 @@
 """Columns of numbers: which are quantities, which are codes for categories, and which only count rows."""
 
+from collections import Counter
+
 import numpy as np
 
 from sepset._errors import InputError
 from sepset.data.cells import count_levels, relabel
 from sepset.data.column import Column, Reason, Remarks
 from sepset.data.limits import FEW_LEVELS, MAX_LEVELS
+from sepset.data.sentinels import note_code
 from sepset.data.source import spell
 
 HEAD = 24  # rows that are enough to show that most columns are plain quantities
@@ -47,7 +50,7 @@ def type_numbers(
     few = levels == 2 or (levels <= FEW_LEVELS and present >= ROWS_PER_CODE * levels)
     whole = bool((distinct == np.floor(distinct)).all())
     if not wanted and whole and levels == len(values) and _counts_rows(values, distinct):
-        return Column(name, "number", values, reason=Reason.IDENTIFIER)
+        return Column(name, "number", values.astype(np.float64, copy=False), reason=Reason.IDENTIFIER)
     if wanted:
         kind = wanted
     elif prefer == "category":
@@ -69,13 +72,22 @@ def type_numbers(
     note = (
         "" if wanted else f"{levels:,} distinct numbers, from {spell(distinct[0])} to {spell(distinct[-1])}"
     )
-    column = Column(name, kind, codes, missing, counts, note)
-    return column
+    if not wanted and levels > 2 and (code := _odd_code(distinct, counts)) is not None:
+        note_code(name, code, remarks)
+    return Column(name, kind, codes, missing, counts, note)
+
+
+def _odd_code(distinct: np.ndarray, counts: list[int]) -> float | None:
+    """A first or last level that lies far from all the others, like 99 beside 1 to 5."""
+    for end, near, far in ((0, 1, -1), (-1, -2, 0)):
+        if counts[end] > 1 and abs(distinct[end] - distinct[near]) > 10 * abs(distinct[near] - distinct[far]):
+            return float(distinct[end])
+    return None
 
 
 def _distinct(values: np.ndarray) -> tuple[np.ndarray, list[int], np.ndarray | None]:
     """A column's distinct values in order, their counts, and its codes if they came cheaply."""
-    values = values.view(np.int8) if values.dtype == bool else np.ascontiguousarray(values)
+    values = np.ascontiguousarray(values, np.int8 if values.dtype == bool else None)
     low, high = values.min(), values.max()
     if float(high) - float(low) < 127:  # false if a cell is missing
         steps = values - low
@@ -89,7 +101,7 @@ def _distinct(values: np.ndarray) -> tuple[np.ndarray, list[int], np.ndarray | N
                 relabel(codes, (np.cumsum(counts > 0) - 1).tolist()),
             )
     distinct, counts = np.unique(values[values == values], return_counts=True)
-    return distinct, counts.tolist(), None
+    return distinct.astype(np.result_type(distinct, np.int64)), counts.tolist(), None
 
 
 def _counts_rows(values: np.ndarray, distinct: np.ndarray) -> bool:
@@ -97,6 +109,21 @@ def _counts_rows(values: np.ndarray, distinct: np.ndarray) -> bool:
     rows, span = len(values), float(distinct[-1]) - float(distinct[0])
     in_order = span == rows - 1 and np.array_equal(values, distinct)
     return in_order or rows * rows / (2 * span) >= UNLIKELY_TIES
+
+
+def restore_ranks(columns: list[Column]) -> None:
+    """Several shuffled columns that all look like row numbers are ranks, which are worth testing."""
+    shuffled = [
+        column
+        for column in columns
+        if column.reason is Reason.IDENTIFIER
+        and column.kind == "number"
+        and (np.diff(column.values) < 0).any()
+    ]
+    spans = Counter(float(np.ptp(column.values)) for column in shuffled)
+    for column in shuffled:
+        if spans[float(np.ptp(column.values))] >= 3:
+            column.reason = None
 
 
 def _on_grid(distinct: np.ndarray) -> bool:

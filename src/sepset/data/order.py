@@ -6,7 +6,8 @@ from collections import defaultdict
 import numpy as np
 
 from sepset.data.cells import relabel
-from sepset.data.column import Column
+from sepset.data.choices import Choices
+from sepset.data.column import Column, Remarks
 
 SAME_KURTOSIS = 1e-6  # as a ratio: closer values are a tie, since rounding could order them either way
 SAME_PROJECTION = 1e-3
@@ -71,3 +72,22 @@ def _pattern(column: Column) -> bytes:
     else:
         first = np.unique(codes, return_index=True)[1][-column.levels :]
     return hashlib.sha256(relabel(codes, first.argsort().argsort().tolist()).tobytes()).digest()
+
+
+def settle_copies(copies: list[Column], choices: Choices, keep: bool, remarks: Remarks) -> list[Column]:
+    """Which of a group of copies, given in input order, stay in use."""
+    needed = [column for column in copies if column.name in choices.protected]
+    original = (needed or copies)[0]
+    kept = [column for column in copies if keep or column is original or column in needed or column.forced]
+    for column in copies:
+        if column is original:
+            continue
+        column.note = f"a copy of {original.name!r}"
+        item = f"{column.name!r} (of {original.name!r})"
+        if column in kept:
+            remarks.add(
+                "Copies that stay in use", item, "A copy hides its original's edges; drop one of each pair."
+            )
+        else:
+            remarks.add("Set aside as a copy", item, "To keep the other instead, use drop= or --drop.")
+    return kept

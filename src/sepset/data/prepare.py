@@ -2,19 +2,23 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from sepset._errors import InputError
-from sepset.data.check import ColumnCheck, DataCheck
+from sepset.data.check import DataCheck
 from sepset.data.choices import Choices, read_choices
-from sepset.data.column import Column, Reason, Remarks
+from sepset.data.column import Column, Reason, Remarks, describe
+from sepset.data.correlation import CorrelationMatrix, prepare_matrix, refuse_matrix_as_rows
 from sepset.data.frames import from_memory
 from sepset.data.limits import MAX_LEVELS, MIN_ROWS
-from sepset.data.numbers import plain_quantities, refuse_infinite, type_numbers
-from sepset.data.order import order_categories, order_numbers
+from sepset.data.numbers import plain_quantities, refuse_infinite, restore_ranks, type_numbers
+from sepset.data.order import order_categories, order_numbers, settle_copies
 from sepset.data.profile import Profile, profile
+from sepset.data.relations import relation_warnings
+from sepset.data.sentinels import note_sentinels
 from sepset.data.source import RawColumn, Source, Unusable, Words
 from sepset.data.table import Table
 from sepset.data.text import type_words, without_codes
@@ -40,7 +44,10 @@ def prepare(
     Columns in `protect` are used even if `columns` omits them, or else refused with the reason.
     """
     source = load(data)
-    choices = read_choices(source.names, types, columns, drop, missing, protect)
+    choices = read_choices(list(source.names), types, columns, drop, missing, protect)
+    if isinstance(source, CorrelationMatrix):
+        return prepare_matrix(source, choices, keep_copies, keep_order)
+    refuse_matrix_as_rows(source)
     if source.rows < MIN_ROWS:
         raise InputError(f"Too few rows: the table has {source.rows}, and at least {MIN_ROWS} are needed.")
     remarks = Remarks()
@@ -53,6 +60,7 @@ def prepare(
     for i in np.flatnonzero(summary.gaps):
         numbers[i].missing = int(summary.gaps[i])
     _set_aside(typed, source.rows, choices, remarks)
+    note_sentinels([numbers[i] for i in np.flatnonzero(summary.tied) if not numbers[i].reason], remarks)
 
     ordered = _search_order(typed, numbers, summary, choices, keep_copies, remarks)
     if not ordered:
@@ -61,12 +69,31 @@ def prepare(
         kept = set(ordered)
         ordered = [column for column in typed if column in kept]
     warnings = (*source.warnings, *remarks.messages())
-    check = DataCheck(_describe(source, typed, set(ordered), choices), source.rows, warnings)
-    return _assemble(ordered, numbers, summary, source.rows), check
+    found = DataCheck(describe(source.names, typed, set(ordered), choices.left_out), source.rows, warnings)
+    return _assemble(ordered, numbers, summary, source.rows), found
 
 
-def load(data: Any) -> Source:
-    if isinstance(data, Source):
+def check(
+    data: Any,
+    *,
+    types: Mapping[Any, str] | None = None,
+    columns: Iterable[Any] | None = None,
+    drop: Iterable[Any] | None = None,
+    missing: Iterable[Any] | None = None,
+) -> DataCheck:
+    """Show each column's type and what a search would do with it. Print the result to read it.
+
+    `data` is a pandas or Polars frame, an Arrow table, a 2-D array or a path. `types` maps names to
+    "number" or "category"; `columns` and `drop` choose columns; `missing` lists the values that
+    mean missing. Every search takes the same arguments.
+    """
+    table, found = prepare(data, types=types, columns=columns, drop=drop, missing=missing)
+    return replace(found, warnings=(*found.warnings, *relation_warnings(table)))
+
+
+def load(data: Any) -> Source | CorrelationMatrix:
+    """The data's columns and names. `prepare` accepts the result, so a file need be read only once."""
+    if isinstance(data, Source | CorrelationMatrix):
         return data
     if isinstance(data, str | os.PathLike):
         from sepset.data.reading import read_source
@@ -100,6 +127,7 @@ def _type_columns(source: Source, choices: Choices, prefer: str | None, remarks:
         if wanted:
             column.forced, column.note = True, "type given"
         typed.append(column)
+    restore_ranks(typed)
     return typed
 
 
@@ -154,36 +182,8 @@ def _search_order(
             if len(group) == 1:
                 ordered.append(pool[group[0]])
             else:
-                ordered += _settle_copies([pool[i] for i in sorted(group)], choices, keep_copies, remarks)
+                ordered += settle_copies([pool[i] for i in sorted(group)], choices, keep_copies, remarks)
     return ordered
-
-
-def _settle_copies(copies: list[Column], choices: Choices, keep: bool, remarks: Remarks) -> list[Column]:
-    needed = [column for column in copies if column.name in choices.protected]
-    original = (needed or copies)[0]
-    kept = [column for column in copies if keep or column is original or column in needed or column.forced]
-    for column in copies:
-        if column is original:
-            continue
-        column.note = f"a copy of {original.name!r}"
-        item = f"{column.name!r} (of {original.name!r})"
-        if column in kept:
-            remarks.add(
-                "Copies that stay in use", item, "A copy hides its original's edges; drop one of each pair."
-            )
-        else:
-            remarks.add("Set aside as a copy", item, "To keep the other instead, use drop= or --drop.")
-    return kept
-
-
-def _describe(
-    source: Source, typed: list[Column], used: set[Column], choices: Choices
-) -> tuple[ColumnCheck, ...]:
-    checks = {c.name: ColumnCheck(c.name, c.kind, c.levels, c.missing, c in used, c.note) for c in typed}
-    return tuple(
-        checks.get(name) or ColumnCheck(name, "unread", 0, 0, False, choices.left_out[name])
-        for name in source.names
-    )
 
 
 def _assemble(ordered: list[Column], numbers: list[Column], summary: Profile, rows: int) -> Table:

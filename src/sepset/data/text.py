@@ -2,23 +2,30 @@
 
 import math
 import re
+import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 
 from sepset._errors import InputError, quoted
-from sepset.data.cells import count_levels, relabel, to_number
+from sepset.data.cells import (
+    GAP_WORDS,
+    NUMBER_GAP_WORDS,
+    count_levels,
+    decimal_mark,
+    is_ambiguous,
+    looks_numeric,
+    relabel,
+    to_number,
+)
 from sepset.data.column import Column, Reason, Remarks
 from sepset.data.limits import FEW_LEVELS
 from sepset.data.source import Words, spell
 
 ROWS_PER_LEVEL = 5  # with fewer, on average, text of many levels can support no test
 
-GAP_WORDS = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "*", "?"})
-# These are gaps too among many numbers, in any case of letter. Elsewhere they may well be levels.
-NUMBER_GAP_WORDS = frozenset(
-    {word.lower() for word in GAP_WORDS} | {"none", "missing", "n.a.", ".", "..", "-", "--", "–", "—"}
-)
 _INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
+_WITH_UNIT = re.compile(r"([$€£¥] ?)?([-+−]?[\d.,]*\d)( ?[%$€£¥]| ?°[CF]?| [^\W\d][\w/]{0,7})?")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[+-]\d\d(:?\d\d)?)?"
 _DAY = (
@@ -31,33 +38,104 @@ _DATE = re.compile(rf"({_DAY})(,?[t ]{_TIME})?|{_TIME}", re.IGNORECASE)
 def type_words(name: str, raw: Words, wanted: str | None, remarks: Remarks) -> Column | np.ndarray:
     """Type a column that has text in it, or return its numbers if that is all it holds."""
     if raw.declared and wanted == "number":
-        values = np.array([*map(to_number, raw.words), math.nan])
-        recode = [i if math.isnan(value) else -1 for i, value in enumerate(values[:-1])]
-        raw = Words(relabel(raw.codes, recode), raw.words, values[raw.codes])
-    counts = {word: count for word, count in zip(raw.words, count_levels(raw.codes, len(raw.words))) if count}
-    numbers = np.empty(0) if raw.numbers is None else np.unique(raw.numbers[~np.isnan(raw.numbers)])
+        raw = _with_numbers(raw, list(map(to_number, raw.words)))
+    counts = _word_counts(raw)
+    if raw.numbers is None and not raw.declared and wanted != "category":
+        raw = _read_spelled_numbers(name, raw, list(counts), wanted, remarks)
+        counts = counts if raw.numbers is None else _word_counts(raw)
+    numbers = _distinct_numbers(raw)
 
     quantity = wanted == "number" or (not wanted and len(numbers) > FEW_LEVELS)
-    if quantity:
-        gap_words = [word for word in counts if word.lower() in NUMBER_GAP_WORDS]
-    elif raw.declared or (wanted and not len(numbers)):
-        gap_words = []
-    else:
-        gap_words = [word for word in counts if word in GAP_WORDS or (word == "." and len(numbers))]
-    if gap_words:
-        remarks.add(
-            f"Read {quoted(sorted(gap_words))} as missing in",
-            repr(name),
-            "" if len(numbers) else "If it is a level, make the column a category with types= or --type.",
-        )
-    for word in gap_words:
-        del counts[word]
+    if not (raw.declared or (wanted == "category" and not len(numbers))):
+        gap_words = _gap_words(counts, len(numbers), quantity)
+        _note_gap_words(name, gap_words, len(numbers), remarks)
+        counts = {word: count for word, count in counts.items() if word not in gap_words}
 
     if not counts or (len(numbers) and wanted != "category" and all(map(_INFINITE.fullmatch, counts))):
         return _numbers_of(raw, counts)
     if raw.numbers is not None or wanted == "number":
         _judge_mixture(name, raw, counts, quantity, wanted, remarks)
-    return _categories(name, raw, counts, numbers, wanted)
+    column = _categories(name, raw, counts, numbers, wanted)
+    if not column.reason and not raw.declared:
+        _note_lookalikes(name, counts, remarks)
+    return column
+
+
+def numbers_with_gaps(name: str, raw: Words, remarks: Remarks) -> Words | np.ndarray:
+    """The column's numbers, if its only words mean missing; otherwise the column."""
+    levels = len(_distinct_numbers(raw))
+    gap_words = _gap_words(raw.words, levels, levels > FEW_LEVELS)
+    if raw.numbers is None or len(gap_words) < len(raw.words):
+        return raw
+    _note_gap_words(name, gap_words, levels, remarks)
+    return raw.numbers
+
+
+def _word_counts(raw: Words) -> dict[str, int]:
+    return {word: count for word, count in zip(raw.words, count_levels(raw.codes, len(raw.words))) if count}
+
+
+def _distinct_numbers(raw: Words) -> np.ndarray:
+    return np.empty(0) if raw.numbers is None else np.unique(raw.numbers[~np.isnan(raw.numbers)])
+
+
+def _gap_words(words: Iterable[str], levels: int, quantity: bool) -> list[str]:
+    if quantity:
+        return [word for word in words if word.lower() in NUMBER_GAP_WORDS]
+    return [word for word in words if word in GAP_WORDS or (word == "." and levels)]
+
+
+def _note_gap_words(name: str, gap_words: list[str], levels: int, remarks: Remarks) -> None:
+    if gap_words:
+        remedy = "" if levels else "If it is a level, make the column a category with types= or --type."
+        remarks.add(f"Read {quoted(sorted(gap_words))} as missing in", repr(name), remedy)
+
+
+def _with_numbers(raw: Words, values: list[float]) -> Words:
+    """The column with each word replaced by its value, unless that is NaN."""
+    recode = [i if math.isnan(value) else -1 for i, value in enumerate(values)]
+    return Words(relabel(raw.codes, recode), raw.words, np.array([*values, math.nan])[raw.codes])
+
+
+def _read_spelled_numbers(
+    name: str, raw: Words, words: list[str], wanted: str | None, remarks: Remarks
+) -> Words:
+    """Read words that are all true or false, or all amounts in one unit such as "12%", as numbers."""
+    words = [word for word in words if word not in GAP_WORDS]
+    if words and all(word.lower() in ("false", "true") for word in words):
+        return _with_numbers(raw, [{"false": 0, "true": 1}.get(w.lower(), math.nan) for w in raw.words])
+    if len(words) <= (0 if wanted else FEW_LEVELS) or not any(map(_WITH_UNIT.fullmatch, words[:20])):
+        return raw
+    parts = {word: match.groups("") for word in words if (match := _WITH_UNIT.fullmatch(word))}
+    units = {(before + after).strip() for before, _, after in parts.values()}
+    if len(units) > 1 or len(parts) < 0.9 * len(words):
+        return raw
+    amounts = [amount for _, amount, _ in parts.values()]
+    mark = decimal_mark(amounts[:1000])
+    if mark is None and (unclear := next((a for a in amounts if "," in a and is_ambiguous(a)), None)):
+        raise InputError(
+            f"Column {name!r} holds {unclear!r}, whose comma may mark decimals or thousands. Write its "
+            "values as plain numbers."
+        )
+    values = [to_number(parts[word][1], mark) if word in parts else math.nan for word in raw.words]
+    if all(map(math.isnan, values)):
+        return raw
+    if unit := units.pop():
+        remarks.add("Read as numbers, without their unit", f"{name!r} ({unit})")
+    return _with_numbers(raw, values)
+
+
+def _note_lookalikes(name: str, words: Iterable[str], remarks: Remarks) -> None:
+    seen: dict[str, str] = {}
+    for word in sorted(words):
+        other = seen.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
+        if other != word:
+            remarks.add(
+                "Levels that differ only in spelling are kept apart",
+                f"{name!r} ({other[:40]!r} and {word[:40]!r})",
+                "If they mean the same, spell them alike.",
+            )
+            return
 
 
 def _numbers_of(raw: Words, infinite: dict[str, int]) -> np.ndarray:
@@ -73,15 +151,18 @@ def _judge_mixture(
     """Refuse a quantity with stray words in it, and warn of any other column that is mostly numbers."""
     numbers = 0 if raw.numbers is None else np.count_nonzero(~np.isnan(raw.numbers))
     words = sum(counts.values())
-    if wanted == "number" or (quantity and (len(counts) <= 5 or words <= 0.1 * numbers)):
+    misspelled = not wanted and len(counts) > FEW_LEVELS and all(map(looks_numeric, counts))
+    if wanted == "number" or misspelled or (quantity and (len(counts) <= 5 or words <= 0.1 * numbers)):
         row = int(np.argmax(np.array([*(word in counts for word in raw.words), False])[raw.codes]))
         word = raw.words[raw.codes[row]][:40]
         others = f" ({words:,} of its cells are not numbers)" if words > 1 else ""
-        comma = " For decimal commas, use decimal=',' or --decimal." if re.search(r"\d,\d", word) else ""
+        hint = " If the row is a second line of the header, remove it." if row == 0 else ""
+        if looks_numeric(word):
+            hint = " If the decimal mark is misread, name it with decimal= or --decimal."
         raise InputError(
             f"Column {name!r} should hold numbers, but row {row + 1:,} holds {word!r}{others}. Correct the "
             "cell, name it as missing (missing= or --missing), or make the column a category (types= or "
-            f"--type).{comma}"
+            f"--type).{hint}"
         )
     if not wanted and numbers >= words:
         remarks.add(

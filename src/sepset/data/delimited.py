@@ -1,0 +1,114 @@
+"""The rows of a delimited text file. chardet finds its encoding, and CleverCSV its dialect."""
+
+import csv
+import io
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from sepset._errors import InputError
+from sepset.data.limits import MAX_LINE
+
+Row = tuple[int, list[str]]  # a line number, and the cells on that line
+
+DELIMITERS = ",;\t| "
+_NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+# A table holds too little prose to tell one code page from another, so the rest must be named.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+_NAME_ENCODING = "Name its encoding with encoding= or --encoding."
+
+
+def text_rows(
+    stream: IO[bytes], delimiter: str | None, encoding: str | None, skip: int, warnings: list[str]
+) -> Iterator[Row]:
+    delimiter = _NAMED_DELIMITERS.get(delimiter or "", delimiter)
+    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+        raise InputError(f"The delimiter must be one character, 'tab' or 'space', not {delimiter!r}.")
+    lines = itertools.islice(_lines(stream, encoding or _encoding(stream, warnings)), skip, None)
+    sample = _sample(lines)
+    dialect = _dialect([line for line in sample if line.strip()], delimiter)
+    aligned = dialect["delimiter"] == " " and dialect["skipinitialspace"]
+    lines = itertools.chain(sample, lines)
+    if aligned or dialect["delimiter"] != " ":  # a space at either end of a line is then only padding
+        lines = (line.rstrip("\r\n").strip(" ") + "\n" for line in lines)
+
+    reader = csv.reader(lines, strict=True, **dialect)
+    start = skip + 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = skip + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"Line {start:,} cannot be split into cells ({error}). Check its quotes.") from None
+
+
+def _encoding(stream: IO[bytes], warnings: list[str]) -> str:
+    import chardet
+
+    sample = stream.read(1 << 22)
+    stream.seek(0)
+    found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise InputError(f"It is not text, a workbook or Parquet. Is it text after all? {_NAME_ENCODING}")
+    if found.endswith("1252"):
+        warnings.append(
+            "The file is not UTF-8, so it was read as Windows-1252. If its names look wrong, name its "
+            "encoding with encoding= or --encoding."
+        )
+    return found
+
+
+def _lines(stream: IO[bytes], encoding: str) -> Iterator[str]:
+    try:
+        text = io.TextIOWrapper(stream, encoding, newline="")
+    except LookupError:
+        raise InputError(f"Unknown encoding {encoding!r}. Give one such as utf-8 or cp1252.") from None
+    try:
+        while line := text.readline(MAX_LINE):
+            if len(line) == MAX_LINE:
+                raise InputError(f"A line is past the limit of {MAX_LINE:,} characters. Is it a table?")
+            yield line.removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(f"It is not valid {encoding} text. {_NAME_ENCODING}") from None
+
+
+def _sample(lines: Iterable[str]) -> list[str]:
+    """The first lines: enough to see past a title, and few enough to be quick when they are long."""
+    sample, size = [], 0
+    for line in lines:
+        sample.append(line)
+        size += len(line)
+        if len(sample) >= 100 or (size > 20_000 and len(sample) >= 5):
+            break
+    return sample
+
+
+def _dialect(sample: list[str], delimiter: str | None) -> dict[str, Any]:
+    """Arguments for `csv.reader`."""
+    text = "".join(sample)
+    candidates = [delimiter] if delimiter else [mark for mark in DELIMITERS if mark in text]
+    dialect: dict[str, Any] = {"delimiter": (candidates or ",")[0], "skipinitialspace": True}
+    if len(candidates) > 1 or "'" in text or '\\"' in text:  # else spare the user its slow import
+        import clevercsv
+
+        found = clevercsv.Detector().detect(text, delimiters=candidates)
+        if found is None and not delimiter:
+            raise InputError("Its delimiter is unclear. Name it with delimiter= or --delimiter.")
+        if found is not None:
+            dialect["delimiter"] = delimiter or found.delimiter or ","
+            dialect["quotechar"] = "'" if found.quotechar == "'" else '"'
+            dialect["escapechar"] = "\\" if found.escapechar == "\\" else None
+    if dialect["delimiter"] == " ":
+        dialect["skipinitialspace"] = _spaces_align(sample, dialect)
+        if not delimiter and all(" " not in line.strip() for line in sample[1:]):
+            dialect["delimiter"] = ","  # one column, with a space in its name
+    return dialect
+
+
+def _spaces_align(sample: list[str], dialect: dict[str, Any]) -> bool:
+    """Whether a run of spaces is one delimiter. If not, two in a row enclose a missing cell."""
+    try:
+        rows = list(csv.reader(sample, **{**dialect, "skipinitialspace": False}))
+    except csv.Error:
+        return True
+    return not rows or len(set(map(len, rows))) > 1 or "" in rows[0][1:]

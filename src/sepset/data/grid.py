@@ -1,0 +1,148 @@
+"""Rows of text cells become columns, a block at a time, so that the text is never all in memory."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from sepset._errors import InputError
+from sepset.data.cells import code_type, decimal_mark, is_ambiguous, to_number
+from sepset.data.column import Remarks
+from sepset.data.layout import Layout
+from sepset.data.limits import check_size
+from sepset.data.source import RawColumn, Source, Words, distinct_names
+from sepset.data.text import numbers_with_gaps
+
+BLOCK_CELLS = 100_000
+DECIMAL_CELLS = 2_000  # cells with a mark in them that are enough to show which mark is the decimal
+
+
+def read_grid(layout: Layout, decimal: str | None, warnings: list[str]) -> Source:
+    distinct_names(filter(None, layout.names))
+    converter = _Converter(len(layout.names), decimal or _find_decimal(layout))
+    for block in _blocks(layout.rows, len(layout.names)):
+        converter.add(block)
+    remarks = Remarks()
+    names, columns = [], []
+    for position, (name, column) in enumerate(zip(layout.names, converter.columns())):
+        name = name or _name_unnamed(position, column, layout, remarks)
+        if name:
+            names.append(name)
+            columns.append(numbers_with_gaps(name, column, remarks) if isinstance(column, Words) else column)
+    return Source(distinct_names(names), columns, converter.rows, (*warnings, *remarks.messages()))
+
+
+def _find_decimal(layout: Layout) -> str | None:
+    marked = [cell for row in layout.sample for cell in row if "," in cell or "." in cell][:DECIMAL_CELLS]
+    mark = decimal_mark(marked)
+    if mark is None and (unclear := next((c for c in marked if "," in c and is_ambiguous(c)), None)):
+        raise InputError(
+            f"The comma in {unclear.strip()!r} may mark decimals or thousands. Name the decimal mark, "
+            "'.' or ',', with decimal= or --decimal."
+        )
+    return mark
+
+
+def _blocks(rows: Iterator[list[str]], width: int) -> Iterator[np.ndarray]:
+    while block := list(itertools.islice(rows, max(8, BLOCK_CELLS // width))):
+        yield np.array(block, object)
+
+
+class _Converter:
+    """Parses blocks of cells. Columns that have held only plain numbers take the fast path together."""
+
+    def __init__(self, width: int, decimal: str | None) -> None:
+        self.rows = 0
+        self._decimal = decimal
+        self._plain = np.ones(width, bool)
+        self._words: dict[str, int] = {}  # of all columns
+        self._numbers: list[np.ndarray] = []  # per block: columns by rows
+        self._codes: dict[int, list[np.ndarray]] = {}  # per column with words: its blocks since the first
+
+    def add(self, block: np.ndarray) -> None:
+        self.rows += len(block)
+        check_size(self.rows, len(self._plain))
+        cells, numbers = block.T, np.empty(block.shape[::-1])
+        self._parse_plain(cells, np.flatnonzero(self._plain), numbers)
+        wordy = np.flatnonzero(~self._plain)
+        numbers[wordy], codes = self._parse_any(cells[wordy])
+        for column, column_codes in zip(wordy.tolist(), codes):
+            self._codes.setdefault(column, []).append(column_codes)
+        self._numbers.append(numbers)
+
+    def _parse_plain(self, cells: np.ndarray, columns: np.ndarray, numbers: np.ndarray) -> None:
+        """Fill in `numbers` for these columns; halve them until those with words in them are found."""
+        try:
+            numbers[columns] = self._floats(cells[columns].ravel().tolist()).reshape(-1, cells.shape[1])
+        except ValueError:
+            if len(columns) == 1:
+                self._plain[columns] = False
+            else:
+                for half in np.array_split(columns, 2):
+                    self._parse_plain(cells, half, numbers)
+
+    def _floats(self, cells: list[str]) -> np.ndarray:
+        text = "\0".join(cells)
+        # float() would take 1_000, and the words inf and nan, none of which is a plain number.
+        if any(mark in text for mark in ("_nN." if self._decimal == "," else "_nN")):
+            raise ValueError
+        if self._decimal == "," and cells:
+            swapped = text.replace(",", ".").split("\0")
+            cells = swapped if len(swapped) == len(cells) else cells
+        return np.array([float(cell) if cell else math.nan for cell in cells])
+
+    def _parse_any(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell's number (or NaN) and word (or -1). A spelling that repeats is parsed once."""
+        flat = cells.ravel().tolist()
+        position = {cell: i for i, cell in enumerate(dict.fromkeys(flat))}
+        where = np.fromiter(map(position.__getitem__, flat), np.intp, len(flat)).reshape(cells.shape)
+        labels = list(map(str.strip, position))
+        values = [to_number(label, self._decimal) for label in labels]
+        codes = [
+            self._words.setdefault(label, len(self._words)) if label and math.isnan(value) else -1
+            for label, value in zip(labels, values)
+        ]
+        return np.array(values)[where], np.array(codes, np.int32)[where]
+
+    def columns(self) -> Iterator[np.ndarray | Words]:
+        numbers = np.concatenate([np.empty((len(self._plain), 0)), *self._numbers], axis=1)
+        self._numbers.clear()
+        words = list(self._words)
+        for column, values in enumerate(numbers):
+            blocks = self._codes.pop(column, [])
+            if not any(block.max() >= 0 for block in blocks):
+                yield values
+                continue
+            # The extra -1 makes sure that "no word" is first among the distinct codes.
+            before = np.full(1 + self.rows - sum(map(len, blocks)), -1, np.int32)
+            seen, codes = np.unique(np.concatenate([before, *blocks]), return_inverse=True)
+            codes = (codes[1:] - 1).astype(code_type(len(seen)))
+            yield Words(
+                codes, [words[i] for i in seen[1:].tolist()], None if np.isnan(values).all() else values
+            )
+
+
+def _name_unnamed(position: int, column: RawColumn, layout: Layout, remarks: Remarks) -> str:
+    """A name for a column that has none, or "" if it is only padding or row names."""
+    if isinstance(column, np.ndarray) and np.isnan(column).all():
+        return ""
+    if not any(layout.names[:position]) and _never_repeats(column):
+        remarks.add("Set aside as row names", "the unnamed first column", "To keep it, give it a name.")
+        return ""
+    if position == 0 and layout.short_header:
+        raise InputError(
+            f"The header has {len(layout.names) - 1:,} names, but the rows have {len(layout.names):,} cells. "
+            "Add the missing name, or use delimiter= or --delimiter if the rows are split wrongly."
+        )
+    name = f"column {position + 1}"
+    remarks.add("The header has no name for", repr(name), "Columns are counted from 1.")
+    return name
+
+
+def _never_repeats(column: RawColumn) -> bool:
+    if isinstance(column, Words):
+        return len(column.words) == np.count_nonzero(column.codes >= 0)
+    return isinstance(column, np.ndarray) and len(np.unique(column[column == np.floor(column)])) == len(
+        column
+    )
