@@ -22,7 +22,7 @@ _OPEN = re.compile(r'(network|variable|probability)\b((?:"[^"\n]*"|[^{};"])*+)\{
 _STATEMENT = re.compile(r'((?:[^;{}"]++|"[^"\n]*"|\{[^{};]*\})*+);')
 _PROPERTY = re.compile(r"property\b")
 _TYPE = re.compile(r"type\s+discrete\s*\[\s*([0-9]{1,9})\s*\]\s*\{(.*)\}\s*", re.S)
-_ROW = re.compile(r"(?:(table|default)\b|\((.*)\))(.*)", re.S)
+_ROW = re.compile(r"(?:(table|default)\b|\(((?:[^()]++|\([^()]*\))*+)\))(.*)", re.S)
 
 
 @dataclass(frozen=True)
