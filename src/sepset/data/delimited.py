@@ -14,7 +14,7 @@ Row = tuple[int, list[str]]  # a line number, and the cells on that line
 DELIMITERS = ",;\t| "
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 # A table holds too little prose to tell one code page from another, so the rest must be named.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
 _NAME_ENCODING = "Name its encoding with encoding= or --encoding."
 
 
@@ -24,7 +24,9 @@ def text_rows(
     delimiter = _NAMED_DELIMITERS.get(delimiter or "", delimiter)
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise InputError(f"The delimiter must be one character, 'tab' or 'space', not {delimiter!r}.")
-    lines = itertools.islice(_lines(stream, encoding or _encoding(stream, warnings)), skip, None)
+    lines: Iterator[str] = itertools.islice(
+        _lines(stream, encoding or _encoding(stream, warnings)), skip, None
+    )
     sample = _sample(lines)
     dialect = _dialect([line for line in sample if line.strip()], delimiter)
     aligned = dialect["delimiter"] == " " and dialect["skipinitialspace"]
@@ -50,6 +52,8 @@ def _encoding(stream: IO[bytes], warnings: list[str]) -> str:
     found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise InputError(f"It is not text, a workbook or Parquet. Is it text after all? {_NAME_ENCODING}")
+    if found == "ascii":
+        return "utf-8"  # the rest of the file may go beyond the sample
     if found.endswith("1252"):
         warnings.append(
             "The file is not UTF-8, so it was read as Windows-1252. If its names look wrong, name its "

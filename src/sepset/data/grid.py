@@ -24,7 +24,8 @@ def read_grid(layout: Layout, decimal: str | None, warnings: list[str]) -> Sourc
     for block in _blocks(layout.rows, len(layout.names)):
         converter.add(block)
     remarks = Remarks()
-    names, columns = [], []
+    names: list[str] = []
+    columns: list[RawColumn] = []
     for position, (name, column) in enumerate(zip(layout.names, converter.columns())):
         name = name or _name_unnamed(position, column, layout, remarks)
         if name:

@@ -58,6 +58,11 @@ def find_layout(rows: Iterator[Row], header: bool | None, titles: bool, warnings
             "To settle it, use header= or --header or --no-header."
         )
 
+    if is_header and header is None and all(map(_is_value, first)):
+        warnings.append(
+            f"Read the numbers on line {line:,} as the columns' names. To settle it, use header= or --header or --no-header."
+        )
+
     data = head[start + is_header :]
     names = [cell.strip() for cell in first] if is_header else list(map(str, range(width)))
     short = len(names) == width - 1 and any(len(row) == width and row[-1].strip() for _, row in data)
@@ -104,7 +109,7 @@ def _first_row(cells: list[list[str]], width: int) -> int:
     for i, row in enumerate(top):
         unnamed_first = len(row) >= width and len(used) > 1 and not row[used[0]].strip()
         if filled(row) + unnamed_first >= len(used):
-            if i == 0 or _is_header(row, cells[i + 1 :], width):
+            if i == 0 or (not all(map(_is_value, row)) and _is_header(row, cells[i + 1 :], width)):
                 return i
             break
     for i, row in enumerate(top):
@@ -145,7 +150,8 @@ def _body(
     """Check each row's length, and hold each back until the next, to see whether the last is a total."""
     if header and any(map(_is_value, filter(None, header))):
         header = None  # a row of data could equal it
-    line, held, first_cells = 0, None, set()
+    line, held = 0, None
+    first_cells: set[str] = set()
     for line, cells in rows:
         if held is not None:
             yield held
