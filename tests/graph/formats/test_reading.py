@@ -4,7 +4,7 @@ import json
 import pytest
 from support import shared
 
-from sepset import Graph, InputError, read_graph
+from sepset import Graph, InputError, SepsetWarning, read_graph
 from sepset.graph.formats import source
 
 EXPECTED = Graph("abcd", [("a", "b")], [("b", "c")])
@@ -98,6 +98,12 @@ def test_xml_entities_are_never_expanded(encoding, tmp_path):
         (tmp_path / "g.graphml").write_text(f"<!DOCTYPE graphml [<!ENTITY e {entity}>]>{body}", encoding)
         with pytest.raises(InputError, match=r"DOCTYPE|not UTF-8"):
             read_graph(tmp_path / "g.graphml")
+
+
+def test_names_that_look_like_a_typo_draw_a_warning(tmp_path):
+    (tmp_path / "g.csv").write_text("from,to\nage,pay\nAge,rent\n")
+    with pytest.warns(SepsetWarning, match="separate nodes 'age', 'Age'"):
+        assert read_graph(tmp_path / "g.csv").nodes == ("age", "pay", "Age", "rent")
 
 
 def test_absent_and_oversized_files_are_refused(tmp_path, monkeypatch):

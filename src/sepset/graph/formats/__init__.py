@@ -5,10 +5,11 @@ Each format's module has `parse(text)`. Those that are written also have `render
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from types import ModuleType
 
-from sepset._errors import InputError
+from sepset._errors import InputError, emit, quoted
 from sepset._files import FilePath
 from sepset.graph.formats import bif, dagitty, dot, edge_list, gml, graphml, json_graph, tetrad
 from sepset.graph.formats.edges import EdgeValues
@@ -48,7 +49,20 @@ def read_with_origin(path: FilePath) -> tuple[Graph, bool]:
         if extension == ".json":
             return json_graph.parse_with_origin(text)
         reader = _text_format(text) if extension == ".txt" else _READERS[extension]
-        return reader.parse(text), False
+        graph = reader.parse(text)
+    if reader in (edge_list, dot, dagitty):  # an edge declares its own ends, so a typo makes a new node
+        emit(
+            f"{str(path)!r} has the separate nodes {quoted(names, 5)}. If they are one, spell them alike."
+            for names in _lookalikes(graph.nodes)
+        )
+    return graph, False
+
+
+def _lookalikes(names: Iterable[str]) -> list[list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(unicodedata.normalize("NFKC", name).casefold().strip().rstrip("."), []).append(name)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _text_format(text: str) -> ModuleType:
