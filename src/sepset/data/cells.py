@@ -21,13 +21,18 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '’\xa0\u202f]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '’\xa0\u202f]\d{3})+(,\d*)?"),
 }
+_WIDE_MARKS = str.maketrans("−－．，", "--.,")
+_OWED = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")  # negative numbers as accountants write them
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def to_number(text: str, decimal: str | None = None) -> float:
     """The finite number that `text` spells, or NaN. Thousands may be grouped once `decimal` is known."""
-    text = text.replace("−", "-")
-    if decimal and _GROUPED[decimal].fullmatch(text):
+    if not text.isascii():
+        text = text.translate(_WIDE_MARKS)
+    if text.endswith((")", "-")) and (owed := _OWED.fullmatch(text)):
+        text = f"-{owed[1] or owed[2]}"
+    if decimal and text[-1:].isdigit() and _GROUPED[decimal].fullmatch(text):
         text = re.sub(rf"[^\d{decimal}-]", "", text)
     if decimal == ",":
         text = text.replace(".", "_").replace(",", ".")

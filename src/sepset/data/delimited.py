@@ -15,7 +15,7 @@ DELIMITERS = ",;\t| "
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 # A table holds too little prose to tell one code page from another, so the rest must be named.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
-_NAME_ENCODING = "Name its encoding with encoding= or --encoding."
+_NAME_ENCODING = "Name its encoding with read_table's encoding= or --encoding."
 
 
 def text_rows(
@@ -57,7 +57,7 @@ def _encoding(stream: IO[bytes], warnings: list[str]) -> str:
     if found.endswith("1252"):
         warnings.append(
             "The file is not UTF-8, so it was read as Windows-1252. If its names look wrong, name its "
-            "encoding with encoding= or --encoding."
+            "encoding with read_table's encoding= or --encoding."
         )
     return found
 
@@ -89,7 +89,7 @@ def _sample(lines: Iterable[str]) -> list[str]:
 
 def _dialect(sample: list[str], delimiter: str | None) -> dict[str, Any]:
     """Arguments for `csv.reader`."""
-    text = "".join(sample)
+    text = "".join(sample).replace("\0", "")  # CleverCSV refuses these
     candidates = [delimiter] if delimiter else [mark for mark in DELIMITERS if mark in text]
     dialect: dict[str, Any] = {"delimiter": (candidates or ",")[0], "skipinitialspace": True}
     if len(candidates) > 1 or "'" in text or '\\"' in text:  # else spare the user its slow import
@@ -97,7 +97,7 @@ def _dialect(sample: list[str], delimiter: str | None) -> dict[str, Any]:
 
         found = clevercsv.Detector().detect(text, delimiters=candidates)
         if found is None and not delimiter:
-            raise InputError("Its delimiter is unclear. Name it with delimiter= or --delimiter.")
+            raise InputError("Its delimiter is unclear. Name it with read_table's delimiter= or --delimiter.")
         if found is not None:
             dialect["delimiter"] = delimiter or found.delimiter or ","
             dialect["quotechar"] = "'" if found.quotechar == "'" else '"'

@@ -37,11 +37,14 @@ def read_grid(layout: Layout, decimal: str | None, warnings: list[str]) -> Sourc
 def _find_decimal(layout: Layout) -> str | None:
     marked = [cell for row in layout.sample for cell in row if "," in cell or "." in cell][:DECIMAL_CELLS]
     mark = decimal_mark(marked)
-    if mark is None and (unclear := next((c for c in marked if "," in c and is_ambiguous(c)), None)):
-        raise InputError(
-            f"The comma in {unclear.strip()!r} may mark decimals or thousands. Name the decimal mark, "
-            "'.' or ',', with decimal= or --decimal."
-        )
+    for column in zip(*layout.sample) if mark is None and marked else ():
+        unclear = next(filter(is_ambiguous, column), "")
+        # Points are taken as decimal unless, as in 987 and 1.234, only some of a column's cells have one.
+        if "," in unclear or (unclear and any(cell.strip().isdecimal() for cell in column)):
+            raise InputError(
+                f"In {unclear.strip()!r}, the mark may set off decimals or thousands. Name the decimal mark, "
+                "'.' or ',', with read_table's decimal= or --decimal."
+            )
     return mark
 
 
@@ -134,7 +137,7 @@ def _name_unnamed(position: int, column: RawColumn, layout: Layout, remarks: Rem
     if position == 0 and layout.short_header:
         raise InputError(
             f"The header has {len(layout.names) - 1:,} names, but the rows have {len(layout.names):,} cells. "
-            "Add the missing name, or use delimiter= or --delimiter if the rows are split wrongly."
+            "Add the missing name, or use read_table's delimiter= or --delimiter if they are split wrongly."
         )
     name = f"column {position + 1}"
     remarks.add("The header has no name for", repr(name), "Columns are counted from 1.")

@@ -18,8 +18,10 @@ MOST_TITLES = 40
 JUDGED_COLUMNS = 200  # these are enough to tell a header from data
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 _SETTLE = (
-    "use skip= or --skip for lines above the header, and delimiter= or --delimiter if it is split wrongly"
+    "use read_table's skip= or --skip for lines above the header, and delimiter= or --delimiter if it is "
+    "split wrongly"
 )
+_SETTLE_HEADER = "To settle it, use read_table's header=, or --header or --no-header."
 
 
 @dataclass(frozen=True)
@@ -50,18 +52,15 @@ def find_layout(rows: Iterator[Row], header: bool | None, titles: bool, warnings
     if start:
         warnings.append(
             f"Skipped what is above line {line:,} as a title: {' '.join(cells[0]).strip()[:60]!r}. "
-            "To say where the table starts, use skip= or --skip."
+            "To say where the table starts, use read_table's skip= or --skip."
         )
     if not is_header and header is None:
         warnings.append(
-            f"Line {line:,} looks like data, so the columns are named by position, from '0'. "
-            "To settle it, use header= or --header or --no-header."
+            f"Line {line:,} looks like data, so the columns are named by position, from '0'. {_SETTLE_HEADER}"
         )
 
     if is_header and header is None and all(map(_is_value, first)):
-        warnings.append(
-            f"Read the numbers on line {line:,} as the columns' names. To settle it, use header= or --header or --no-header."
-        )
+        warnings.append(f"Read the numbers on line {line:,} as the columns' names. {_SETTLE_HEADER}")
 
     data = head[start + is_header :]
     names = [cell.strip() for cell in first] if is_header else list(map(str, range(width)))

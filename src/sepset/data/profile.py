@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-BLOCK_CELLS = 32_768
+BLOCK_CELLS = 65_536
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Profile:
 
 
 def profile(columns: list[np.ndarray], rows: int) -> Profile:
-    probe = np.random.default_rng(0).random(min(rows, 4096)) - 0.5 if columns else np.empty(0)
+    probe = np.random.default_rng(0).random(rows if columns else 0) - 0.5
     step = max(1, BLOCK_CELLS // rows)
     summary = np.zeros((8, len(columns)))
     with np.errstate(all="ignore"):  # the caller refuses infinities, and drops constants
@@ -33,32 +33,49 @@ def profile(columns: list[np.ndarray], rows: int) -> Profile:
 
 def _summarise(block: np.ndarray, probe: np.ndarray) -> tuple[np.ndarray, ...]:
     """Summarise each row of `block`, which is overwritten. einsum, unlike BLAS, sums in a fixed order."""
-    low, high = block.min(axis=1), block.max(axis=1)
+    low, high, tied = _extremes(block)
     gaps, absent = np.zeros(len(block)), None
     if np.isnan(low).any():
         absent = np.isnan(block)
         gaps = np.count_nonzero(absent, axis=1)
         low, high = np.fmin.reduce(block, axis=1), np.fmax.reduce(block, axis=1)
-    extreme = (block == low[:, None]) | (block == high[:, None])
-    tied = np.zeros(len(block), bool)
-    if np.count_nonzero(extreme) != 2 * len(block):
-        tied = np.count_nonzero(extreme, axis=1) > 2
-
-    # Within [-1, 1] no power overflows, and the offset costs no precision.
-    middle, radius = low / 2 + high / 2, high / 2 - low / 2
-    present = block.shape[1] - gaps
-    block -= middle[:, None]
-    block *= 1 / radius[:, None]
-    if absent is not None:
+        tied = np.count_nonzero((block == low[:, None]) | (block == high[:, None]), axis=1) > 2
         block[absent] = 0
+    present = block.shape[1] - gaps
+
+    # Fourth powers must not overflow or vanish. Scaling by a power of two changes no digit.
+    exponent = np.frexp(np.maximum(-low, high))[1]
+    if abs(exponent).max() > 100:
+        np.ldexp(block, -exponent[:, None], out=block)
+    else:
+        exponent[:] = 0
     mean = block.sum(axis=1) / present
     block -= mean[:, None]
     if absent is not None:
         block[absent] = 0
-    sample = block[:, :: -(-block.shape[1] // len(probe))]
-    projection = np.einsum("ij,j->i", sample, probe[: sample.shape[1]])
+    projection = abs(np.einsum("ij,j->i", block, probe))
     block *= block
-    variance = block.sum(axis=1) / present
+    variance = np.einsum("ij->i", block) / present
     kurtosis = np.einsum("ij,ij->i", block, block) / present / variance**2
     spread = np.sqrt(variance)
-    return low, high, gaps, middle + mean * radius, spread * radius, kurtosis, abs(projection) / spread, tied
+    return (
+        low,
+        high,
+        gaps,
+        np.ldexp(mean, exponent),
+        np.ldexp(spread, exponent),
+        kurtosis,
+        projection / spread,
+        tied,
+    )
+
+
+def _extremes(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each row's least and greatest values, and whether either is still there with one cell hidden."""
+    rows = np.arange(len(block))
+    least, greatest = (rows, block.argmin(axis=1)), (rows, block.argmax(axis=1))
+    low, high = block[least], block[greatest]
+    block[least] = block[greatest] = low / 2 + high / 2
+    tied = (block.min(axis=1) == low) | (block.max(axis=1) == high)
+    block[least], block[greatest] = low, high
+    return low, high, tied

@@ -5,6 +5,7 @@ import contextlib
 import gzip
 import io
 import lzma
+import os
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -26,7 +27,7 @@ from sepset.data.workbook import sheet_rows
 
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    b"BZh9": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -101,8 +102,9 @@ def _read(
             return _parquet(stream)
         stream.seek(0)
         if magic in _WORKBOOKS:
-            _refuse("a workbook", delimiter=delimiter, decimal=decimal, encoding=encoding)
-            rows, decimal = sheet_rows(stream, sheet, lines, warnings), "."
+            _refuse("a workbook", delimiter=delimiter, encoding=encoding)
+            decimal = decimal or "."
+            rows = sheet_rows(stream, sheet, lines, decimal, warnings)
         else:
             _refuse("a text file", sheet=sheet)
             rows = text_rows(stream, delimiter, encoding, lines, warnings)
@@ -115,7 +117,7 @@ def _read(
 @contextlib.contextmanager
 def _opened(path: FilePath) -> Iterator[IO[bytes]]:
     """The file's bytes, unpacked and seekable. Whatever goes wrong inside is reported with its name."""
-    if not isinstance(path, str | Path) and not hasattr(path, "__fspath__"):
+    if not isinstance(path, str | os.PathLike):
         raise InputError(f"Expected the path of a file, not a {type(path).__name__}.")
     name = "standard input" if path == "-" else repr(str(path))
     try:
@@ -144,7 +146,8 @@ def _opened(path: FilePath) -> Iterator[IO[bytes]]:
 def _in_memory(stream: IO[bytes]) -> IO[bytes]:
     copy = io.BytesIO()
     while piece := stream.read(1 << 24):
-        _check_bytes(copy.tell() + copy.write(piece))
+        copy.write(piece)
+        _check_bytes(copy.tell())
     copy.seek(0)
     return copy
 

@@ -158,7 +158,7 @@ def _judge_mixture(
         others = f" ({words:,} of its cells are not numbers)" if words > 1 else ""
         hint = " If the row is a second line of the header, remove it." if row == 0 else ""
         if looks_numeric(word):
-            hint = " If the decimal mark is misread, name it with decimal= or --decimal."
+            hint = " If the decimal mark is misread, name it with read_table's decimal= or --decimal."
         raise InputError(
             f"Column {name!r} should hold numbers, but row {row + 1:,} holds {word!r}{others}. Correct the "
             "cell, name it as missing (missing= or --missing), or make the column a category (types= or "

@@ -10,7 +10,9 @@ from sepset.data.limits import check_size
 from sepset.data.source import spell
 
 
-def sheet_rows(stream: IO[bytes], sheet: str | None, skip: int, warnings: list[str]) -> Iterator[Row]:
+def sheet_rows(
+    stream: IO[bytes], sheet: str | None, skip: int, decimal: str, warnings: list[str]
+) -> Iterator[Row]:
     import python_calamine as calamine
 
     try:
@@ -30,14 +32,14 @@ def sheet_rows(stream: IO[bytes], sheet: str | None, skip: int, warnings: list[s
     if others:
         warnings.append(
             f"Read the largest sheet, {largest.name!r}, and not {quoted((s.name for s in others), 10)}. "
-            "To choose one, use sheet= or --sheet."
+            "To choose one, use read_table's sheet= or --sheet."
         )
     check_size(largest.height, largest.width)
     for line, cells in enumerate(largest.to_python(skip_empty_area=False)[skip:], skip + 1):
-        yield line, list(map(_text, cells))
+        yield line, [_text(cell, decimal) for cell in cells]
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, decimal: str) -> str:
     if isinstance(cell, timedelta):
         cell = cell.total_seconds()
-    return spell(cell) if isinstance(cell, float) else str(cell)
+    return spell(cell).replace(".", decimal) if isinstance(cell, float) else str(cell)
