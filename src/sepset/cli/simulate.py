@@ -25,7 +25,7 @@ def simulate(
     nodes: Annotated[int | None, Option(help=f"Nodes of the random DAG. [default: {DEFAULT_NODES}]")] = None,
     degree: Annotated[float | None, Option(help="Its mean number of edges at a node. [default: 2]")] = None,
     probability: Annotated[float | None, Option(help="Or the share of its pairs that are joined.")] = None,
-    scale_free: Annotated[bool, Option("--scale-free", help="Give it hubs; else it is Erdős–Rényi.")] = False,
+    scale_free: Annotated[bool, Option("--scale-free", help="Give it hubs; else it is Erdos-Renyi.")] = False,
     network: Annotated[
         Path | None, Option(metavar="FILE", help="Draw from this BIF network's own tables instead.")
     ] = None,
@@ -60,8 +60,7 @@ def simulate(
     write_atomically(output, _as_csv(table))
     truth.save(truth_path)
     summary = (
-        f"Wrote {rows:,} rows of {len(truth.nodes):,} columns to {output}, "
-        f"and their graph ({len(truth.directed):,} arrows) to {truth_path}."
+        f"Wrote {rows:,} rows of {len(truth.nodes):,} columns to {output}, and their graph to {truth_path}."
     )
     print(printable(summary), file=sys.stderr)
 

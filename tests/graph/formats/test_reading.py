@@ -73,6 +73,7 @@ REFUSALS = [
     ("g.txt", "dag {\na -> b\n", "line 2: Expected a name, but found the end"),
     ("g.txt", "dag { a -> b -> a }", "joined twice"),
     ("g.txt", "dag { a } dag { b }", "Expected the end of the file"),
+    ("g.txt", 'dag {\n"a -> b\n}', "line 2: Expected a name, but found '\"a -> b'"),
     ("g.txt", "pag { a -> b }", "PAG"),
     ("g.txt", f"{TETRAD}1. a o-> b", "line 5: The edge 'a' o-> 'b'"),
     ("g.txt", f"{TETRAD}1. a --> z", "line 5: Unknown node 'z'"),

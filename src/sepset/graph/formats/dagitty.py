@@ -12,7 +12,8 @@ START = re.compile(r"\s*+(?:strict\s+)?(dag|pdag|mag|pag|digraph|graph)\b", re.I
 MOST_EDGES = 2_000_000  # `{a b} -> {c d}` multiplies
 
 _TOKEN = re.compile(
-    r'"(?P<quoted>(?:\\"|[^"\n])*+)"|(?P<word>[\w.]+)|(?P<edge><->|@->|<-@|@-@|@--|--@|->|<-|--)|\S'
+    r'"(?P<quoted>(?:\\"|[^"\n])*+)"|(?P<unclosed>".*)|(?P<word>[\w.]+)'
+    r"|(?P<edge><->|@->|<-@|@-@|@--|--@|->|<-|--)|\S"
 )
 
 
