@@ -11,6 +11,8 @@ from sepset._errors import InputError, SepsetWarning
 from sepset._version import __version__
 
 if TYPE_CHECKING:
+    from sepset._load import load
+    from sepset.ci.single import ci_test
     from sepset.data.check import DataCheck
     from sepset.data.correlation import CorrelationMatrix
     from sepset.data.prepare import check
@@ -20,8 +22,14 @@ if TYPE_CHECKING:
     from sepset.graph.knowledge import Knowledge
     from sepset.graph.knowledge_file import read_knowledge
     from sepset.graph.metrics import Comparison, compare
+    from sepset.search.discover import discover
+    from sepset.search.result import Result
 
 _HOMES = {
+    "discover": "search.discover",
+    "Result": "search.result",
+    "ci_test": "ci.single",
+    "load": "_load",
     "check": "data.prepare",
     "CorrelationMatrix": "data.correlation",
     "DataCheck": "data.check",
@@ -42,10 +50,14 @@ __all__ = [
     "Graph",
     "InputError",
     "Knowledge",
+    "Result",
     "SepsetWarning",
     "__version__",
     "check",
+    "ci_test",
     "compare",
+    "discover",
+    "load",
     "read_graph",
     "read_knowledge",
     "read_table",

@@ -23,18 +23,24 @@ def leaf(function: Function) -> Function:
     return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
+def routine(function: Function) -> Function:
+    """Like `leaf`, for a long function: it is compiled once, and not copied into each caller."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=False)
+
+
 def specialise(functions: list[Callable[..., Any]], compiled: bool, **callees: Any) -> Any:
     """Copy generic functions with some of their globals replaced, and return the last copy.
 
-    Each copy also calls the copies before it. This stands in for passing a kernel as an argument,
-    which would defeat numba's disk cache. With `compiled` false the copies stay plain Python.
+    The last is a kernel, and the ones before it are its leaves. This stands in for passing a kernel as
+    an argument, which would defeat numba's disk cache. With `compiled` false the copies stay Python.
     """
     scope = {**functions[0].__globals__, **callees}
     label = "_".join(callee.__name__.strip("_") for callee in callees.values())
     for function in functions:
         copy = types.FunctionType(function.__code__, scope, function.__name__)
         copy.__qualname__ = f"{function.__name__}_{label}"
-        scope[function.__name__] = _compile(copy) if compiled else copy
+        build = kernel if function is functions[-1] else leaf
+        scope[function.__name__] = build(copy) if compiled else copy
     return scope[functions[-1].__name__]
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import typer
 
@@ -10,11 +11,15 @@ from sepset import InputError, SepsetWarning, __version__
 from sepset._errors import printable
 from sepset.cli.check import check
 from sepset.cli.compare import compare
+from sepset.cli.discover import discover
+from sepset.cli.explain import explain
 from sepset.cli.simulate import simulate
+from sepset.cli.test import test
 
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
-)
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(discover)
+app.command()(explain)
+app.command()(test)
 app.command()(check)
 app.command()(simulate)
 app.command()(compare)
@@ -39,16 +44,30 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     print(f"warning: {printable(str(message))}", file=sys.stderr)
 
 
+def _run() -> int:
+    try:
+        return int(app(prog_name="sepset", standalone_mode=False) or 0)
+    except InputError as error:
+        message = str(error)
+    except typer.TyperException as error:
+        message = f"{error.format_message()} See `sepset --help`, or a command's own --help."
+    except MemoryError:
+        message = "The run does not fit in memory. Use fewer rows or columns."
+    print(f"error: {printable(message)}", file=sys.stderr)
+    return 2
+
+
 def main() -> None:
     warnings.showwarning = _show_warning
     warnings.simplefilter("always", SepsetWarning)
-    try:
-        app(prog_name="sepset")
-    except InputError as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
-    except SystemExit as stop:
-        if stop.code == 130:  # Ctrl-C: do not wait for a thread that is compiling or fitting
-            print("Interrupted.", file=sys.stderr, flush=True)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if len(sys.argv) == 1:
+        sys.argv.append("--help")
+    # The command runs on another thread, so that Ctrl-C is heard even while LLVM or a reader is busy.
+    with ThreadPoolExecutor(1) as executor:
+        try:
+            status = executor.submit(_run).result()
+        except KeyboardInterrupt:
+            print("\nInterrupted.", file=sys.stderr, flush=True)
             os._exit(130)
-        raise
+    sys.exit(status)

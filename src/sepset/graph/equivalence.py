@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from graphlib import TopologicalSorter
+from itertools import combinations
 
 from sepset.graph.meek import apply_rules
 from sepset.graph.pdag import Pdag
@@ -21,6 +22,16 @@ def cpdag_of(parents: Parents) -> Pdag:
                 graph.direct(a, b)
     apply_rules(graph)
     return graph
+
+
+def colliders_of(parents: Parents) -> list[tuple[int, int, int]]:
+    """Each x -> z <- y with x and y apart, as (x, z, y) with x < y."""
+    return [
+        (x, z, y)
+        for z, causes in enumerate(parents)
+        for x, y in combinations(sorted(causes), 2)
+        if x not in parents[y] and y not in parents[x]
+    ]
 
 
 def chain_components(graph: Pdag) -> Iterator[list[int]]:

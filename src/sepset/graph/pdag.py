@@ -24,6 +24,12 @@ class Pdag:
         self.children[a].add(b)
         self.parents[b].add(a)
 
+    def remove(self, a: int, b: int) -> None:
+        """Delete a - b."""
+        for ends in (self.adjacent, self.undirected):
+            ends[a].remove(b)
+            ends[b].remove(a)
+
     def reaches(self, start: int, end: int) -> bool:
         """Whether arrows lead from `start` to `end`. The smaller frontier moves, so misses are cheap."""
         ahead, behind = {start}, {end}

@@ -1,0 +1,154 @@
+"""Pools map a function over chunks and return the results in order, so every pool gives the same answer."""
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from sepset import _progress
+from sepset._errors import InputError, whole_number
+
+Outcome = TypeVar("Outcome")
+
+_QUICK_SECONDS = 0.002  # below this, handing work to a thread costs more than it saves
+_CHUNK_SECONDS = 0.2
+_thread = threading.local()
+_NEVER = np.zeros(1, np.uint8)
+
+
+def stop_flag() -> np.ndarray:
+    """One byte that turns non-zero when this thread's run is abandoned. Long kernels watch it."""
+    return getattr(_thread, "stop", _NEVER)
+
+
+class Pool:
+    """Runs chunks one after another in the calling thread: the pool for work inside a task."""
+
+    width = 1
+    remote = False
+
+    @property
+    def local(self) -> "Pool":
+        """The pool for work that writes into this process's memory."""
+        return self
+
+    def map(
+        self,
+        function: Callable[[Any, Any], Outcome],
+        shared: Any,
+        chunks: Sequence[Any],
+        stage: str,
+        seconds: float = np.inf,
+    ) -> list[Outcome]:
+        """Return `function(shared, chunk)` for each chunk; `seconds` estimates their total time.
+
+        For a cluster, `function` is importable, and `shared` is not changed after its first use.
+        """
+        outcomes = []
+        for chunk in chunks:
+            outcomes.append(function(shared, chunk))
+            if stop_flag()[0]:
+                raise KeyboardInterrupt
+        return outcomes
+
+    def split(self, seconds: np.ndarray) -> list[slice]:
+        """Cut items with these estimated times into runs of about equal time."""
+        total = float(seconds.sum())
+        wanted = max(8 * self.width if self.width > 1 else 1, total / _CHUNK_SECONDS)
+        if not self.remote:
+            wanted = min(wanted, total / _QUICK_SECONDS)
+        count = int(min(wanted, len(seconds), 64 * self.width))
+        if count <= 1:
+            return [slice(0, len(seconds))]
+        ends = np.searchsorted(np.cumsum(seconds), np.arange(1, count) * (total / count))
+        bounds = sorted({0, *ends.tolist(), len(seconds)})
+        return [slice(*run) for run in zip(bounds, bounds[1:])]  # noqa: RUF007
+
+    def close(self) -> None:
+        pass
+
+
+class Threads(Pool):
+    """Even one thread is a worker: the caller then waits in Python, where Ctrl-C is heard at once."""
+
+    def __init__(self, width: int) -> None:
+        self.width = width
+        self._stop = np.zeros(1, np.uint8)
+        self._executor = ThreadPoolExecutor(width, "sepset", setattr, (_thread, "stop", self._stop))
+
+    def map(
+        self,
+        function: Callable[[Any, Any], Outcome],
+        shared: Any,
+        chunks: Sequence[Any],
+        stage: str,
+        seconds: float = np.inf,
+    ) -> list[Outcome]:
+        if seconds < _QUICK_SECONDS:
+            return super().map(function, shared, chunks, stage)
+        futures = [self._executor.submit(function, shared, chunk) for chunk in chunks]
+        outcomes: list[Outcome] = []
+        for future in futures:
+            _progress.report(stage, len(outcomes), len(futures))
+            outcomes.append(future.result())
+        return outcomes
+
+    def close(self) -> None:
+        self._stop[0] = 1
+        self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+class _SingleThreadedBlas:
+    """Holds BLAS to one thread while any run is under way.
+
+    Its threads would multiply with ours, and their number would change how sums are rounded.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._runs = 0
+        self._limits = contextlib.ExitStack()
+        self._libraries: Any = None
+        self._modules = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._modules != len(sys.modules):  # the scan is slow, and only an import can load a BLAS
+                self._libraries, self._modules = ThreadpoolController(), len(sys.modules)
+            elif self._runs:
+                self._runs += 1
+                return
+            self._limits.enter_context(self._libraries.limit(limits=1, user_api="blas"))
+            self._runs += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._runs -= 1
+            if not self._runs:
+                self._limits.close()
+
+
+single_threaded_blas = _SingleThreadedBlas()
+
+
+@contextlib.contextmanager
+def open_pool(n_jobs: int, client: Any = None) -> Iterator[Pool]:
+    """The pool for one run: the Dask client's workers if given, else `n_jobs` threads."""
+    if n_jobs == -1:
+        n_jobs = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    try:
+        pool: Pool = Threads(whole_number("n_jobs", n_jobs, 1))
+    except InputError:
+        raise InputError(f"n_jobs must be a number of threads, or -1 for all, not {n_jobs!r}.") from None
+    if client is not None:
+        from sepset.parallel.cluster import Cluster
+
+        pool = Cluster(client, pool)
+    with single_threaded_blas, contextlib.closing(pool):
+        yield pool

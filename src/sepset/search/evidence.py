@@ -1,0 +1,195 @@
+"""The one test that best accounts for each pair: its separating test, or an edge's weakest.
+
+Most pairs fall to a single rule, such as "independent given nothing", and have no record of their own.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sepset._saved import pack, unpack
+from sepset.ci.asker import Sweep, request_for
+from sepset.ci.requests import LOG_P, ROWS, Replies, Sets
+from sepset.ci.tester import Tester
+
+STEPS = ("marginal", "screen", "subsets", "re-check", "knowledge", "peel", "parents")
+MOST_VARIABLES_SAVED_IN_FULL = 3000  # 4.5 million p-values, 48 MB
+NOTHING, ALL_OTHERS, PARENTS = "nothing", "all others", "parents"
+
+
+class Records(NamedTuple):
+    keys: np.ndarray  # x * variables + y, with x < y
+    log_p: np.ndarray
+    rows: np.ndarray
+    steps: np.ndarray  # positions in STEPS. A "screen" record lists the variables that it left out.
+    sets: Sets
+
+    def take(self, which: np.ndarray) -> "Records":
+        keys, log_p, rows, steps, sets = self
+        return Records(keys[which], log_p[which], rows[which], steps[which], sets.take(which))
+
+
+def pair_keys(variables: int, x: Any, y: Any) -> np.ndarray:
+    return np.minimum(x, y).astype(np.int64) * variables + np.maximum(x, y)
+
+
+class Notebook:
+    """Collects tests as a search runs."""
+
+    def __init__(self, variables: int) -> None:
+        self.variables = variables
+        self._batches: list[Records] = []
+        self.add("marginal", [], [], np.empty((0, 4)), Sets.of([]))
+
+    def add(self, step: str, x: Any, y: Any, answers: np.ndarray, sets: Sets) -> None:
+        steps = np.full(len(answers), STEPS.index(step), np.uint8)
+        keys = pair_keys(self.variables, np.asarray(x, np.int64), np.asarray(y, np.int64))
+        self._batches.append(Records(keys, answers[:, LOG_P], answers[:, ROWS], steps, sets))
+
+    def add_replies(self, step: str, x: np.ndarray, y: np.ndarray, replies: Replies) -> None:
+        self.add(step, x, y, replies.answers, Sets.of_rows(replies.sets))
+
+    def add_sweep(self, step: str, sweep: Sweep) -> None:
+        self.add(step, sweep.x, sweep.y, sweep.answers, Sets.of_rows(np.empty((len(sweep.x), 0))))
+
+    def weakest(self) -> Records:
+        """For each pair, sorted, the test with the highest p; the earliest, if none was testable."""
+        keys, log_p, rows, steps = map(np.concatenate, zip(*(batch[:4] for batch in self._batches)))
+        sizes = np.concatenate([[0], *(batch.sets.sizes() for batch in self._batches)])
+        sets = Sets(np.cumsum(sizes), np.concatenate([batch.sets.members for batch in self._batches]))
+        order = np.argsort(keys, kind="stable")
+        firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        if len(firsts):
+            highest = np.repeat(np.fmax.reduceat(log_p[order], firsts), np.diff(firsts, append=len(order)))
+            order = order[(log_p[order] == highest) | np.isnan(highest)]
+            order = order[np.diff(keys[order], prepend=-1) != 0]
+        return Records(keys, log_p, rows, steps, sets).take(order)
+
+
+@dataclass(frozen=True)
+class Rest:
+    """The rule for pairs without a record. Their values are stored, or else worked out when wanted."""
+
+    given: str  # NOTHING, ALL_OTHERS, or the PARENTS of whichever of the two comes later
+    variables: int
+    stored: np.ndarray | None = None  # log p and rows, for all pairs in order
+    tester: Tester | None = None
+    parents: Sets | None = None
+    rank: np.ndarray | None = None  # each variable's place in an order of the DAG
+
+    @classmethod
+    def of_sweep(cls, sweep: Sweep, tester: Tester, given: str) -> "Rest":
+        return cls(given, tester.variables, sweep.every_pair, tester if sweep.every_pair is None else None)
+
+    def later(self, x: Any, y: Any) -> np.ndarray:
+        assert self.rank is not None
+        return np.where(self.rank[x] > self.rank[y], x, y)
+
+    def values(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Log p and rows for pairs with x < y; both NaN if they were too many to save."""
+        if self.stored is not None:
+            return self.stored[x * (2 * self.variables - x - 1) // 2 + y - x - 1]
+        if self.tester is None or not len(x):
+            return np.full((len(x), 2), np.nan)
+        request = request_for(x, y)._replace(all_but=self.given == ALL_OTHERS)
+        if self.parents is not None:
+            request = request_for(x, y, self.parents, self.later(x, y))
+        return self.tester.run(request)[0].answers[:, [LOG_P, ROWS]]
+
+    def to_dict(self) -> dict[str, Any]:
+        saved: dict[str, Any] = {"given": self.given, "log_p": None, "rows": None}
+        if self.parents is not None and self.rank is not None:
+            saved |= {
+                "parents": [self.parents.at(v) for v in range(self.variables)],
+                "rank": self.rank.tolist(),
+            }
+        if self.variables <= MOST_VARIABLES_SAVED_IN_FULL:
+            log_p, rows = self.values(*np.triu_indices(self.variables, 1)).T
+            same = (rows == rows[:1]).all()
+            saved |= {"log_p": pack(log_p, "<f8"), "rows": pack(rows[:1] if same else rows, "<u4")}
+        return saved
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any], variables: int) -> "Rest":
+        stored = None
+        if saved["log_p"] is not None:
+            stored = np.empty((variables * (variables - 1) // 2, 2))
+            stored[:, 0], stored[:, 1] = unpack(saved["log_p"], "<f8"), unpack(saved["rows"], "<u4")
+        if saved["given"] != PARENTS:
+            return cls(saved["given"], variables, stored)
+        return cls(PARENTS, variables, stored, None, Sets.of(saved["parents"]), np.array(saved["rank"]))
+
+
+class PairTest(NamedTuple):
+    step: str
+    given: list[int]
+    log_p: float
+    rows: float  # NaN if the values were not saved
+
+
+@dataclass(frozen=True)
+class Evidence:
+    records: Records
+    rest: Rest
+
+    def locate(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Each pair's row of `records`, or -1."""
+        keys = pair_keys(self.rest.variables, x, y)
+        rows = np.searchsorted(self.records.keys, keys)
+        return np.where(np.append(self.records.keys, -1)[rows] == keys, rows, -1)
+
+    def log_p(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        rows = self.locate(x, y)
+        log_p = np.append(self.records.log_p, np.nan)[rows]
+        x, y = x[rows < 0], y[rows < 0]
+        log_p[rows < 0] = self.rest.values(np.minimum(x, y), np.maximum(x, y))[:, 0]
+        return log_p
+
+    def conditions_on(self, x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
+        """Whether z is in each pair's set, where pairs without a record were tested given nothing."""
+        records, rows, size = self.records, self.locate(x, y), self.rest.variables
+        owners = np.repeat(np.arange(len(records.keys)), records.sets.sizes())
+        listed = np.isin(rows * size + z, owners * size + records.sets.members)
+        return listed != np.append(records.steps == STEPS.index("screen"), False)[rows]
+
+    def test_of(self, x: int, y: int) -> PairTest:
+        records, rest = self.records, self.rest
+        pair = np.array([min(x, y)]), np.array([max(x, y)])
+
+        def others(left_out: Any) -> list[int]:
+            return sorted(set(range(rest.variables)) - {x, y, *left_out})
+
+        if (row := int(self.locate(*pair)[0])) >= 0:
+            step, members = STEPS[records.steps[row]], records.sets.at(row)
+            given = others(members) if step == "screen" else [v for v in members if v not in (x, y)]
+            return PairTest(step, given, float(records.log_p[row]), float(records.rows[row]))
+        values = rest.values(*pair)[0].tolist()
+        if rest.parents is not None:
+            given = [v for v in rest.parents.at(int(rest.later(x, y))) if v not in (x, y)]
+            return PairTest("parents", given, *values)
+        return (
+            PairTest("marginal", [], *values)
+            if rest.given == NOTHING
+            else PairTest("screen", others(()), *values)
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        records = self.records
+        fields = {**records._asdict(), **records.sets._asdict()}
+        packed = {name: pack(fields[name], dtype) for name, dtype in _DTYPES.items()}
+        return {"records": packed, "rest": self.rest.to_dict()}
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any], variables: int) -> "Evidence":
+        keys, log_p, rows, steps, *sets = (unpack(saved["records"][name], t) for name, t in _DTYPES.items())
+        starts, members = (field.astype(np.int64) for field in sets)
+        fits = len(keys) == len(log_p) == len(rows) == len(steps) == len(starts) - 1
+        if not fits or (members >= variables).any() or (steps >= len(STEPS)).any():
+            raise ValueError("its evidence does not fit together")
+        return cls(
+            Records(keys, log_p, rows, steps, Sets(starts, members)), Rest.from_dict(saved["rest"], variables)
+        )
+
+
+_DTYPES = {"keys": "<i8", "log_p": "<f8", "rows": "<u4", "steps": "u1", "starts": "<u4", "members": "<u4"}

@@ -1,0 +1,131 @@
+"""PC, PC-stable and P3PC: from the complete graph to a skeleton and its colliders."""
+
+import numpy as np
+
+from sepset.ci.asker import Asker
+from sepset.ci.cost import Ledger
+from sepset.ci.requests import LOG_P, Sets
+from sepset.ci.tester import Tester
+from sepset.parallel.pool import Pool
+from sepset.search.evidence import NOTHING, Evidence, Notebook, Rest, pair_keys
+from sepset.search.plan import Collider, Findings, IndexPair, Plan
+from sepset.search.screen import screen_pairs, seek_separators
+from sepset.search.skeleton import Edges, possible_parents, thin
+
+
+def search_pc(plan: Plan, tester: Tester, screener: Tester | None, pool: Pool) -> Findings:
+    ledger, notebook = Ledger(), Notebook(tester.variables)
+    # Only the re-check and the audit of knowledge ask a question twice.
+    cache = not plan.textbook and (screener is not None or plan.constraints is not None)
+    asker = Asker(tester, pool, ledger, plan.alpha, cache)
+    ledger.begin_pass("marginal")
+    sweep = asker.every_pair(given_all=False)
+    notebook.add_sweep("marginal", sweep)
+    dependent = edges = sweep.x, sweep.y
+    if plan.constraints is not None:
+        edges = _where(edges, plan.constraints.open_pairs(*edges))
+    evidence = Evidence(notebook.weakest(), Rest.of_sweep(sweep, tester, NOTHING))
+    findings = Findings([], [], evidence, ledger, tester.settings)
+
+    if screener is not None:
+        edges = _p3pc(asker, Asker(screener, pool, ledger, plan.alpha), edges, notebook, plan, findings)
+    else:
+        if plan.textbook:  # as published, a dependent pair is tested again from its other end
+            asker.listed(edges[1], edges[0], Sets.of([()]), 0)
+        edges = thin(asker, edges, notebook, plan)
+    findings.edges = _listed(edges)
+    if plan.constraints is not None:
+        _audit_knowledge(asker, dependent, edges, notebook, plan, findings)
+    findings.evidence = Evidence(notebook.weakest(), evidence.rest)
+    findings.colliders = _colliders(findings)
+    return findings
+
+
+def _p3pc(
+    asker: Asker, screener: Asker, edges: Edges, notebook: Notebook, plan: Plan, findings: Findings
+) -> Edges:
+    removed = np.zeros(len(edges[0]), bool)
+    if notebook.variables <= plan.c2:
+        findings.notes.append(f"With {plan.c2} variables or fewer there is no large set to screen on.")
+    elif obstacle := screener.tester.large_set_obstacle():
+        findings.warnings.append(
+            f"The large-set screen was skipped for lack of power: {obstacle}. PC-stable ran alone."
+        )
+    else:
+        removed, answers, left_out = screen_pairs(screener, edges, plan)
+    kept = thin(asker, _where(edges, ~removed), notebook, plan, first_size=0 if plan.textbook else 1)
+    if not removed.any():
+        return kept
+
+    doubted = removed & _in_doubt(answers[:, LOG_P], screener.tester, plan)
+    trusted = removed & ~doubted
+    notebook.add("screen", *_where(edges, trusted), answers[trusted], Sets.of_rows(left_out[trusted]))
+    pools = possible_parents(notebook.variables, kept, plan)
+    restored = np.zeros_like(removed)
+    if doubted.any():
+        restored[doubted] = ~seek_separators(asker, _where(edges, doubted), pools, notebook, "re-check", plan)
+    findings.screened = _listed(_where(edges, removed & ~restored))
+    if not restored.any():
+        return kept
+    findings.notes.append(
+        f"The re-check put back {restored.sum():,} of the {removed.sum():,} screened pairs."
+    )
+    size = notebook.variables
+    return thin(
+        asker,
+        _where(edges, restored | np.isin(pair_keys(size, *edges), pair_keys(size, *kept))),
+        notebook,
+        plan,
+    )
+
+
+def _in_doubt(log_p: np.ndarray, screener: Tester, plan: Plan) -> np.ndarray:
+    """Which of the screen's verdicts must be confirmed on small sets."""
+    return np.full(len(log_p), not plan.textbook)
+
+
+def _audit_knowledge(
+    asker: Asker, dependent: Edges, edges: Edges, notebook: Notebook, plan: Plan, findings: Findings
+) -> None:
+    """Test the pairs that knowledge settled: orientation needs their sets, and users need to hear of a clash."""
+    assert plan.constraints is not None
+    settled = _where(dependent, ~plan.constraints.open_pairs(*dependent))
+    allowed = plan.constraints.allowed
+    required = allowed[settled] | allowed[settled[::-1]]
+    pools = possible_parents(notebook.variables, edges, plan)
+    apart, joined = _where(settled, ~required), _where(settled, required)
+    separable = seek_separators(asker, apart, pools, notebook, "knowledge", plan)
+    findings.unexplained = set(_listed(_where(apart, ~separable)))
+    separable = seek_separators(asker, joined, pools, notebook, "knowledge", plan, thorough=False)
+    supported = set(_listed(_where(joined, ~separable)))
+    findings.unsupported = [
+        (a, b) for a, b in plan.constraints.required if (min(a, b), max(a, b)) not in supported
+    ]
+    findings.edges += [(min(pair), max(pair)) for pair in plan.constraints.required]
+
+
+def _colliders(findings: Findings) -> list[Collider]:
+    """x - z - y with x and y apart and z outside their separating set; the highest p first."""
+    size = findings.evidence.rest.variables
+    a, b = np.array(findings.edges, np.int64).reshape(-1, 2).T
+    starts, members = Sets.neighbors(size, a, b)
+    centers = np.repeat(np.arange(size), np.diff(starts))
+    partners = starts[centers + 1] - np.arange(len(members)) - 1  # the later neighbours of the same centre
+    first = np.repeat(np.arange(len(members)), partners)
+    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(partners) - partners, partners)
+    x, z, y = members[first], centers[first], members[second]
+    no_set = np.append(pair_keys(size, a, b), [u * size + v for u, v in findings.unexplained]).astype(
+        np.int64
+    )
+    chosen = ~np.isin(pair_keys(size, x, y), no_set) & ~findings.evidence.conditions_on(x, y, z)
+    x, z, y = x[chosen], z[chosen], y[chosen]
+    order = np.argsort(-findings.evidence.log_p(x, y), kind="stable")
+    return list(map(Collider, x[order].tolist(), z[order].tolist(), y[order].tolist()))
+
+
+def _where(edges: Edges, chosen: np.ndarray) -> Edges:
+    return edges[0][chosen], edges[1][chosen]
+
+
+def _listed(edges: Edges) -> list[IndexPair]:
+    return list(zip(edges[0].tolist(), edges[1].tolist()))

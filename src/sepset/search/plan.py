@@ -1,0 +1,50 @@
+"""What a search is asked to do, and what it hands back. Both are by index."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sepset.ci.cost import Ledger
+from sepset.ci.tester import Settings
+from sepset.graph.knowledge import Constraints
+from sepset.search.evidence import Evidence
+
+IndexPair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Plan:
+    method: str
+    test: Settings | None  # None lets `refine` choose its score
+    screen: Settings | None
+    alpha: float
+    max_depth: int | None
+    textbook: bool
+    c1: int
+    c2: int
+    seed: int
+    constraints: Constraints | None
+
+
+class Collider(NamedTuple):
+    """x -> z <- y, with x and y apart."""
+
+    x: int
+    z: int
+    y: int
+
+
+@dataclass
+class Findings:
+    edges: list[IndexPair]  # each sorted
+    colliders: list[Collider]  # the most trusted first
+    evidence: Evidence
+    ledger: Ledger
+    test: Settings  # the one that the evidence comes from
+    distinct_tests: int | None = None
+    resample_plan: Plan | None = None  # with what the search chose for itself, so that resamples agree
+    screened: list[IndexPair] = field(default_factory=list)
+    unexplained: set[IndexPair] = field(default_factory=set)  # apart by knowledge alone, against the data
+    unsupported: list[IndexPair] = field(default_factory=list)  # required arrows that the data would drop
+    resisted: list[IndexPair] = field(default_factory=list)  # arrows that the data want and knowledge forbids
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # how the search went, where that is no cause for doubt

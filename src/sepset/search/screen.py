@@ -1,0 +1,75 @@
+"""P3PC's screen on large sets, and the re-check of a pair against small ones."""
+
+import numpy as np
+
+from sepset.ci.asker import Asker
+from sepset.ci.requests import Sets
+from sepset.search.evidence import Notebook
+from sepset.search.plan import Plan
+from sepset.search.skeleton import Edges, frozen_level
+
+
+def screen_pairs(asker: Asker, edges: Edges, plan: Plan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Test each pair on up to c1 random sets that leave out c2 variables, the pair among them.
+
+    Return which pairs were separated, and for each pair its last answer and left-out variables.
+    """
+    x, y = edges
+    rng = np.random.default_rng(plan.seed)
+    removed = np.zeros(len(x), bool)
+    answers, left_out = np.empty((len(x), 4)), np.empty((len(x), plan.c2 - 2), np.int64)
+    for _ in range(plan.c1):
+        asker.ledger.begin_pass("screen")
+        asked = np.flatnonzero(~removed)
+        left_out[asked] = _draw_others(rng, asker.tester.variables, x[asked], y[asked], plan.c2 - 2)
+        replies = asker.all_but(x[asked], y[asked], Sets.of_rows(left_out[asked]))
+        answers[asked], removed[asked] = replies.answers, asker.separated(replies)
+    return removed, answers, left_out
+
+
+def _draw_others(
+    rng: np.random.Generator, variables: int, x: np.ndarray, y: np.ndarray, size: int
+) -> np.ndarray:
+    """For each pair, `size` distinct variables other than its own, uniformly."""
+    taken = np.column_stack([x, y])
+    for _ in range(size):
+        drawn = rng.integers(variables - taken.shape[1], size=len(x))
+        for skipped in np.sort(taken, axis=1).T:
+            drawn += drawn >= skipped
+        taken = np.column_stack([taken, drawn])
+    return np.sort(taken[:, 2:], axis=1)
+
+
+def seek_separators(
+    asker: Asker, pairs: Edges, pools: Sets, notebook: Notebook, step: str, plan: Plan, thorough: bool = True
+) -> np.ndarray:
+    """Which of these pairs a set of their neighbours separates. The likeliest sets go first.
+
+    Those are the common neighbours, then all of the one end's, then all of the other's.
+    If `thorough`, every subset of either follows.
+    """
+    x, y = pairs
+    found = np.zeros(len(x), bool)
+    deepest = notebook.variables if plan.max_depth is None else plan.max_depth
+    neighbors = [set(pools.at(v)) for v in range(notebook.variables)]
+    guesses = []
+    for a, b in zip(x.tolist(), y.tolist()):
+        ends = sorted((neighbors[a] - {b}, neighbors[b] - {a}), key=len)
+        guesses.append((ends[0] & ends[1], *ends))
+    for turn in range(0 if thorough else 1, 3):
+        asked = np.array(
+            [i for i in np.flatnonzero(~found) if 0 < len(guesses[i][turn]) <= deepest], np.int64
+        )
+        sets = Sets.of([sorted(guesses[i][turn]) for i in asked])
+        asker.ledger.begin_pass(step)
+        replies = asker.listed(x[asked], y[asked], sets)
+        notebook.add(step, x[asked], y[asked], replies.answers, sets)
+        found[asked] = asker.separated(replies)
+    for size in range(1, deepest + 1 if thorough else 0):
+        asked = np.flatnonzero(~found)
+        kept, answered = frozen_level(asker, (x[asked], y[asked]), pools, size, notebook, plan)
+        if not answered:
+            break
+        asker.ledger.passes += 1
+        found[asked] = ~kept
+    return found
