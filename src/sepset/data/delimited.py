@@ -74,6 +74,8 @@ def _lines(stream: IO[bytes], encoding: str) -> Iterator[str]:
             yield line.removeprefix("\ufeff")
     except UnicodeError:
         raise InputError(f"It is not valid {encoding} text. {_NAME_ENCODING}") from None
+    finally:
+        text.close()
 
 
 def _sample(lines: Iterable[str]) -> list[str]:

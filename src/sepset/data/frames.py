@@ -47,7 +47,8 @@ def _from_pandas(frame: Any) -> Source:
         columns: list[RawColumn] = list(frame.to_numpy().T)
     else:
         columns = [_from_series(series) for _, series in frame.items()]
-    return Source(names, columns, len(frame), tuple(frame.attrs.get(READER_WARNINGS, ())))
+    warnings = frame.attrs.get(READER_WARNINGS)
+    return Source(names, columns, len(frame), tuple(map(str, warnings)) if isinstance(warnings, list) else ())
 
 
 def _is_one_array(frame: Any) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from sepset._errors import InputError
 from sepset.data.cells import count_levels, relabel
 from sepset.data.column import Column, Reason, Remarks
-from sepset.data.limits import FEW_LEVELS, MAX_LEVELS
+from sepset.data.limits import FEW_LEVELS, MAX_LEVELS, MIN_ROWS
 from sepset.data.sentinels import note_code
 from sepset.data.source import spell
 
@@ -49,8 +49,10 @@ def type_numbers(
 
     few = levels == 2 or (levels <= FEW_LEVELS and present >= ROWS_PER_CODE * levels)
     whole = bool((distinct == np.floor(distinct)).all())
-    if not wanted and whole and levels == len(values) and _counts_rows(values, distinct):
-        return Column(name, "number", values.astype(np.float64, copy=False), reason=Reason.IDENTIFIER)
+    if not wanted and whole and levels == present >= MIN_ROWS and _counts_rows(values, distinct):
+        return Column(
+            name, "number", values.astype(np.float64, copy=False), missing, reason=Reason.IDENTIFIER
+        )
     if wanted:
         kind = wanted
     elif prefer == "category":
@@ -72,12 +74,12 @@ def type_numbers(
     note = (
         "" if wanted else f"{levels:,} distinct numbers, from {spell(distinct[0])} to {spell(distinct[-1])}"
     )
-    if not wanted and levels > 2 and (code := _odd_code(distinct, counts)) is not None:
+    if not wanted and levels > 2 and (code := _odd_code(distinct.tolist(), counts)) is not None:
         note_code(name, code, remarks)
     return Column(name, kind, codes, missing, counts, note)
 
 
-def _odd_code(distinct: np.ndarray, counts: list[int]) -> float | None:
+def _odd_code(distinct: list[float], counts: list[int]) -> float | None:
     """A first or last level that lies far from all the others, like 99 beside 1 to 5."""
     for end, near, far in ((0, 1, -1), (-1, -2, 0)):
         if counts[end] > 1 and abs(distinct[end] - distinct[near]) > 10 * abs(distinct[near] - distinct[far]):
@@ -89,24 +91,24 @@ def _distinct(values: np.ndarray) -> tuple[np.ndarray, list[int], np.ndarray | N
     """A column's distinct values in order, their counts, and its codes if they came cheaply."""
     values = np.ascontiguousarray(values, np.int8 if values.dtype == bool else None)
     low, high = values.min(), values.max()
-    if float(high) - float(low) < 127:  # false if a cell is missing
+    if high.item() - low.item() < 127:  # false if a cell is missing
         steps = values - low
         codes = steps.astype(np.int8)
         if values.dtype.kind != "f" or (np.array_equal(codes, steps) and low == np.floor(low)):
             counts = np.array(count_levels(codes, int(high - low) + 1))
             seen = np.flatnonzero(counts)
             return (
-                seen + float(low),
+                seen.astype(values.dtype) + low,
                 counts[seen].tolist(),
                 relabel(codes, (np.cumsum(counts > 0) - 1).tolist()),
             )
     distinct, counts = np.unique(values[values == values], return_counts=True)
-    return distinct.astype(np.result_type(distinct, np.int64)), counts.tolist(), None
+    return distinct, counts.tolist(), None
 
 
 def _counts_rows(values: np.ndarray, distinct: np.ndarray) -> bool:
     """Whether whole numbers that never repeat are packed too tightly to be measurements."""
-    rows, span = len(values), float(distinct[-1]) - float(distinct[0])
+    rows, span = len(distinct), distinct[-1].item() - distinct[0].item()
     in_order = span == rows - 1 and np.array_equal(values, distinct)
     return in_order or rows * rows / (2 * span) >= UNLIKELY_TIES
 

@@ -59,6 +59,8 @@ def prepare(
         raise refuse_infinite(numbers[i].name, numbers[i].values)
     for i in np.flatnonzero(summary.gaps):
         numbers[i].missing = int(summary.gaps[i])
+    for i in np.flatnonzero(summary.low == summary.high):  # integers that float64 cannot tell apart
+        numbers[i].reason = Reason.CONSTANT
     _set_aside(typed, source.rows, choices, remarks)
     note_sentinels([numbers[i] for i in np.flatnonzero(summary.tied) if not numbers[i].reason], remarks)
 

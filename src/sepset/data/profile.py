@@ -32,7 +32,7 @@ def profile(columns: list[np.ndarray], rows: int) -> Profile:
 
 
 def _summarise(block: np.ndarray, probe: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Summarise each row of `block`, which is overwritten. einsum, unlike BLAS, sums in a fixed order."""
+    """Summarise each row of `block`, which is overwritten."""
     low, high, tied = _extremes(block)
     gaps, absent = np.zeros(len(block)), None
     if np.isnan(low).any():
@@ -53,10 +53,10 @@ def _summarise(block: np.ndarray, probe: np.ndarray) -> tuple[np.ndarray, ...]:
     block -= mean[:, None]
     if absent is not None:
         block[absent] = 0
-    projection = abs(np.einsum("ij,j->i", block, probe))
+    projection = abs(np.vecdot(block, probe))
     block *= block
-    variance = np.einsum("ij->i", block) / present
-    kurtosis = np.einsum("ij,ij->i", block, block) / present / variance**2
+    variance = block.sum(axis=1) / present
+    kurtosis = np.vecdot(block, block) / present / variance**2
     spread = np.sqrt(variance)
     return (
         low,
