@@ -117,7 +117,7 @@ def _n_log_n(state: _Counts, n: int) -> float:
 @routine
 def _add_occupied_strata(state: _Counts, x: int, y: int, z: np.ndarray, k: int) -> tuple[float, int, int]:
     """As `_add_strata`, one stratum at a time, for a table too large to hold."""
-    layout, counts, index = state.layout, state.strata.counts, state.strata.index
+    layout, counts, index = state.layout, state.strata.counts, state.strata.per_row
     x_levels, y_levels = layout.levels[x], layout.levels[y]
     side, count = sort_complete_rows(layout, state.strata, x, y, z, k)
     statistic, df, rows, first = 0.0, 0, 0, 0
@@ -139,7 +139,7 @@ def _add_occupied_strata(state: _Counts, x: int, y: int, z: np.ndarray, k: int) 
             for j in range(first, last):
                 row = index[side, j]
                 counts[layout.codes[x, row] * y_levels + layout.codes[y, row]] += layout.weights[row >> 6]
-            part = _add_strata(state, np.int64(1), np.int64(0), np.int64(1), x_levels, y_levels)
+            part = _add_strata(state, 1, 0, 1, x_levels, y_levels)
             statistic, df, rows = statistic + part[0], df + part[1], rows + part[2]
         first = last
     return statistic, df, rows

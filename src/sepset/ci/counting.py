@@ -43,7 +43,7 @@ class Strata(NamedTuple):
     totals: np.ndarray
     words: np.ndarray  # per depth and entry
     masks: np.ndarray
-    index: np.ndarray  # two numbers per row
+    per_row: np.ndarray  # two numbers per row
     counts: np.ndarray
 
 
@@ -180,7 +180,7 @@ def _count_last(layout: Layout, strata: Strata, depth: int, variable: int) -> No
 
 @routine
 def _count_by_rows(layout: Layout, strata: Strata, variables: int) -> None:
-    index, rows = strata.index, layout.codes.shape[1]
+    index, rows = strata.per_row, layout.codes.shape[1]
     for row in range(rows):
         index[0, row] = 0
     for i in range(variables):
@@ -198,8 +198,8 @@ def _count_by_rows(layout: Layout, strata: Strata, variables: int) -> None:
 def sort_complete_rows(
     layout: Layout, strata: Strata, x: int, y: int, z: np.ndarray, k: int
 ) -> tuple[int, int]:
-    """Radix-sort the complete rows by Z. Return which row of `strata.index` lists them, and their number."""
-    index, bins, codes = strata.index, strata.counts, layout.codes
+    """Radix-sort the complete rows by Z. Return which row of `strata.per_row` lists them, and their number."""
+    index, bins, codes = strata.per_row, strata.counts, layout.codes
     side = count = 0
     for row in range(codes.shape[1]):
         index[0, count] = row

@@ -119,7 +119,7 @@ class Moments:
         """For each pair of variables, the rows that have both; empty for a table without gaps."""
         if not self.has_gaps:
             return _NOTHING
-        present = self.present.astype(np.float32 if self.table.rows < 1 << 24 else np.float64)
+        present: np.ndarray = self.present.astype(np.float32 if self.table.rows < 1 << 24 else np.float64)
         return (present @ present.T).astype(np.float64)
 
 
