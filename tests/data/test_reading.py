@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from support import run_command, shared
+from support import ROOT, run_command, shared
 
 import sepset
 from sepset import InputError
@@ -114,6 +114,19 @@ def test_no_header(shop, save, assert_same, columns):
     assert_same(frame, save(text(frame)))
 
 
+@pytest.mark.parametrize("columns", [["région", "member"], ["net price", "visits"]])
+def test_a_title_as_wide_as_the_table(shop, save, assert_same, columns):
+    assert_same(shop[columns], save("Shop survey, 2024\n\n" + text(shop[columns])))
+    assert_same(shop[columns], save(text(shop[columns]).replace("\n", "\n\n", 3)))
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+def test_other_delimiters_inside_cells(save, assert_same, delimiter):
+    cells = np.random.default_rng(0).choice(["a, b", "c; d", '5" nail', "x|y", "'80s", "it's"], (60, 2))
+    frame = pd.DataFrame(cells, columns=["one", "two"])
+    assert_same(frame, save(text(frame, sep=delimiter)))
+
+
 def test_numbers_as_names(shop, save):
     frame = shop[["net price", "visits", "margin"]]
     assert sepset.check(save(text(frame, header=[2001, 2002, 2003]))).used == ("2001", "2002", "2003")
@@ -174,6 +187,7 @@ BODY = "".join(f"{i},{i * i},{i % 3}\n" for i in range(300))
         ("a\n" + BODY, {}, "Line 1 does not fit"),
         ("a,b\n" + BODY + BODY, {}, "2 names, but the rows have 3"),
         ("a,b,c\n" + BODY + "a,b,c\n" + BODY, {}, "Line 302 repeats the header"),
+        ("a;b\n1;it's\0\n" + "2;x\n" * 99 + "1\n", {}, "Line 102 has 1 cell"),
         ('a,b,c\n1,"2,3\n' + BODY, {}, "Line 2 .* quotes"),
         ("a;b\n1,234;1\n2,345;2\n", {}, "'1,234'.*--decimal"),
         ("a;b\n1.234;1\n987;2\n", {}, "'1.234'.*--decimal"),
@@ -204,6 +218,21 @@ def test_the_size_limit_holds_after_unpacking(save, monkeypatch):
     for content in (BODY, gzip.compress(BODY.encode())):
         with pytest.raises(InputError, match="past the limit"):
             sepset.read_table(save(content))
+
+
+def test_a_file_that_cannot_fit_in_memory_is_refused(save, monkeypatch):
+    monkeypatch.setattr(grid, "LARGE_FILE", 100)
+    assert len(sepset.read_table(save("a,b,c\n" + BODY))) == 300
+    monkeypatch.setattr(grid, "BYTES_PER_CELL", 10**12)
+    with pytest.raises(InputError, match="GB is free"):
+        sepset.read_table(save("a,b,c\n" + BODY))
+
+
+def test_the_example_table_saved_in_other_ways(save, assert_same):
+    path = ROOT / "examples" / "shop.csv"
+    frame = pd.read_csv(path)
+    for way in ("spaces", "decimal commas", "excel unicode", "title", "R's write.table", "gzip", "parquet"):
+        assert_same(path, save(SAVED[way](frame)))
 
 
 def test_a_plain_file_is_read_without_heavy_imports(save):

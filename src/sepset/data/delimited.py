@@ -41,7 +41,10 @@ def text_rows(
             yield start, cells
             start = skip + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"Line {start:,} cannot be split into cells ({error}). Check its quotes.") from None
+        raise InputError(
+            f"Line {start:,} cannot be split into cells ({error}). Check its quotes, "
+            "and its delimiter (read_table's delimiter= or --delimiter)."
+        ) from None
 
 
 def _encoding(stream: IO[bytes], warnings: list[str]) -> str:
@@ -92,7 +95,7 @@ def _sample(lines: Iterable[str]) -> list[str]:
 def _dialect(sample: list[str], delimiter: str | None) -> dict[str, Any]:
     """Arguments for `csv.reader`."""
     text = "".join(sample).replace("\0", "")  # CleverCSV refuses these
-    candidates = [delimiter] if delimiter else [mark for mark in DELIMITERS if mark in text]
+    candidates = [delimiter] if delimiter else _candidates(sample)
     dialect: dict[str, Any] = {"delimiter": (candidates or ",")[0], "skipinitialspace": True}
     if len(candidates) > 1 or "'" in text or '\\"' in text:  # else spare the user its slow import
         import clevercsv
@@ -106,9 +109,17 @@ def _dialect(sample: list[str], delimiter: str | None) -> dict[str, Any]:
             dialect["escapechar"] = "\\" if found.escapechar == "\\" else None
     if dialect["delimiter"] == " ":
         dialect["skipinitialspace"] = _spaces_align(sample, dialect)
-        if not delimiter and all(" " not in line.strip() for line in sample[1:]):
-            dialect["delimiter"] = ","  # one column, with a space in its name
     return dialect
+
+
+def _candidates(sample: list[str]) -> list[str]:
+    """The delimiters worth weighing: those on nearly every line past any title, if there are some."""
+    later = sample[len(sample) // 3 :]
+    lines = {mark: sum(mark in line for line in later) for mark in DELIMITERS}
+    common = [mark for mark in DELIMITERS if lines[mark] > 0.9 * len(later)]
+    if " " in common and set(common) - {" ", ","}:  # spaces part cells only where nothing else does
+        common.remove(" ")
+    return common or [mark for mark in DELIMITERS if lines[mark] > (len(later) / 2 if mark == " " else 0)]
 
 
 def _spaces_align(sample: list[str], dialect: dict[str, Any]) -> bool:

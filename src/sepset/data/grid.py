@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,15 @@ from sepset.data.limits import check_size
 from sepset.data.source import RawColumn, Source, Words, distinct_names
 from sepset.data.text import numbers_with_gaps
 
-BLOCK_CELLS = 100_000
+BLOCK_CELLS = 10_000  # few enough that their strings stay in the processor's cache
+BYTES_PER_CELL = 20  # at the peak, when the blocks are joined
+LARGE_FILE = 50_000_000
 DECIMAL_CELLS = 2_000  # cells with a mark in them that are enough to show which mark is the decimal
 
 
-def read_grid(layout: Layout, decimal: str | None, warnings: list[str]) -> Source:
+def read_grid(layout: Layout, decimal: str | None, size: int, warnings: list[str]) -> Source:
+    """Read the table. `size` is the length of its text, or 0 where that is not known."""
+    _check_fit(layout, size)
     distinct_names(filter(None, layout.names))
     converter = _Converter(len(layout.names), decimal or _find_decimal(layout))
     for block in _blocks(layout.rows, len(layout.names)):
@@ -32,6 +37,21 @@ def read_grid(layout: Layout, decimal: str | None, warnings: list[str]) -> Sourc
             names.append(name)
             columns.append(numbers_with_gaps(name, column, remarks) if isinstance(column, Words) else column)
     return Source(distinct_names(names), columns, converter.rows, (*warnings, *remarks.messages()))
+
+
+def _check_fit(layout: Layout, size: int) -> None:
+    """Refuse, before reading it, a file whose first rows show that it cannot fit."""
+    if size > LARGE_FILE and layout.sample:
+        import psutil
+
+        rows = size * len(layout.sample) // sum(len(cell) + 1 for row in layout.sample for cell in row)
+        check_size(rows, len(layout.names))
+        needed, free = rows * len(layout.names) * BYTES_PER_CELL, psutil.virtual_memory().available
+        if needed > free:
+            raise InputError(
+                f"It needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free. "
+                "Save fewer columns, or a random sample of the rows."
+            )
 
 
 def _find_decimal(layout: Layout) -> str | None:
@@ -49,8 +69,16 @@ def _find_decimal(layout: Layout) -> str | None:
 
 
 def _blocks(rows: Iterator[list[str]], width: int) -> Iterator[np.ndarray]:
-    while block := list(itertools.islice(rows, max(8, BLOCK_CELLS // width))):
-        yield np.array(block, object)
+    # No row outlives its turn, so the garbage collector has nothing to scan.
+    cells = itertools.chain.from_iterable(rows)
+    while len(block := np.fromiter(itertools.islice(cells, max(8, BLOCK_CELLS // width) * width), object)):
+        yield block.reshape(-1, width)
+
+
+class _Block(NamedTuple):
+    numbers: np.ndarray  # rows by columns
+    wordy: np.ndarray  # the columns that have had a word in them so far
+    codes: np.ndarray  # rows by those columns
 
 
 class _Converter:
@@ -61,30 +89,29 @@ class _Converter:
         self._decimal = decimal
         self._plain = np.ones(width, bool)
         self._words: dict[str, int] = {}  # of all columns
-        self._numbers: list[np.ndarray] = []  # per block: columns by rows
-        self._codes: dict[int, list[np.ndarray]] = {}  # per column with words: its blocks since the first
+        self._blocks: list[_Block] = []
 
-    def add(self, block: np.ndarray) -> None:
-        self.rows += len(block)
+    def add(self, cells: np.ndarray) -> None:
+        self.rows += len(cells)
         check_size(self.rows, len(self._plain))
-        cells, numbers = block.T, np.empty(block.shape[::-1])
+        numbers = np.empty(cells.shape)
         self._parse_plain(cells, np.flatnonzero(self._plain), numbers)
         wordy = np.flatnonzero(~self._plain)
-        numbers[wordy], codes = self._parse_any(cells[wordy])
-        for column, column_codes in zip(wordy.tolist(), codes):
-            self._codes.setdefault(column, []).append(column_codes)
-        self._numbers.append(numbers)
+        numbers[:, wordy], codes = self._parse_any(cells.take(wordy, axis=1))
+        self._blocks.append(_Block(numbers, wordy, codes))
 
     def _parse_plain(self, cells: np.ndarray, columns: np.ndarray, numbers: np.ndarray) -> None:
         """Fill in `numbers` for these columns; halve them until those with words in them are found."""
         try:
-            numbers[columns] = self._floats(cells[columns].ravel().tolist()).reshape(-1, cells.shape[1])
+            parsed = self._floats(cells.take(columns, axis=1).ravel().tolist())
         except ValueError:
             if len(columns) == 1:
                 self._plain[columns] = False
             else:
-                for half in np.array_split(columns, 2):
-                    self._parse_plain(cells, half, numbers)
+                self._parse_plain(cells, columns[: len(columns) // 2], numbers)
+                self._parse_plain(cells, columns[len(columns) // 2 :], numbers)
+        else:
+            numbers[:, columns] = parsed.reshape(len(cells), -1)
 
     def _floats(self, cells: list[str]) -> np.ndarray:
         text = "\0".join(cells)
@@ -109,22 +136,30 @@ class _Converter:
         ]
         return np.array(values)[where], np.array(codes, np.int32)[where]
 
-    def columns(self) -> Iterator[np.ndarray | Words]:
-        numbers = np.concatenate([np.empty((len(self._plain), 0)), *self._numbers], axis=1)
-        self._numbers.clear()
+    def columns(self) -> list[np.ndarray | Words]:
+        wordy = np.flatnonzero(~self._plain)
+        numbers = np.empty((len(self._plain), self.rows))
+        codes = np.full((len(wordy), self.rows), -1, np.int32)
+        end = self.rows
+        while self._blocks:  # each is freed as it is copied
+            block = self._blocks.pop()
+            rows = slice(end - len(block.numbers), end)
+            numbers[:, rows] = block.numbers.T
+            codes[np.searchsorted(wordy, block.wordy), rows] = block.codes.T
+            end = rows.start
+
         words = list(self._words)
-        for column, values in enumerate(numbers):
-            blocks = self._codes.pop(column, [])
-            if not any(block.max() >= 0 for block in blocks):
-                yield values
-                continue
+        columns: list[np.ndarray | Words] = list(numbers)
+        for column, column_codes in zip(wordy, codes):
             # The extra -1 makes sure that "no word" is first among the distinct codes.
-            before = np.full(1 + self.rows - sum(map(len, blocks)), -1, np.int32)
-            seen, codes = np.unique(np.concatenate([before, *blocks]), return_inverse=True)
-            codes = (codes[1:] - 1).astype(code_type(len(seen)))
-            yield Words(
-                codes, [words[i] for i in seen[1:].tolist()], None if np.isnan(values).all() else values
-            )
+            seen, own = np.unique(np.append(column_codes, -1), return_inverse=True)
+            if len(seen) > 1:
+                columns[column] = Words(
+                    (own[:-1] - 1).astype(code_type(len(seen))),
+                    [words[i] for i in seen[1:].tolist()],
+                    None if np.isnan(numbers[column]).all() else numbers[column],
+                )
+        return columns
 
 
 def _name_unnamed(position: int, column: RawColumn, layout: Layout, remarks: Remarks) -> str:

@@ -41,7 +41,7 @@ def find_layout(rows: Iterator[Row], header: bool | None, titles: bool, warnings
     width = Counter(map(len, reversed(cells[len(cells) // 3 :]))).most_common(1)[0][0]
     check_size(0, width)
     _refuse_triangle(cells)
-    start = _first_row(cells, width) if titles else 0
+    start = (_header_after_blank(head, width) or _first_row(cells, width)) if titles else 0
     line, first = head[start]
     is_header = _is_header(first, cells[start + 1 :], width) if header is None else header
     if start and not is_header and header is None:
@@ -93,6 +93,24 @@ def _refuse_triangle(cells: list[list[str]]) -> None:
             "It looks like a correlation matrix, not rows of data. To use it as one, give --correlation, "
             "or read it with sepset.read_table(path, correlation=True)."
         )
+
+
+def _header_after_blank(head: list[Row], width: int) -> int:
+    """The position of a header that a blank line parts from its title, which may be as wide; else 0."""
+    for i in range(1, min(MOST_TITLES, len(head) // 3)):
+        line, row = head[i]
+        if line > head[i - 1][0] + 1 and len(row) == width:
+            below = [cells for _, cells in head[i + 1 :] if len(cells) == width]
+            columns = itertools.islice(zip(*below), JUDGED_COLUMNS)
+            # Names are words that occur once, above numbers or above words that repeat.
+            unlike = [
+                not _is_value(cell)
+                and cell not in column
+                and (any(map(looks_numeric, column)) or 2 * len(set(column)) < len(column))
+                for cell, column in zip(row, columns)
+            ]
+            return i if width > 1 and all(unlike) else 0
+    return 0
 
 
 def _first_row(cells: list[list[str]], width: int) -> int:

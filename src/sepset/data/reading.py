@@ -100,6 +100,7 @@ def _read(
             _refuse("Parquet", delimiter=delimiter, decimal=decimal, encoding=encoding, header=header)
             _refuse("Parquet", skip=skip, sheet=sheet, correlation=correlation or None)
             return _parquet(stream)
+        size = 0 if magic in _WORKBOOKS else stream.seek(0, io.SEEK_END)
         stream.seek(0)
         if magic in _WORKBOOKS:
             _refuse("a workbook", delimiter=delimiter, encoding=encoding)
@@ -111,7 +112,7 @@ def _read(
         if correlation:
             _refuse("a correlation matrix", header=header)
             return matrix_from_rows(rows, decimal)
-        return read_grid(find_layout(rows, header, skip is None, warnings), decimal, warnings)
+        return read_grid(find_layout(rows, header, skip is None, warnings), decimal, size, warnings)
 
 
 @contextlib.contextmanager
