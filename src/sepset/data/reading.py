@@ -120,6 +120,7 @@ def _opened(path: FilePath) -> Iterator[IO[bytes]]:
     """The file's bytes, unpacked and seekable. Whatever goes wrong inside is reported with its name."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Expected the path of a file, not a {type(path).__name__}.")
+    path = os.fspath(path)
     name = "standard input" if path == "-" else repr(str(path))
     try:
         with contextlib.ExitStack() as stack:
