@@ -5,8 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sepset.ci.block import Block
+    from sepset.ci.ccit import CCIT
     from sepset.ci.contingency import G2, Chi2
     from sepset.ci.fisher_z import FisherZ
+    from sepset.ci.gcm import GCM
+    from sepset.ci.kci import KCI
+    from sepset.ci.rcit import RCIT
+    from sepset.ci.rcot import RCoT
 
 # Each test's name, settings class and module. A module loads only when its test is used.
 _TESTS = {
@@ -14,9 +19,14 @@ _TESTS = {
     "g2": ("G2", "contingency"),
     "chi2": ("Chi2", "contingency"),
     "block": ("Block", "block"),
+    "kci": ("KCI", "kci"),
+    "rcit": ("RCIT", "rcit"),
+    "rcot": ("RCoT", "rcot"),
+    "gcm": ("GCM", "gcm"),
+    "ccit": ("CCIT", "ccit"),
 }
 
-__all__ = ["G2", "Block", "Chi2", "FisherZ"]
+__all__ = ["CCIT", "G2", "GCM", "KCI", "RCIT", "Block", "Chi2", "FisherZ", "RCoT"]
 
 
 def __getattr__(name: str) -> Any:
