@@ -12,6 +12,8 @@ from sepset._version import __version__
 
 if TYPE_CHECKING:
     from sepset._load import load
+    from sepset.blanket.markov import markov_blanket, markov_blankets
+    from sepset.blanket.result import Blanket
     from sepset.ci.single import ci_test
     from sepset.data.check import DataCheck
     from sepset.data.correlation import CorrelationMatrix
@@ -28,6 +30,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "discover": "search.discover",
     "Result": "search.result",
+    "markov_blanket": "blanket.markov",
+    "markov_blankets": "blanket.markov",
+    "Blanket": "blanket.result",
     "ci_test": "ci.single",
     "load": "_load",
     "check": "data.prepare",
@@ -44,6 +49,7 @@ _HOMES = {
 _MODULES = ("ci", "simulate")
 
 __all__ = [
+    "Blanket",
     "Comparison",
     "CorrelationMatrix",
     "DataCheck",
@@ -58,6 +64,8 @@ __all__ = [
     "compare",
     "discover",
     "load",
+    "markov_blanket",
+    "markov_blankets",
     "read_graph",
     "read_knowledge",
     "read_table",

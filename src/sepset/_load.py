@@ -19,6 +19,10 @@ def load(path: FilePath) -> Any:
 
 
 def restore(saved: dict[str, Any]) -> Any:
+    if saved["kind"] == "blanket":
+        from sepset.blanket.result import Blanket
+
+        return Blanket._from_dict(saved)
     from sepset.search.result import Result
 
     return Result._from_dict(saved)

@@ -9,6 +9,7 @@ import typer
 
 from sepset import InputError, SepsetWarning, __version__
 from sepset._errors import printable
+from sepset.cli.blanket import blanket
 from sepset.cli.check import check
 from sepset.cli.compare import compare
 from sepset.cli.discover import discover
@@ -18,6 +19,7 @@ from sepset.cli.test import test
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(discover)
+app.command()(blanket)
 app.command()(explain)
 app.command()(test)
 app.command()(check)

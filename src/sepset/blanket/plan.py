@@ -1,0 +1,43 @@
+"""What a blanket search is asked to do, and what it hands back. Variables are indices here."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sepset.blanket.evidence import Evidence
+from sepset.blanket.rules import Rules
+from sepset.ci.tester import Settings, Setup
+
+
+class Plan(NamedTuple):
+    method: str
+    targets: list[int]
+    test: Settings
+    setup: Setup
+    alpha: float
+    max_depth: float  # infinite for no limit
+    textbook: bool
+    rules: Rules
+
+
+class Search(NamedTuple):
+    """What one variable's own search kept: a blanket for IAMB, else the candidates for its neighbours."""
+
+    kept: list[int]
+    evidence: Evidence
+    undecided: list[int]  # too few rows for some question that could have changed their place
+    conditioned: list[int]  # what the deciding tests conditioned on
+    stopped: str | None = None  # why IAMB ended before it had finished: "depth" or "cycle"
+
+
+@dataclass
+class Findings:
+    """One target's blanket."""
+
+    members: list[int]
+    neighbors: list[int] | None  # None where the method cannot tell
+    evidence: Evidence
+    undecided: set[int]
+    conditioned: set[int]
+    shared_children: dict[int, list[int]] = field(default_factory=dict)
+    remarks: dict[int, tuple[str, list[int]]] = field(default_factory=dict)  # keys of REMARKS, and witnesses
+    stopped: str | None = None

@@ -1,0 +1,47 @@
+"""Running a plan: every target's findings, and what each cost."""
+
+from typing import NamedTuple
+
+from sepset.blanket.iamb import find_by_growing
+from sepset.blanket.inquiry import Inquiry, run_tasks
+from sepset.blanket.plan import Findings, Plan
+from sepset.blanket.spouses import find_by_topology
+from sepset.ci.cost import Ledger
+from sepset.ci.tester import Tester
+from sepset.data.table import Table
+from sepset.parallel.pool import Pool
+
+METHODS = {
+    "ipc-mb": find_by_topology,
+    "pcmb": find_by_topology,
+    "iamb": find_by_growing,
+    "inter-iamb": find_by_growing,
+}
+
+
+class Run(NamedTuple):
+    found: Findings
+    ledger: Ledger
+    distinct_tests: int
+
+
+def run_plan(plan: Plan, tester: Tester, pool: Pool) -> list[Run]:
+    if plan.textbook:
+        return run_tasks(pool, _run_alone, (plan, tester), plan.targets)
+    inquiry = Inquiry(plan, tester, pool)
+    findings = METHODS[plan.method](inquiry)
+    ledgers = [inquiry.ledgers[target] for target in plan.targets]
+    return [Run(found, ledger, ledger.tests.total()) for found, ledger in zip(findings, ledgers)]
+
+
+def _run_alone(shared: tuple[Plan, Tester], target: int, pool: Pool | None = None) -> Run:
+    plan, tester = shared
+    inquiry = Inquiry(plan._replace(targets=[target]), tester, pool or Pool())
+    (found,) = METHODS[plan.method](inquiry)
+    assert inquiry.asker.memo is not None
+    return Run(found, inquiry.ledgers[target], inquiry.asker.memo.distinct)
+
+
+def members_in_resample(plan: Plan, table: Table) -> list[list[int]]:
+    tester = plan.test._bind(table, plan.setup, Pool())
+    return [run.found.members for run in run_plan(plan, tester, Pool())]
