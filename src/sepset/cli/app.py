@@ -14,6 +14,7 @@ from sepset.cli.check import check
 from sepset.cli.compare import compare
 from sepset.cli.discover import discover
 from sepset.cli.explain import explain
+from sepset.cli.export import export
 from sepset.cli.simulate import simulate
 from sepset.cli.test import test
 
@@ -21,6 +22,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions
 app.command()(discover)
 app.command()(blanket)
 app.command()(explain)
+app.command()(export)
 app.command()(test)
 app.command()(check)
 app.command()(simulate)

@@ -1,27 +1,162 @@
 """Where a command's result goes."""
 
+import os
+import shlex
+import sys
+import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path, PurePath
 from typing import Annotated, Any
 
 import typer
 
+from sepset._errors import InputError, printable, unknown, whole_number
 from sepset._files import check_writable
 from sepset.cli.running import AsJson
 
+Outputs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="PATH",
+        help="Write a file: .json, .html, .svg, .png or .pdf; for a graph also .csv, .dot, .graphml, .gml, "
+        ".dagitty or .tetrad. Repeatable.",
+    ),
+]
+Around = Annotated[
+    list[str] | None,
+    typer.Option("--around", metavar="NAME", help="Draw only a graph's part near this variable. Repeatable."),
+]
+Steps = Annotated[
+    int | None, typer.Option("--steps", metavar="N", help="How many edges away --around reaches (1).")
+]
 
-@dataclass(frozen=True)
+
+@dataclass
 class OutputOptions:
-    outputs: Annotated[
-        list[str] | None, typer.Option("--output", "-o", metavar="PATH", help="Save the result. Repeatable.")
-    ] = None
+    outputs: Outputs = None
+    around: Around = None
+    steps: Steps = None
     as_json: AsJson = False
 
-    def check(self, source: str, kind: str) -> None:
-        """Refuse a bad path before the work starts. `source` is the input file; `kind` is "graph" or "blanket"."""
+    def __post_init__(self) -> None:
+        self._table: str | None = None
+
+    def check(self, source: str, kind: str, *other_inputs: str | None) -> None:
+        """Refuse a bad path before the work starts. `kind` is "graph", "blanket" or "plain graph"."""
+        self._table = None if source == "-" else Path(source).name
+        if self.outputs:
+            self._check_paths(self.outputs, [source, *filter(None, other_inputs)], kind)
+        if self.steps is not None:
+            whole_number("--steps", self.steps, 1)
+            if not self.around:
+                raise InputError("--steps counts edges from the --around variables, so give --around too.")
+        if self.around and kind == "blanket":
+            raise InputError("A blanket is always drawn whole, so leave out --around.")
+        if self.around and not any(map(_is_drawn, self.outputs or ())):
+            raise InputError("--around chooses what to draw, so add a picture, as in -o graph.svg.")
+
+    @staticmethod
+    def _check_paths(paths: list[str], inputs: list[str], kind: str) -> None:
+        from sepset.report.outputs import extension_for
+
+        taken = set()
+        for path in paths:
+            target = check_writable(path)
+            if any(_same_file(target, source) for source in inputs):
+                raise InputError(f"Writing {path!r} would replace the input. Choose another --output.")
+            extension_for(path, kind)
+            # Without case, since many file systems ignore it.
+            if (key := str(target).casefold()) in taken:
+                raise InputError(f"{path!r} is an output twice. Give each --output its own file.")
+            taken.add(key)
+
+    def check_header(self, data: Any, column_options: dict[str, Any]) -> None:
+        """Refuse, before the search, what the names of a table that has been read already rule out."""
+        from sepset.data.choices import read_choices
+
+        left_out = read_choices(list(data.names), **column_options, protect=None).left_out
+        self.check_names([name for name in data.names if name not in left_out])
+
+    def check_names(self, names: Iterable[str]) -> None:
+        from sepset.graph.formats import check_names
+
+        known = dict.fromkeys(names)
+        for name in self.around or ():
+            if name not in known:
+                raise unknown("variable for --around", name, known)
         for path in self.outputs or ():
-            check_writable(path)
+            if not _is_drawn(path):
+                check_names(known, PurePath(path).suffix)
 
     def deliver(self, result: Any) -> None:
-        print(result.to_json() if self.as_json else f"{result}\n", end="", flush=True)
-        for path in self.outputs or ():
-            result.save(path)
+        """Write the files, then print, so that a closed pipe loses none of them."""
+        failures = self.write(result, searched=True)
+        if failures and not any(_is_json(path) and path not in failures for path in self.outputs or ()):
+            failures[""] = _rescue(result)
+        try:
+            print(result.to_json() if self.as_json else f"{result}\n", end="", flush=True)
+        finally:
+            raise_failures(failures)
+
+    def write(self, subject: Any, searched: bool) -> dict[str, str]:
+        """Write every output that can be written, and return the reasons why the others could not."""
+        if not self.outputs:
+            return {}
+        from sepset.report.origin import Origin
+        from sepset.report.outputs import save, scene_of
+
+        origin = Origin(self._table, shlex.join(["sepset", *sys.argv[1:]])) if searched else None
+        failures = {}
+        # JSON first, since all the others can be made again from it.
+        for path in sorted(self.outputs, key=lambda path: not _is_json(path)):
+            try:
+                part = (
+                    scene_of(subject, self.around, self.steps or 1)
+                    if self.around and _is_drawn(path)
+                    else None
+                )
+                save(subject, path, part, origin)
+            except Exception as error:  # whatever it is, the other outputs are still wanted
+                reason = str(error) if isinstance(error, InputError) else f"{error!r}."
+                failures[path] = reason if repr(path) in reason else f"Cannot write {path!r}: {reason}"
+            else:
+                print(printable(f"Wrote {path}"), file=sys.stderr)
+        return failures
+
+
+def raise_failures(failures: dict[str, str]) -> None:
+    if failures:
+        raise InputError(" ".join(failures.values()))
+
+
+def _rescue(result: Any) -> str:
+    """Keep a search's work when it has not been saved, and say where."""
+    try:
+        with tempfile.NamedTemporaryFile("w", prefix="sepset-", suffix=".json", delete=False) as file:
+            file.write(result.to_json())
+    except OSError:
+        return "The result could not be kept in the temporary folder either."
+    return f"The result is kept, so `sepset export {shlex.quote(file.name)} -o PATH` needs no new search."
+
+
+def _is_json(path: str) -> bool:
+    return PurePath(path).suffix.lower() == ".json"
+
+
+def _is_drawn(path: str) -> bool:
+    from sepset.report.outputs import DRAWN_EXTENSIONS
+
+    return PurePath(path).suffix.lower() in DRAWN_EXTENSIONS
+
+
+def _same_file(target: Path, source: str) -> bool:
+    """By identity rather than by name, which links and `< table.csv` would get past."""
+    try:
+        return os.path.samestat(
+            target.stat(), os.fstat(0) if source == "-" else Path(source).expanduser().stat()
+        )
+    except OSError:
+        return False

@@ -99,6 +99,11 @@ class Graph:
         emit(warnings)
         return dag
 
+    def _repr_svg_(self) -> str:
+        from sepset.report.outputs import notebook_svg
+
+        return notebook_svg(self)
+
     def _parents(self) -> list[set[int]]:
         parents: list[set[int]] = [set() for _ in self.nodes]
         for cause, effect in self.directed:

@@ -3,10 +3,10 @@
 import math
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sepset._errors import InputError, printable, unknown
-from sepset._files import FilePath, write_atomically
+from sepset._files import FilePath
 from sepset._saved import envelope, to_json
 from sepset.ci.cost import Cost
 from sepset.data.check import DataCheck
@@ -14,6 +14,9 @@ from sepset.graph.graph import Graph, Pair
 from sepset.graph.knowledge import Knowledge
 from sepset.search.evidence import Evidence
 from sepset.search.explanation import EdgeFrequency, Explanation, RefusedArrow, arrow_reason
+
+if TYPE_CHECKING:
+    from sepset.report.picture import Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,8 +107,21 @@ class Result:
         }
 
     def save(self, path: FilePath) -> None:
-        """Write the whole result as JSON, for `sepset.load`."""
-        write_atomically(path, self.to_json())
+        """Write by extension: .json for `sepset.load`, an .html report, .svg, .png, .pdf or a graph file."""
+        from sepset.report.outputs import save
+
+        save(self, path)
+
+    def draw(self, around: Any = None, steps: int = 1) -> "Picture":
+        """The graph, or its part within `steps` edges of the variables `around`, to show or to `save`."""
+        from sepset.report.outputs import draw
+
+        return draw(self, around, steps)
+
+    def _repr_svg_(self) -> str:
+        from sepset.report.outputs import notebook_svg
+
+        return notebook_svg(self)
 
     def to_json(self) -> str:
         """The saved form."""

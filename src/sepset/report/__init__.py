@@ -1,0 +1,1 @@
+"""Pictures, the HTML report, and writing a result to a file of any format."""

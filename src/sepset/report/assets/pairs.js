@@ -1,0 +1,71 @@
+// Why two variables are joined or not, from what report/pairs.py packed.
+
+async function unpack(text) {
+  const packed = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const n = bytes.length / 4;
+  return new Uint32Array(n).map(
+    (_, i) => bytes[i] | (bytes[n + i] << 8) | (bytes[2 * n + i] << 16) | (bytes[3 * n + i] << 24),
+  );
+}
+
+function runningTotals(values) {
+  let total = 0;
+  return Float64Array.from(values, (value) => (total += value));
+}
+
+// As Python's ".3g" prints it.
+function threeDigits(code) {
+  const power = Math.floor(code / 1000);
+  const digits = (code % 1000) / 100;
+  return power <= 4 ? String(Number(`${digits}e-${power}`)) : `${digits}e-${String(power).padStart(2, "0")}`;
+}
+
+function listed(names) {
+  const more = names.length > 12 ? ` and ${(names.length - 12).toLocaleString("en-US")} more` : "";
+  return (names.slice(0, 12).join(", ") || "nothing") + more;
+}
+
+// Resolves to explain(a, b), which takes two positions in `names`.
+async function pairExplainer(names, pairs) {
+  const arrays = {};
+  for (const [name, text] of Object.entries(pairs.arrays)) arrays[name] = await unpack(text);
+  const keys = runningTotals(arrays.gaps);
+  const ends = runningTotals(arrays.sizes);
+  const size = names.length;
+
+  function testOf(x, y) {
+    const record = keys.indexOf(x * size + y);
+    if (record >= 0) return [record, arrays.members.subarray(ends[record] - arrays.sizes[record], ends[record])];
+    const offset = pairs.complete ? (x * (2 * size - x - 1)) / 2 + y - x - 1 : 0;
+    return [keys.length + offset, pairs.parents ? pairs.parents[pairs.rank[x] > pairs.rank[y] ? x : y] : []];
+  }
+
+  return (a, b) => {
+    const [first, second] = [pairs.searched[a], pairs.searched[b]];
+    const [x, y] = [Math.min(first, second), Math.max(first, second)];
+    const key = x * size + y;
+    if (key in pairs.special) return pairs.special[key];
+
+    const [row, members] = testOf(x, y);
+    const [form, set] = [arrays.forms[row], new Set(members)];
+    const leftOut = Boolean(form & pairs.leftOut);
+    const given = names.filter((_, i) => i !== a && i !== b && set.has(pairs.searched[i]) !== leftOut);
+    const [edge, up, down, undirected] = pairs.shares?.[key] ?? [0, 0, 0, 0];
+    const [forward, backward] = first < second ? [up, down] : [down, up];
+    const fields = {
+      a: names[a],
+      b: names[b],
+      given: listed(given),
+      p: threeDigits(arrays.p[row]),
+      rows: arrays.rows[row].toLocaleString("en-US"),
+      edge,
+      forward,
+      backward,
+      undirected,
+    };
+    const template = pairs.templates[form] + (pairs.shareLine ?? "");
+    return template.replace(/\{(\w+)\}/g, (blank, field) => fields[field] ?? blank);
+  };
+}

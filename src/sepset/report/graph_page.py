@@ -1,0 +1,95 @@
+"""The report of a graph."""
+
+from typing import Any
+
+from sepset._errors import printable
+from sepset.report.layout import MOST_LAYERED_BOXES, MOST_LAYERED_LINKS
+from sepset.report.markup import asset, cell, number, p_cells, table_section, text
+from sepset.report.origin import Origin
+from sepset.report.page import Content, page, why
+from sepset.report.pairs import pair_data, special_explanations
+from sepset.report.scene import Scene, busiest, result_scene
+from sepset.report.style import BOXES, LINKS
+from sepset.search.explanation import Explanation
+from sepset.search.result import Result
+
+_VIEWS = (
+    '<label class="needs-script" data-view="near">Around <select id="centre"></select></label>'
+    '<button class="needs-script" data-show="near">One variable</button>'
+    '<button class="needs-script" data-show="whole">{}</button>'
+)
+_PICKERS = (
+    '<select id="first" aria-label="First variable"></select> and '
+    '<select id="second" aria-label="Second variable"></select>'
+)
+
+
+def graph_page(result: Result, part: Scene | None, origin: Origin) -> str:
+    """`part` is what to draw, if not the whole graph. The tables and explanations are always whole."""
+    graph, whole, special = result.graph, result_scene(result), special_explanations(result)
+    hint = "Choose any two, or click variables or an edge in the picture."
+    parts = {
+        "kind": "Causal discovery report",
+        "title": text(f"What causes what in {origin.table}" if origin.table else "What causes what"),
+        "picture_heading": "The graph",
+        "views": _VIEWS.format("Chosen part" if part else "Whole graph"),
+        "why": why("Why are they joined, or not?", _PICKERS, hint) if len(graph.nodes) > 1 else "",
+        "meaning": asset("graph.html"),
+        "findings": _edges(result, [special[link.start, link.end] for link in whole.links]),
+    }
+    figures = {
+        "variables": len(graph.nodes),
+        "arrows": len(graph.directed),
+        "undecided edges": len(graph.undirected),
+    }
+    data = _picture_data(whole, part) | {"pairs": pair_data(result, special)}
+    return page(result, Content(part or whole, figures, parts, data), origin)
+
+
+def _picture_data(whole: Scene, part: Scene | None) -> dict[str, Any]:
+    drawn = part or whole
+    position = {name: i for i, name in enumerate(whole.boxes)}
+    link_position = {link: i for i, link in enumerate(whole.links)}
+    centre = busiest(drawn)
+    picked = next((link[:2] for link in drawn.links if centre in link[:2]), list(whole.boxes)[:2])
+    crowded = len(drawn.boxes) > MOST_LAYERED_BOXES or len(drawn.links) > MOST_LAYERED_LINKS
+    return {
+        "names": list(map(printable, whole.boxes)),
+        "links": [[position[a], position[b], style, width] for a, b, style, width in whole.links],
+        "drawn": {
+            "variables": [position[name] for name in drawn.boxes],
+            "links": [link_position[link] for link in drawn.links],
+        },
+        "styles": {"boxes": BOXES, "links": LINKS},
+        "view": "near" if crowded and not part else "whole",
+        "centre": position[centre],
+        "picked": [position[name] for name in picked],
+    }
+
+
+def _edges(result: Result, edges: list[Explanation]) -> str:
+    headers, notes = ["From", "Edge", "To"], []
+    if result.frequencies is not None:
+        headers += ["#Found in", "#As drawn"]
+        notes.append(
+            f"The search was repeated on {result.settings['bootstrap']:,} random halves of the rows. "
+            "“Found in” is the share that joined the pair, and “As drawn” the share with this same edge."
+        )
+    if tested := result.test != "oracle":
+        headers += ["#Weakest test", "Given"]
+        notes.append("The weakest test is the one that came nearest to separating the pair.")
+    rows = []
+    for i, edge in sorted(enumerate(edges), key=lambda item: _doubt(item[1])):
+        mark = cell("→") if edge.edge == "->" else cell("— undecided", "undecided")
+        cells = [cell(edge.a, "name"), mark, cell(edge.b, "name")]
+        if share := edge.frequency:
+            drawn = share.forward if edge.edge == "->" else share.undirected
+            cells += [number(f"{value:.0%}", value) for value in (share.edge, drawn)]
+        if tested:
+            cells.append(p_cells(edge.p_value, edge.given))
+        rows.append(f'<tr data-link="{i}">{"".join(cells)}</tr>')
+    return table_section("edges", "Edges", " ".join(notes) if edges else "None was found.", headers, rows)
+
+
+def _doubt(edge: Explanation) -> tuple[float, float]:
+    return -edge.frequency.edge if edge.frequency else 0, 2 if edge.p_value is None else edge.p_value

@@ -1,0 +1,47 @@
+"""Writing DOT, and running the Graphviz that pygraphviz carries."""
+
+import contextlib
+import html
+import os
+import threading
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from sepset._errors import InputError
+
+_LOCK = threading.Lock()  # Graphviz keeps its state in globals
+
+
+def statement(subject: str, **attributes: Any) -> str:
+    """One line of DOT. A user's text may come here only through `label`."""
+    listed = " ".join(f'{key}="{value}"' for key, value in attributes.items())
+    return f"{subject} [{listed}]"
+
+
+def label(lines: Iterable[str], ending: str = "\\n") -> str:
+    """Printable lines as a label that shows them as they are: Graphviz reads entities and backslashes."""
+    return "".join(html.escape(line).replace("\\", "\\\\") + ending for line in lines)
+
+
+def run(statements: Iterable[str], engine: str, output: str) -> bytes:
+    import pygraphviz
+
+    source = "\n".join(["digraph {", *statements, "}"])
+    try:
+        with _LOCK, _quietly(), contextlib.closing(pygraphviz.AGraph(string=source)) as graph:
+            return bytes(graph.draw(format=output, prog=engine))
+    except ValueError as error:
+        raise InputError(f"Graphviz failed ({error}). Draw around a few variables, or save a .dot.") from None
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """The wheel's old fontconfig complains on standard error of any newer system's settings."""
+    with open(os.devnull, "wb") as nowhere:
+        kept = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)

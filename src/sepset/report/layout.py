@@ -1,0 +1,216 @@
+"""Where everything goes. Each connected part is laid out alone, and the parts are packed, largest first.
+
+Lengths are points, and y grows upwards, as in Graphviz.
+"""
+
+import itertools
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sepset.report import graphviz
+from sepset.report.scene import Link, Scene
+from sepset.report.style import box_size, text_width
+
+# Past these, layers are too wide to read and slow to find, so a part is laid out by springs.
+MOST_LAYERED_BOXES, MOST_LAYERED_LINKS = 100, 250
+_MOST_LEAVES_A_LAYER = 6
+_GAP = 26
+_SPREAD = 7  # a spring layout's area, over that of its boxes
+
+Point = tuple[float, float]
+Rows = list[tuple[str, list[str]]]
+
+
+@dataclass
+class Layout:
+    width: float = 0
+    height: float = 0
+    boxes: dict[str, Point] = field(default_factory=dict)
+    # A link's Bézier points, and its arrow's tip. Those that are absent are straight.
+    curves: dict[Link, tuple[list[Point], Point | None]] = field(default_factory=dict)
+    headings: list[tuple[str, Point]] = field(default_factory=list)  # placed by their left ends
+    crowded: set[Link] = field(default_factory=set)  # the links of parts too large for layers
+
+    def add(self, part: "Layout", left: float, bottom: float) -> None:
+        def moved(point: Point) -> Point:
+            return point[0] + left, point[1] + bottom
+
+        self.boxes |= {name: moved(point) for name, point in part.boxes.items()}
+        for link, (points, tip) in part.curves.items():
+            self.curves[link] = list(map(moved, points)), tip and moved(tip)
+        self.headings += [(text, moved(point)) for text, point in part.headings]
+        self.crowded |= part.crowded
+
+
+def lay_out(scene: Scene) -> Layout:
+    rows = [(heading, [name for name in names if name in scene.boxes]) for heading, names in scene.rows]
+    rows = [row for row in rows if row[1]]
+    parts, alone = [], []
+    for names, links in _parts(scene, [name for row in rows for name in row[1]]):
+        members = set(names)
+        own_rows = [row for row in rows if row[1][0] in members]
+        if not links and not own_rows:
+            width, height = box_size(names[0])
+            alone.append(Layout(width, height, {names[0]: (width / 2, height / 2)}))
+        elif len(names) <= MOST_LAYERED_BOXES and len(links) <= MOST_LAYERED_LINKS:
+            parts.append(_layered(names, links, own_rows))
+        else:
+            parts.append(_sprung(names, links, own_rows))
+    area = sum((part.width + _GAP) * (part.height + _GAP) for part in parts + alone)
+    width = max(520, 1.3 * math.sqrt(area), *(part.width for part in parts))
+    return _packed([*parts, _packed(alone, width, 10)] if alone else parts, width, _GAP)
+
+
+def _parts(scene: Scene, in_rows: list[str]) -> Iterator[tuple[list[str], list[Link]]]:
+    """The connected parts. Variables in rows count as connected, so that a row is never split."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    sets = DisjointSet(scene.boxes)
+    for a, b in [*(link[:2] for link in scene.links), *itertools.pairwise(in_rows)]:
+        sets.merge(a, b)
+    parts: dict[str, tuple[list[str], list[Link]]] = {}
+    for name in scene.boxes:
+        parts.setdefault(sets[name], ([], []))[0].append(name)
+    for link in scene.links:
+        parts[sets[link.start]][1].append(link)
+    yield from sorted(parts.values(), key=lambda part: -len(part[0]))
+
+
+def _packed(parts: list[Layout], width: float, gap: float) -> Layout:
+    """Left to right, in shelves from the top."""
+    whole, places = Layout(), []
+    left = top = 0.0
+    for part in parts:
+        if left and left + part.width > width:
+            left, top = 0, whole.height + gap
+        places.append((part, left, top + part.height))
+        whole.width, whole.height = max(whole.width, left + part.width), max(whole.height, top + part.height)
+        left += part.width + gap
+    for part, left, depth in places:
+        whole.add(part, left, whole.height - depth)
+    return whole
+
+
+def _layered(names: list[str], links: list[Link], rows: Rows) -> Layout:
+    """Causes above their effects."""
+    number = {name: i for i, name in enumerate(names)}
+    row_of = {name: i for i, (_, members) in enumerate(rows) for name in members}
+    room = 0.45 if rows else 0.22  # links within a row need some length to be seen
+    lines = [f'graph [nodesep={room} ranksep=0.5 nslimit=20] node [shape=box fixedsize=true label=""]']
+    for name in names:
+        width, height = box_size(name)
+        lines.append(graphviz.statement(str(number[name]), width=width / 72, height=height / 72))
+    lengths = {} if rows else _staggered(links)
+    for i, link in enumerate(links):
+        direction = "forward" if link.style == "arrow" else "none"
+        ends = f"{number[link.start]} -> {number[link.end]}"
+        look = {"dir": direction, "arrowsize": arrow_size(link.width), "minlen": lengths.get(link, 1)}
+        lines.append(graphviz.statement(ends, id=i, **look))
+    for i, (_, members) in enumerate(rows):
+        lines.append(f"{{rank=same; row{i} [width=0 height=0]; {' '.join(str(number[m]) for m in members)}}}")
+        if i:
+            lines.append(f"row{i - 1} -> row{i} [style=invis]")
+    found = json.loads(graphviz.run(lines, "dot", "json0"))
+    places = {item["name"]: _point(item["pos"]) for item in found["objects"] if "pos" in item}
+    layout = Layout(*_point(found["bb"].split(",", 2)[2]))
+    layout.boxes = {name: places[str(number[name])] for name in names}
+    for edge in found.get("edges", ()):
+        if edge.get("id") and "pos" in edge:
+            words = edge["pos"].split()
+            tip = _point(words.pop(0)[2:]) if words[0].startswith("e,") else None
+            layout.curves[links[int(edge["id"])]] = list(map(_point, words)), tip
+    heights = {row: layout.boxes[name][1] for name, row in row_of.items()}
+    return _with_headings(layout, [(heading, heights[i]) for i, (heading, _) in enumerate(rows)])
+
+
+def _staggered(links: list[Link]) -> dict[Link, int]:
+    """Lengths, in layers, that spread a hub's many leaves over several layers rather than a very wide one."""
+    counts = Counter(name for link in links for name in link[:2])
+    leaves: dict[tuple[str, str], list[Link]] = {}
+    for link in links:
+        if counts[link.start] == 1 or counts[link.end] == 1:
+            hub = ("above", link.end) if counts[link.start] == 1 else ("below", link.start)
+            leaves.setdefault(hub, []).append(link)
+    return {
+        link: 1 + i % math.ceil(len(group) / _MOST_LEAVES_A_LAYER)
+        for group in leaves.values()
+        for i, link in enumerate(group)
+    }
+
+
+def arrow_size(width: float) -> float:
+    return round(0.85 - 0.07 * width, 2)  # Graphviz's heads also grow with the line
+
+
+def _point(text: str) -> Point:
+    x, y = text.split(",")
+    return float(x), float(y)
+
+
+def _with_headings(part: Layout, headings: list[tuple[str, float]]) -> Layout:
+    margin = max((text_width(text) + 16 for text, _ in headings), default=0)
+    whole = Layout(part.width + margin, part.height, headings=[(text, (0, y)) for text, y in headings])
+    whole.add(part, margin, 0)
+    return whole
+
+
+def _sprung(names: list[str], links: list[Link], rows: Rows) -> Layout:
+    """Joined variables near each other, then set in lines like text, so that no name covers another.
+
+    A row of the scene becomes a band of such lines. Graphviz's own overlap removal takes minutes.
+    """
+    from scipy.optimize import isotonic_regression
+
+    number = {name: i for i, name in enumerate(names)}
+    lines = ["graph [overlap=true] node [shape=point]", *map(str, number.values())]
+    lines += [f"{number[link.start]} -> {number[link.end]}" for link in links]
+    found = json.loads(graphviz.run(lines, "sfdp", "json0"))["objects"]
+    places = np.array([_point(item["pos"]) for item in found])
+    widths, heights = np.array([box_size(name) for name in names]).T
+    width, pitch = 1.2 * math.sqrt(_SPREAD * widths @ heights), heights.max() + 22
+    # By rank rather than by distance, since springs crowd the middle and fling out a few.
+    places = (places.argsort(axis=0).argsort(axis=0) + 0.5) / len(names)
+
+    in_rows = {name for _, members in rows for name in members}
+    bands = [*rows, ("No tier" if rows else "", [name for name in names if name not in in_rows])]
+    x, depth, headings, top = np.zeros(len(names)), np.zeros(len(names)), [], pitch / 2
+    for heading, members in bands:
+        band = np.array(sorted((number[name] for name in members), key=lambda i: places[i, 1]), int)
+        if not len(band):
+            continue
+        headings += [(heading, top)] * bool(heading)
+        count = math.ceil(_SPREAD * widths[band] @ heights[band] / width / pitch)
+        for line in np.array_split(band, min(count, len(band))):
+            line = line[places[line, 0].argsort()]
+            packed = np.cumsum(widths[line] + _GAP) - (widths[line] + _GAP) / 2
+            x[line] = isotonic_regression(places[line, 0] * width - packed).x + packed
+            depth[line] = top
+            top += pitch
+        top += 2 * pitch
+    x -= (x - widths / 2).min()
+    height = depth.max() + pitch / 2
+    layout = Layout((x + widths / 2).max(), height, dict(zip(names, zip(x, height - depth))))
+    layout.curves = {link: _bowed(link, layout.boxes) for link in links}
+    layout.crowded = set(links)
+    return _with_headings(layout, [(heading, height - y) for heading, y in headings])
+
+
+def _bowed(link: Link, boxes: dict[str, Point]) -> tuple[list[Point], Point | None]:
+    """A slight arc, since a straight link along a line would seem to join each box that it crosses."""
+    a, b = complex(*boxes[link.start]), complex(*boxes[link.end])
+    middle = (a + b) / 2 + (b - a) / abs(b - a) * 1j * min(0.2 * abs(b - a), 70)
+
+    def rim(name: str, centre: complex) -> complex:
+        (width, height), way = box_size(name), middle - centre
+        return centre + way / max(2 * abs(way.real) / width, 2 * abs(way.imag) / height, 1.01)
+
+    start, tip = rim(link.start, a), rim(link.end, b)
+    head = 10 * arrow_size(link.width) + link.width if link.style == "arrow" else 0
+    end = tip + (middle - tip) / abs(middle - tip) * head
+    points = start, (start + 2 * middle) / 3, (end + 2 * middle) / 3, end
+    return [(z.real, z.imag) for z in points], (tip.real, tip.imag) if head else None

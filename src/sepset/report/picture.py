@@ -1,0 +1,136 @@
+"""A scene drawn as SVG, PNG or PDF."""
+
+import html
+import math
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import PurePath
+
+from sepset._errors import InputError, printable
+from sepset._files import FilePath, write_atomically
+from sepset.report.graphviz import label, run, statement
+from sepset.report.layout import Layout, Point, arrow_size, lay_out
+from sepset.report.scene import Key, Scene
+from sepset.report.style import BOXES, FONT_SIZE, GREY, LINKS, box_size, label_lines, text_width
+
+PICTURE_EXTENSIONS = (".svg", ".png", ".pdf")
+_DOTS_PER_INCH = 192
+_MOST_PIXELS, _MOST_PIXELS_A_SIDE = 20e6, 30_000
+_MOST_PAGE_INCHES = 200  # what PDF readers accept
+_SMALL_FONT, _KEY_HEIGHT, _SAMPLE = 10, 19, 26
+
+
+class Picture:
+    """A drawing of a graph or a blanket. A notebook shows it, and `save` writes it."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def save(self, path: FilePath) -> None:
+        """Write by extension: .svg, .png or .pdf."""
+        extension = PurePath(path).suffix.lower()
+        if extension not in PICTURE_EXTENSIONS:
+            raise InputError(f"Cannot write a picture to {str(path)!r}. Use {', '.join(PICTURE_EXTENSIONS)}.")
+        write_atomically(path, self._render(extension))
+
+    def _repr_svg_(self) -> str:
+        return self._svg()
+
+    def __repr__(self) -> str:
+        return f"<Picture: {len(self._scene.boxes):,} variables, {len(self._scene.links):,} edges>"
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return lay_out(self._scene)
+
+    def _render(self, extension: str) -> bytes:
+        if extension == ".svg":
+            return self._svg().encode()
+        width, height = max(self._layout.width, 600) / 72 + 1, self._layout.height / 72 + 2
+        if extension == ".pdf":
+            setting = statement("graph", size=_MOST_PAGE_INCHES)
+        else:
+            most = min(math.sqrt(_MOST_PIXELS / width / height), _MOST_PIXELS_A_SIDE / max(width, height))
+            setting = statement("graph", dpi=f"{min(_DOTS_PER_INCH, most):.1f}")
+        return run([setting, *self._statements(legend=True)], "nop2", f"{extension[1:]}:cairo")
+
+    def _svg(self, legend: bool = True) -> str:
+        """Variable i is the group with id v{i}, and link i is e{i}. Each has its names as a tooltip."""
+        svg = run(self._statements(legend), "nop2", "svg").decode()
+        svg = re.sub(r"<!--.*?-->\n|<title>.*?</title>\n", "", svg[svg.index("<svg") :])
+        titles = {f"v{i}": name for i, name in enumerate(self._scene.boxes)}
+        for i, link in enumerate(self._scene.links):
+            titles[f"e{i}"] = f"{link.start} {'→' if link.style == 'arrow' else '—'} {link.end}"
+        return re.sub(
+            r'<g id="([ve]\d+)"[^>]*>',
+            lambda group: f"{group[0]}<title>{html.escape(printable(titles[group[1]]))}</title>",
+            svg,
+        )
+
+    def _statements(self, legend: bool) -> Iterator[str]:
+        scene, layout = self._scene, self._layout
+        yield statement("graph", bgcolor="white", pad=0.2, outputorder="edgesfirst", splines="line")
+        yield statement("node", shape="box", style="filled,rounded", fixedsize="true", margin=0)
+        yield statement("node", fontname="Helvetica", fontsize=FONT_SIZE)
+        ids = {name: f"v{i}" for i, name in enumerate(scene.boxes)}
+        for name, style in scene.boxes.items():
+            place = _placed(layout.boxes[name], *box_size(name))
+            yield statement(ids[name], id=ids[name], label=label(label_lines(name)), **place, **BOXES[style])
+        for i, link in enumerate(scene.links):
+            points, tip = layout.curves.get(link, ([], None))
+            path = " ".join(([f"e,{_at(tip)}"] if tip else []) + list(map(_at, points)))
+            ends = f"{ids[link.start]} -> {ids[link.end]}"
+            line = _line(link.style, link.width)
+            if link in layout.crowded:
+                line["color"] = f"{line['color']}58"  # translucent, so that names stand out
+            yield statement(ends, id=f"e{i}", pos=path, **line)
+        for i, (text, point) in enumerate(layout.headings):
+            yield _words(f"heading{i}", text, point, FONT_SIZE)
+        if legend:
+            hint = [[Key("", "For a readable part, draw around a few variables.")]] * bool(layout.crowded)
+            yield from _legend(scene.legend + hint, max(layout.width, 520))
+
+
+def _legend(lines: list[list[Key]], width: float) -> Iterator[str]:
+    """Below the picture, whose lowest point is at 0."""
+    y = -12.0
+    for i, keys in enumerate(lines):
+        x, y = 0.0, y - _KEY_HEIGHT
+        room = sum(_key_width(key) for key in keys)
+        for j, key in enumerate(keys):
+            if j == 1 and room > width:
+                x, y = 0, y - _KEY_HEIGHT
+            name = f"key{i}_{j}"
+            if key.sample in LINKS:
+                for end, left in (("a", x), ("b", x + _SAMPLE)):
+                    yield statement(name + end, shape="point", style="invis", **_placed((left, y), 1, 1))
+                yield statement(f"{name}a -> {name}b", **_line(key.sample, key.width))
+            elif key.sample:
+                place = _placed((x + _SAMPLE / 2, y), _SAMPLE, 12)
+                yield statement(f"{name}a", label="", **place, **BOXES[key.sample])
+            yield _words(name, key.text, (x + (_SAMPLE + 6) * bool(key.sample), y), _SMALL_FONT)
+            x += _key_width(key)
+
+
+def _key_width(key: Key) -> float:
+    return text_width(key.text, _SMALL_FONT) + (_SAMPLE + 20 if key.sample else 4)
+
+
+def _words(name: str, text: str, start: Point, size: float) -> str:
+    width = text_width(text, size)
+    place = _placed((start[0] + width / 2, start[1]), width, size + 4)
+    shown = label([text], ending="\\l")
+    return statement(name, shape="none", style="", label=shown, fontsize=size, fontcolor=GREY, **place)
+
+
+def _line(style: str, width: float) -> dict[str, object]:
+    return {"penwidth": width, "arrowsize": arrow_size(width), **LINKS[style]}
+
+
+def _placed(centre: Point, width: float, height: float) -> dict[str, str]:
+    return {"pos": _at(centre), "width": f"{width / 72:.3f}", "height": f"{height / 72:.3f}"}
+
+
+def _at(point: Point) -> str:
+    return f"{point[0]:.1f},{point[1]:.1f}"
