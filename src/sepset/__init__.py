@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sepset._load import load
     from sepset.blanket.markov import markov_blanket, markov_blankets
     from sepset.blanket.result import Blanket
+    from sepset.blanket.selector import MarkovBlanketSelector
     from sepset.ci.single import ci_test
     from sepset.data.check import DataCheck
     from sepset.data.correlation import CorrelationMatrix
@@ -33,6 +34,7 @@ _HOMES = {
     "markov_blanket": "blanket.markov",
     "markov_blankets": "blanket.markov",
     "Blanket": "blanket.result",
+    "MarkovBlanketSelector": "blanket.selector",
     "ci_test": "ci.single",
     "load": "_load",
     "check": "data.prepare",
@@ -56,6 +58,7 @@ __all__ = [
     "Graph",
     "InputError",
     "Knowledge",
+    "MarkovBlanketSelector",
     "Result",
     "SepsetWarning",
     "__version__",

@@ -72,7 +72,7 @@ def _relations(tester: Tester, targets: Sequence[int], findings: Sequence[Findin
     """For each target, the linear relations among it and the columns that its search conditioned on."""
     table = tester.table
     known = isinstance(tester, BlockTester) and tester.settings.name == "fisher-z" and not table.gaps.any()
-    matrix = tester.moments.gram if known else ()  # type: ignore[attr-defined]
+    matrix: np.ndarray = tester.moments.gram if known else np.empty(0)  # type: ignore[attr-defined]
 
     def among(columns: set[int]) -> list[str]:
         chosen = np.array(sorted(columns))

@@ -23,7 +23,8 @@ def _grow_and_shrink(inquiry: Inquiry, targets: np.ndarray) -> list[Search]:
     outside, growing = group.others(), np.ones(len(targets), bool)
     while growing.any():
         asked = outside & growing[:, None]
-        group.test("grow", *np.nonzero(asked), Sets.of(blankets))
+        rows, columns = np.nonzero(asked)
+        group.test("grow", rows, columns, Sets.of(blankets))
         group.end_pass()
         owners, best = group.strongest(asked & ~group.starved)
         outside[owners, best], group.conditioned[owners, best] = False, True

@@ -3,16 +3,19 @@
 import math
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sepset._errors import InputError, printable, unknown
-from sepset._files import FilePath, write_atomically
+from sepset._files import FilePath
 from sepset._saved import envelope, to_json
 from sepset.blanket.evidence import Evidence
 from sepset.blanket.explanation import REMARKS, Membership, listed
 from sepset.ci.cost import Cost
 from sepset.data.check import DataCheck
 from sepset.graph.knowledge import Knowledge
+
+if TYPE_CHECKING:
+    from sepset.report.picture import Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,8 +101,21 @@ class Blanket:
         return {name: i for i, name in enumerate(self.variables)}
 
     def save(self, path: FilePath) -> None:
-        """Write the whole blanket as JSON, for `sepset.load`."""
-        write_atomically(path, self.to_json())
+        """Write by extension: .json for `sepset.load`, an .html report, .svg, .png or .pdf."""
+        from sepset.report.outputs import save
+
+        save(self, path)
+
+    def draw(self) -> "Picture":
+        """The target, its neighbours and its spouses, to show or to `save`."""
+        from sepset.report.outputs import draw
+
+        return draw(self)
+
+    def _repr_svg_(self) -> str:
+        from sepset.report.outputs import notebook_svg
+
+        return notebook_svg(self)
 
     def to_json(self) -> str:
         """The saved form."""
