@@ -36,11 +36,11 @@ def about_run(source: Source, plan: Plan, tester: Tester, runs: Sequence[Run]) -
 
 def _about_target(plan: Plan, target: str, found: Findings, names: Sequence[str]) -> list[str]:
     def remarked(kind: str) -> str:
-        return quoted(sorted(names[y] for y, (why, _) in found.remarks.items() if why == kind), 10)
+        return quoted(sorted(names[y] for y in found.remarked(kind)), 10)
 
     warnings, blanket = [], f"the blanket of {target!r}"
     if found.undecided:
-        remedy = "Add rows" + (", or use 'ipc-mb', which needs fewer" if found.neighbors is None else "")
+        remedy = "Add rows" + ("" if found.tells_spouses else ", or use 'ipc-mb', which needs fewer")
         warnings.append(
             f"Too few rows stopped the search for {blanket}. These variables are undecided: "
             f"{quoted(sorted(names[y] for y in found.undecided), 30)}. {remedy}."
@@ -51,6 +51,11 @@ def _about_target(plan: Plan, target: str, found: Findings, names: Sequence[str]
         warnings.append(f"The search for {blanket} began to repeat itself, so it may lack members.")
     if not found.remarks:
         return warnings
+    if restored := remarked("restored"):
+        warnings.append(
+            f"Columns that carry much the same information pushed one another out of {blanket}, so these "
+            f"were put back: {restored}. Others might serve as well, and they may not be direct neighbours."
+        )
     if plan.max_depth < np.inf and (untried := remarked("too-deep")):
         warnings.append(f"max_depth ruled out the test of these possible spouses in {blanket}: {untried}.")
     if plan.rules:

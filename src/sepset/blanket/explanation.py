@@ -10,6 +10,7 @@ REMARKS = {
     "collider": "Without {x} that set separates it from {target}, so both are causes of {x}.",
     "no-collider": "Adding {x} to that set leaves them independent, so it does not share that child.",
     "too-deep": "max_depth ruled out the test of whether it shares the child {x}.",
+    "restored": "Columns outside the blanket had explained it away, but the blanket does not, so it is back.",
     "required": "The knowledge requires it.",
     "unsupported": "The data would leave it out, but the knowledge requires it.",
     "forbidden": "The data would make it a neighbour, but the knowledge rules that out.",

@@ -61,7 +61,7 @@ def _shrink(group: Group, blankets: list[list[int]], outside: np.ndarray, owners
 
 def _with_knowledge(target: int, search: Search, rules: Rules) -> Findings:
     undecided, conditioned = set(search.undecided), set(search.conditioned)
-    found = Findings([*search.kept], None, search.evidence, undecided, conditioned, stopped=search.stopped)
+    found = Findings([*search.kept], False, search.evidence, undecided, conditioned, stopped=search.stopped)
     found.remarks = {y: ("not-neighbor", []) for y in search.kept if rules.keeps_apart(target, y)}
     neighbors = rules.neighbors(target)
     for y, witness in [
@@ -71,5 +71,5 @@ def _with_knowledge(target: int, search: Search, rules: Rules) -> Findings:
         found.remarks[y] = "required" if y in search.kept or y in undecided else "unsupported", witness
         if y not in found.members:
             found.members.append(y)
-    found.undecided = undecided - {y for y, (why, _) in found.remarks.items() if why == "required"}
+    found.undecided = undecided - set(found.remarked("required"))
     return found

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sepset._errors import InputError, emit, unknown, whole_number
 from sepset.blanket import cautions
-from sepset.blanket.plan import Findings, Plan
+from sepset.blanket.plan import ROWS_PER_CELL, Findings, Plan
 from sepset.blanket.result import Blanket
 from sepset.blanket.rules import Rules
 from sepset.blanket.running import METHODS, members_in_resample, run_plan
@@ -20,7 +20,6 @@ from sepset.parallel.memory import require_memory
 from sepset.parallel.pool import open_pool
 from sepset.search.resampling import check_resampling, on_resamples
 
-_ROWS_PER_CELL = 5
 _MOST_COLUMNS_FOR_MATRIX = 5_000
 _BYTES_PER_ANSWER = 24
 _MOST_WARNINGS = 20
@@ -191,7 +190,7 @@ def _make_plan(source: Source, targets: Sequence[str], options: _Options) -> Pla
     )
     # IAMB conditions on the whole blanket, and soon spreads the rows too thinly for a test of counts.
     if (options.textbook or "iamb" in options.method) and getattr(test, "rows_per_cell", None) == 0:
-        test = replace(test, rows_per_cell=_ROWS_PER_CELL)  # type: ignore[call-arg]
+        test = replace(test, rows_per_cell=ROWS_PER_CELL)  # type: ignore[call-arg]
     local = len(targets) < max(2, size / 4) or size > _MOST_COLUMNS_FOR_MATRIX
     return Plan(
         method=options.method,
@@ -211,7 +210,7 @@ def _strongest_first(found: Findings) -> list[int]:
 
 
 def _roles(members: list[int], found: Findings, names: Sequence[str]) -> dict[str, Any]:
-    children, told = found.shared_children, found.neighbors is not None
+    children, told = found.shared_children, found.tells_spouses
     spouses = {
         names[y]: tuple([names[x] for x in members if x in children[y]]) for y in members if y in children
     }

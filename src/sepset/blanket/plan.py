@@ -7,6 +7,8 @@ from sepset.blanket.evidence import Evidence
 from sepset.blanket.rules import Rules
 from sepset.ci.tester import Settings, Setup
 
+ROWS_PER_CELL = 5  # the published rule for a reliable test of counts
+
 
 class Plan(NamedTuple):
     method: str
@@ -34,10 +36,13 @@ class Findings:
     """One target's blanket."""
 
     members: list[int]
-    neighbors: list[int] | None  # None where the method cannot tell
+    tells_spouses: bool
     evidence: Evidence
     undecided: set[int]
     conditioned: set[int]
     shared_children: dict[int, list[int]] = field(default_factory=dict)
     remarks: dict[int, tuple[str, list[int]]] = field(default_factory=dict)  # keys of REMARKS, and witnesses
     stopped: str | None = None
+
+    def remarked(self, *kinds: str) -> list[int]:
+        return [y for y, (why, _) in self.remarks.items() if why in kinds]

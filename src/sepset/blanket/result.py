@@ -150,6 +150,7 @@ class Blanket:
             or not all(
                 why in REMARKS and all(0 <= x < len(order) for x in xs) for why, xs in remarks.values()
             )
+            or (saved["frequencies"] is not None and not set(lists["members"]) <= set(saved["frequencies"]))
             or not 0 < saved["alpha"] < 1
         ):
             raise ValueError("its evidence is not for its members")

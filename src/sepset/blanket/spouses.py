@@ -12,6 +12,7 @@ from sepset.blanket.inquiry import Inquiry
 from sepset.blanket.ipc_mb import find_can_pc
 from sepset.blanket.pcmb import get_pcd
 from sepset.blanket.plan import Findings, Search
+from sepset.blanket.recheck import recheck
 from sepset.ci.requests import LOG_P, ROWS, Sets
 
 
@@ -83,6 +84,8 @@ def find_by_topology(inquiry: Inquiry) -> list[Findings]:
                 found.shared_children[y].append(x)
         found.members = [*found.members, *found.shared_children]
         found.undecided -= found.shared_children.keys()
+    if not plan.textbook:
+        recheck(inquiry, findings)
     return findings
 
 
@@ -91,7 +94,7 @@ def _neighbors(inquiry: Inquiry, target: int, searches: _Searches) -> Findings:
     own, rules = searches[target], inquiry.plan.rules
     neighbors, required = searches.mutual(target), rules.neighbors(target)
     evidence = replace(own.evidence, later={})
-    found = Findings([], None, evidence, set(own.undecided), set(own.conditioned))
+    found = Findings([], True, evidence, set(own.undecided), set(own.conditioned))
     for x in own.kept:
         theirs = searches[x]
         found.conditioned.update(theirs.conditioned)
@@ -106,7 +109,7 @@ def _neighbors(inquiry: Inquiry, target: int, searches: _Searches) -> Findings:
     apart = [x for x in neighbors if rules.keeps_apart(target, x)]
     found.remarks.update({x: ("forbidden", []) for x in apart})
     found.undecided.difference_update(required, apart)
-    found.members = found.neighbors = sorted({*neighbors, *required}.difference(apart))
+    found.members = sorted({*neighbors, *required}.difference(apart))
     return found
 
 

@@ -1,0 +1,68 @@
+"""Making sure that a blanket shields its target from the columns that other outsiders explained away.
+
+Columns that carry nearly the same information separate one another from the target, and IPC-MB and PCMB
+then lose them all. An exact blanket passes this check untouched, so an oracle's result never changes.
+"""
+
+import math
+
+import numpy as np
+
+from sepset.blanket.evidence import Tested
+from sepset.blanket.inquiry import Inquiry
+from sepset.blanket.plan import ROWS_PER_CELL, Findings
+from sepset.ci.requests import ROWS, Sets
+
+
+def recheck(inquiry: Inquiry, findings: list[Findings]) -> None:
+    """Put back the doubtful column most dependent on the target given the blanket, until none is."""
+    plan, targets = inquiry.plan, np.array(inquiry.plan.targets)
+    log_bar = inquiry.asker.log_alpha - math.log(inquiry.variables)  # it overrules a test, so it asks more
+    blankets = [found.members + found.remarked("forbidden", "forbidden-collider") for found in findings]
+    doubtful = {row: _doubtful(found, blankets[row]) for row, found in enumerate(findings)}
+    while True:
+        doubtful = {row: y for row, y in doubtful.items() if len(y) and len(blankets[row]) <= plan.max_depth}
+        doubtful = {row: _testable(inquiry, [targets[row], *blankets[row]], y) for row, y in doubtful.items()}
+        if not doubtful:
+            return
+        sizes = [len(y) for y in doubtful.values()]
+        owner, others = np.repeat(list(doubtful), sizes), np.concatenate(list(doubtful.values()))
+        replies = inquiry.ask("re-check", targets, owner, others, Sets.of(blankets), owner, mirrored=False)
+        inquiry.count_pass(targets[np.unique(owner[inquiry.counted(replies.counts) > 0])])
+        dependent = np.flatnonzero(replies.log_p <= log_bar)
+        dependent = dependent[np.argsort(replies.log_p[dependent], kind="stable")]
+        left = {}
+        for i, row, y in zip(dependent.tolist(), owner[dependent].tolist(), others[dependent].tolist()):
+            if row not in left and not plan.rules.keeps_apart(plan.targets[row], y):
+                found, left[row] = findings[row], doubtful[row][doubtful[row] != y]
+                found.evidence.later[y] = Tested(
+                    replies.log_p.item(i), int(replies.answers[i, ROWS]), (*blankets[row],)
+                )
+                found.remarks[y] = "restored", []
+                found.members.append(y)
+                found.conditioned.add(y)
+                found.undecided.discard(y)
+                blankets[row].append(y)
+        doubtful = left
+
+
+def _doubtful(found: Findings, blanket: list[int]) -> np.ndarray:
+    """The outsiders whose separating set reaches outside the blanket."""
+    evidence = found.evidence
+    outside = np.ones(len(evidence.which), bool)
+    outside[blanket] = False
+    columns = np.flatnonzero(outside & (evidence.which > 0))
+    sets, doubtful = evidence.sets.take(evidence.which[columns]), np.zeros_like(outside)
+    doubtful[np.repeat(columns, sets.sizes())[outside[sets.members]]] = True
+    for y, tested in evidence.later.items():
+        doubtful[y] = outside[y] and not set(tested.given) <= set(blanket)
+    return np.flatnonzero(doubtful)
+
+
+def _testable(inquiry: Inquiry, others: list[int], columns: np.ndarray) -> np.ndarray:
+    """A test of counts on a sparse table finds dependence that is not there."""
+    table = inquiry.asker.tester.table
+    if not hasattr(inquiry.plan.test, "rows_per_cell"):
+        return columns
+    cells = math.prod(table.levels[others].tolist())
+    return columns[table.levels[columns] <= table.rows // (ROWS_PER_CELL * cells)]
