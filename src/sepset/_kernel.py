@@ -28,18 +28,20 @@ def routine(function: Function) -> Function:
     return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=False)
 
 
-def specialise(functions: list[Callable[..., Any]], compiled: bool, **callees: Any) -> Any:
+def specialise(
+    functions: list[Callable[..., Any]], compiled: bool, last: Callable[..., Any] = kernel, **callees: Any
+) -> Any:
     """Copy generic functions with some of their globals replaced, and return the last copy.
 
-    The last is a kernel, and the ones before it are its leaves. This stands in for passing a kernel as
+    `last` compiles the last, and the ones before are its leaves. This stands in for passing a kernel as
     an argument, which would defeat numba's disk cache. With `compiled` false the copies stay Python.
     """
     scope = {**functions[0].__globals__, **callees}
-    label = "_".join(callee.__name__.strip("_") for callee in callees.values())
+    label = "_".join(callee.__qualname__.strip("_") for callee in callees.values())
     for function in functions:
         copy = types.FunctionType(function.__code__, scope, function.__name__)
         copy.__qualname__ = f"{function.__name__}_{label}"
-        build = kernel if function is functions[-1] else leaf
+        build = last if function is functions[-1] else leaf
         scope[function.__name__] = build(copy) if compiled else copy
     return scope[functions[-1].__name__]
 

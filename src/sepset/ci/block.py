@@ -130,14 +130,11 @@ class BlockTester(Tester):
 
     def __init__(self, settings: Settings, table: Table, setup: Setup, moments: Moments) -> None:
         super().__init__(settings, table, setup)
-        self.moments = moments
+        self.moments, self.width = moments, int(moments.starts[-1])
         self.seconds_per_test = 2e-6 + table.rows * (3e-8 if moments.has_gaps else 5e-9 * setup.local)
 
-    def large_set_obstacle(self) -> str | None:
-        width, rows = int(self.moments.starts[-1]), self.table.rows
-        if rows < 2 * width:
-            return f"{rows:,} rows are too few for {self.variables:,} columns (it takes {2 * width:,})"
-        return None
+    def prepare_large_sets(self, pool: Pool) -> None:
+        self.moments.covariance(pool)
 
     def new_state(self, depth: int, all_but: bool) -> Blocks:
         moments, table = self.moments, self.table

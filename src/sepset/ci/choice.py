@@ -66,7 +66,7 @@ def open_source(
     textbook: bool = False,
     protect: tuple[str, ...] = (),
 ) -> Source:
-    """`column_options` are `types`, `columns`, `drop` and `missing`; `protect` names columns that must stay."""
+    """`column_options` are `types`, `columns`, `drop` and `missing`. `protect`ed columns must stay."""
     named = settings_for("test", test)
     if isinstance(data, Graph):
         from sepset.ci.oracle import Oracle

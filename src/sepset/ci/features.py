@@ -19,18 +19,19 @@ class Features(NamedTuple):
     starts: np.ndarray
 
 
-def block_widths(table: Table, curved: bool) -> np.ndarray:
+def block_widths(table: Table, curved: bool | np.ndarray) -> np.ndarray:
     """The widest that each block can be."""
-    return np.where(table.levels > 0, table.levels - 1, _CURVED_WIDTH if curved else 1)
+    return np.where(table.levels > 0, table.levels - 1, np.where(curved, _CURVED_WIDTH, 1))
 
 
-def build_features(table: Table, curved: bool, pool: Pool) -> Features:
+def build_features(table: Table, curved: bool | np.ndarray, pool: Pool) -> Features:
+    """`curved` says, for all number columns or for each, whether its block has curves."""
     widths = block_widths(table, curved)
     starts = np.concatenate([[0], np.cumsum(widths)])
     require_memory(8.0 * starts[-1] * table.rows, "Preparing this table", "Use fewer rows or columns.")
     features = Features(np.empty((starts[-1], table.rows)), starts)
-    seconds = widths * table.rows * (3e-8 if curved else 2e-9)
-    shared = table, curved, features, widths
+    seconds = widths * table.rows * np.where(curved, 3e-8, 2e-9)
+    shared = table, features, widths
     pool.map(_fill, shared, pool.split(seconds), "preparing columns", float(seconds.sum()))
     if widths.sum() == starts[-1]:
         return features
@@ -40,9 +41,9 @@ def build_features(table: Table, curved: bool, pool: Pool) -> Features:
     return Features(features.values[: len(kept)], np.concatenate([[0], np.cumsum(widths)]))
 
 
-def _fill(shared: tuple[Table, bool, Features, np.ndarray], variables: slice) -> None:
+def _fill(shared: tuple[Table, Features, np.ndarray], variables: slice) -> None:
     """Write the blocks of these variables, and lower `widths` where a block has spare columns."""
-    table, curved, (values, starts), widths = shared
+    table, (values, starts), widths = shared
     for v in range(variables.start, variables.stop):
         block = values[starts[v] : starts[v + 1]]
         if table.levels[v]:
@@ -50,7 +51,7 @@ def _fill(shared: tuple[Table, bool, Features, np.ndarray], variables: slice) ->
             continue
         block[0] = table.columns[v]
         _standardise(block[0], table.center[v], table.scale[v])
-        if curved:
+        if widths[v] > 1:
             widths[v] = _add_curves(block, table.columns[v], table.complete_rows([v]))
 
 

@@ -63,7 +63,9 @@ def _local_product(values: np.ndarray, keys: np.ndarray, cache: np.ndarray, i: i
 class Moments:
     """A table's features and their covariance. What only large sets need is computed on first use."""
 
-    def __init__(self, table: Table, curved: bool, ridge: float, local: bool, pool: Pool) -> None:
+    def __init__(
+        self, table: Table, curved: bool | np.ndarray, ridge: float, local: bool, pool: Pool
+    ) -> None:
         self.table, self.ridge = table, ridge
         self.has_gaps = bool(table.gaps.any())
         self.present = np.empty((0, table.rows), bool)

@@ -78,5 +78,5 @@ def ci_test(
     p_value, log_p, statistic, df = (None if math.isnan(figure) else figure for figure in figures)
     name = source.test.name
     return CITestResult(
-        *names[:2], given, name, p_value, log_p, statistic, df, int(answer.rows), tuple(notes)
+        names[0], names[1], given, name, p_value, log_p, statistic, df, int(answer.rows), tuple(notes)
     )

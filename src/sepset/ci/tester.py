@@ -63,6 +63,7 @@ class Tester:
     def __init__(self, settings: Settings, table: Table, setup: Setup) -> None:
         self.settings, self.table, self.setup = settings, table, setup
         self.variables = len(table.names)
+        self.width = self.variables  # the columns that a set of all variables amounts to
         self._scratch = threading.local()
 
     def answer(self, x: int, y: int, z: tuple[int, ...]) -> Answer:
@@ -75,9 +76,12 @@ class Tester:
 
     def large_set_obstacle(self) -> str | None:
         """Why a test given nearly all other variables would show nothing, if it would not."""
-        if self.table.rows < 2 * self.variables:
-            return f"{self.table.rows:,} rows are too few for {self.variables:,} columns"
+        if self.table.rows < 2 * self.width:
+            return f"{self.table.rows:,} rows are too few for {self.variables:,} columns (it takes {2 * self.width:,})"
         return None
+
+    def prepare_large_sets(self, pool: Pool) -> None:
+        """Do on `pool`'s threads what the first large set would otherwise do on one."""
 
     def dependent_in_rows(self, rows: slice, given_all: bool, log_alpha: float) -> np.ndarray | None:
         """A shortcut for a test that is instant to repeat: which pairs (row, later column) to ask about.

@@ -16,16 +16,23 @@ def delete_spare_edges(
     spareness: Callable[[Sequence[Question]], Sequence[float]],
     required: Container[IndexPair] = (),
     permits: Callable[[dict[int, set[int]]], bool] | None = None,
+    fitted: bool = False,
 ) -> Parents:
     """Delete edges from a DAG's equivalence class until none is spare. Return a DAG of the last class.
 
     `spareness` is positive for a question whose edge can go. It is asked each question again on every
     round, so it should cache. Chain components are oriented independently of each other, which lets
-    each lose one edge in a round. `permits` may veto a component's new parents.
+    each lose one edge in a round. `permits` may veto a component's new parents. `fitted` says that no
+    variable of the given DAG has a spare parent, so that only other members of its class need a look.
     """
+    tight = parents if fitted else None
     while True:
         graph = cpdag_of(parents)
-        components = list(chain_components(graph))
+        components = [
+            nodes
+            for nodes in chain_components(graph)
+            if tight is None or len(nodes) > 1 or tight[nodes[0]] != parents[nodes[0]]
+        ]
         options = [[d for y in nodes for d in _deletions(graph, y, required)] for nodes in components]
         asked = [
             (x, y, frozenset(graph.parents[y].union(kept) - {x})) for group in options for x, y, kept in group

@@ -46,7 +46,7 @@ class RefusedArrow(NamedTuple):
 
 
 class EdgeFrequency(NamedTuple):
-    """The share of resamples in which a pair (a, b) was joined at all, by a -> b, by b -> a, and undirected."""
+    """The share of resamples that joined a pair (a, b) at all, by a -> b, by b -> a, and undirected."""
 
     edge: float = 0.0
     forward: float = 0.0
@@ -59,7 +59,7 @@ class EdgeFrequency(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """`p_value`, `given` and `rows` describe an absent edge's separating test, or a present edge's weakest."""
+    """`p_value`, `given` and `rows` are of an absent edge's separating test, or an edge's weakest."""
 
     a: str
     b: str

@@ -30,7 +30,7 @@ def choose_method(method: Any, test: Settings | None, oracle: bool, given: dict[
         if oracle and given.keys() <= _HONOURED["peel"]:
             return "peel", "it needs the fewest tests of an oracle"
         asked = " and ".join([*(["test"] if test else []), *given])
-        return "p3pc", f"you set {asked}, and it is the best of the searches by tests that take that"
+        return "p3pc", f"you set {asked}, which calls for a search by tests"
     for option in given.keys() - _HONOURED[method]:
         able = [repr(name) for name, options in _HONOURED.items() if option in options]
         raise InputError(

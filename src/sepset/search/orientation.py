@@ -54,7 +54,7 @@ class Orientation:
         if x not in graph.adjacent[z] or y not in graph.adjacent[z]:
             return
         wanted = [(a, other) for a, other in ((x, y), (y, x)) if a not in graph.parents[z]]
-        obstacle = graph.children[z] and next(filter(None, (self._obstacle(a, z) for a, _ in wanted)), None)
+        obstacle = next(filter(None, (self._obstacle(a, z) for a, _ in wanted if graph.children[z])), None)
         for a, other in wanted:
             if obstacle:
                 self.refused.setdefault((a, z), (Reason("collider", (other,)), obstacle))

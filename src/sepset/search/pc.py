@@ -1,5 +1,7 @@
 """PC, PC-stable and P3PC: from the complete graph to a skeleton and its colliders."""
 
+import math
+
 import numpy as np
 
 from sepset.ci.asker import Asker
@@ -11,6 +13,9 @@ from sepset.search.evidence import NOTHING, Evidence, Notebook, Rest, pair_keys
 from sepset.search.plan import Collider, Findings, IndexPair, Plan
 from sepset.search.screen import screen_pairs, seek_separators
 from sepset.search.skeleton import Edges, possible_parents, thin
+
+_PLENTY_OF_ROWS = 20  # per column
+_CLEAR_P = 0.1
 
 
 def search_pc(plan: Plan, tester: Tester, screener: Tester | None, pool: Pool) -> Findings:
@@ -80,14 +85,22 @@ def _p3pc(
 
 
 def _in_doubt(log_p: np.ndarray, screener: Tester, plan: Plan) -> np.ndarray:
-    """Which of the screen's verdicts must be confirmed on small sets."""
-    return np.full(len(log_p), not plan.textbook)
+    """Which of the screen's verdicts must be confirmed on small sets.
+
+    With plenty of rows a clear verdict is better than a small set's, unless the small-set test
+    is another one, which may see what the screen cannot.
+    """
+    if plan.textbook or screener.settings.name == "oracle":
+        return np.zeros(len(log_p), bool)
+    if plan.screen == plan.test and screener.table.rows >= _PLENTY_OF_ROWS * screener.width:
+        return log_p < math.log(max(_CLEAR_P, 2 * plan.alpha))
+    return np.ones(len(log_p), bool)
 
 
 def _audit_knowledge(
     asker: Asker, dependent: Edges, edges: Edges, notebook: Notebook, plan: Plan, findings: Findings
 ) -> None:
-    """Test the pairs that knowledge settled: orientation needs their sets, and users need to hear of a clash."""
+    """Test what knowledge settled: orientation needs their sets, and users must hear of a clash."""
     assert plan.constraints is not None
     settled = _where(dependent, ~plan.constraints.open_pairs(*dependent))
     allowed = plan.constraints.allowed

@@ -86,7 +86,7 @@ class _Verdicts:
         """The pairs of x's neighbours that only x, as a common child, kept joined."""
         around = {a: (moral[a] | moral[x]) - {a, x} for a in moral[x]}
         questions = [
-            (a, b, frozenset(min(around[a] - {b}, around[b] - {a}, key=len)))
+            (a, b, frozenset(around[a] - {b} if len(around[a]) <= len(around[b]) else around[b] - {a}))
             for a, b in combinations(sorted(moral[x]), 2)
             if (a, b) not in self._required and (b, a) not in self._required
         ]

@@ -15,6 +15,7 @@ def screen_pairs(asker: Asker, edges: Edges, plan: Plan) -> tuple[np.ndarray, np
     Return which pairs were separated, and for each pair its last answer and left-out variables.
     """
     x, y = edges
+    asker.tester.prepare_large_sets(asker.pool.local)
     rng = np.random.default_rng(plan.seed)
     removed = np.zeros(len(x), bool)
     answers, left_out = np.empty((len(x), 4)), np.empty((len(x), plan.c2 - 2), np.int64)

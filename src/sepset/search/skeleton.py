@@ -13,7 +13,7 @@ Edges = tuple[np.ndarray, np.ndarray]  # x and y, with x < y
 
 
 def possible_parents(variables: int, edges: Edges, plan: Plan) -> Sets:
-    """Each variable's neighbours, less those that cannot be its parents: one end's parents separate a pair."""
+    """Each variable's neighbours that could be its parents, since one end's parents separate a pair."""
     x, y = edges
     if plan.constraints is None:
         return Sets.neighbors(variables, x, y)

@@ -3,11 +3,10 @@
 import json
 from typing import Any
 
+from sepset._saved import FORMAT_VERSION
 from sepset.graph.formats.edges import EdgeValues
 from sepset.graph.formats.source import Malformed
 from sepset.graph.graph import Graph
-
-FORMAT_VERSION = 1  # the newest saved form whose graph this reader understands
 
 
 def parse(text: str) -> Graph:

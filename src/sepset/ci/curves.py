@@ -1,0 +1,69 @@
+"""Finding the number columns whose relations a straight line would miss."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from sepset.ci.block import RIDGE, Block, BlockTester
+from sepset.ci.features import build_features
+from sepset.ci.moments import Moments
+from sepset.ci.tester import Setup, Tester
+from sepset.data.table import Table
+from sepset.parallel.pool import Pool
+
+_MOST_ROWS = 2000
+_LEAST_SHARE = 0.05  # of a column's variance, that another's curves must explain: significance is not enough
+_TILE = 128
+
+
+@dataclass(frozen=True)
+class PartlyCurved(Block):
+    """The block test, with curves for these columns only."""
+
+    curved: tuple[int, ...] = ()
+
+    def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
+        mask = np.isin(np.arange(len(table.names)), self.curved)
+        return BlockTester(self, table, setup, Moments(table, mask, RIDGE, setup.local, pool))
+
+    def _describe(self) -> dict[str, object]:
+        return {"curved_columns": len(self.curved)}
+
+
+def curved_columns(table: Table, pool: Pool) -> np.ndarray:
+    """Which number columns are in a pair where curves explain a sizeable share, and more than a line does."""
+    curved = np.zeros(len(table.names), bool)
+    if table.levels.all() or table.correlation is not None:
+        return curved
+    if table.rows > _MOST_ROWS:
+        table = table.take(np.sort(np.random.default_rng(0).choice(table.rows, _MOST_ROWS, replace=False)))
+    values, starts = build_features(table, True, pool)
+    owners = np.repeat(np.arange(len(curved)), np.diff(starts))
+    is_curve = (table.levels[owners] == 0) & (np.arange(len(owners)) > starts[owners])
+    present = (table.rows - table.gaps)[owners].astype(np.float32)
+    values = values.astype(np.float32) / np.sqrt(present)[:, None]
+    # Far above what the best of all pairs reaches by chance.
+    floor = max(_LEAST_SHARE, (4 * math.log(len(curved)) + 20) / table.rows)
+    shared = values, values[~is_curve], starts, np.flatnonzero(table.levels == 0), floor
+    tiles = [slice(first, first + _TILE) for first in range(0, len(shared[3]), _TILE)]
+    for causes, effects in pool.map(
+        _curved_pairs, shared, tiles, "looking for curves", values.size * len(curved) * 3e-11
+    ):
+        curved[causes] = curved[owners[~is_curve][effects]] = True
+    return curved & (table.levels == 0)
+
+
+def _curved_pairs(
+    shared: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, float], tile: slice
+) -> tuple[np.ndarray, np.ndarray]:
+    values, plain, starts, numbers, floor = shared
+    causes = numbers[tile][np.diff(starts)[numbers[tile]] > 1]
+    if not len(causes):
+        return causes, causes
+    first = starts[causes[0]]
+    shares = (values[first : starts[causes[-1] + 1]] @ plain.T) ** 2
+    by_line = shares[starts[causes] - first]
+    by_curves = np.array([shares[starts[v] - first + 1 : starts[v + 1] - first].sum(axis=0) for v in causes])
+    rows, effects = np.nonzero(by_curves > np.maximum(floor, by_line))
+    return causes[rows], effects
