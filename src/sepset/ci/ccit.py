@@ -14,7 +14,7 @@ from scipy.special import log_ndtr
 
 from sepset.ci.fourier import fourier_features, smooth_residuals
 from sepset.ci.learners import Learner, check_learner
-from sepset.ci.model import Given, ModelTester, Sample
+from sepset.ci.model import Given, ModelTester, Sample, centred
 from sepset.ci.requests import Answer
 from sepset.ci.tester import Settings, Setup, Tester
 from sepset.data.table import Table
@@ -113,7 +113,8 @@ def _smooth_guesses(sample: Sample, columns: np.ndarray, tested: int, real: np.n
     rng, training = sample.rng("classifier"), len(real)
     scaled = columns.copy()
     scaled[:tested] /= np.sqrt(np.square(columns[:tested]).mean(axis=1, keepdims=True) + 1e-3)
-    features = np.concatenate([fourier_features(part, _WAVES, rng) for part in (scaled[:tested], scaled)])
+    waves = [fourier_features(part, _WAVES, rng) for part in (scaled[:tested], scaled)]
+    features = centred(np.concatenate(waves))
     seen = features[:, :training]
     weights = np.linalg.solve(seen @ seen.T + _PENALTY * np.eye(len(seen)), seen @ (real - 0.5))
     return 0.5 + weights @ features[:, training:]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepset.ci.model import Given, Sample
+from sepset.ci.model import Given, Sample, inverse_root
 
 _RIDGE = 1e-10
 _DISTANCES = 1000
@@ -25,7 +25,10 @@ def typical_distance(points: np.ndarray, rng: np.random.Generator) -> float:
 
 
 def fourier_features(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """`count` centred waves over the points, for a Gaussian kernel as wide as their typical distance."""
+    """`count` waves over the points, for a Gaussian kernel as wide as their typical distance.
+
+    They are 32-bit, since NumPy vectorises only that cosine.
+    """
     # A few independent draws can all be slow waves, or all even ones, so each takes its own stratum.
     strata = (np.arange(count) + rng.uniform(0.01, 0.99, (2, count))) / count
     phases = math.pi * rng.permutation(strata[0])
@@ -37,13 +40,11 @@ def fourier_features(points: np.ndarray, count: int, rng: np.random.Generator) -
     inputs = np.ones((len(points) + 1, points.shape[1]), np.float32)
     inputs[:-1] = points
     angles = waves @ inputs
-    features = np.cos(angles, out=angles).astype(np.float64)  # NumPy vectorises only the 32-bit cosine
-    features -= features.mean(axis=1, keepdims=True)
-    return features
+    return np.cos(angles, out=angles)
 
 
 class Regression(NamedTuple):
-    """Least squares on fixed features, factorised once for any number of targets."""
+    """Least squares on fixed features, the constant among them, factorised once for any number of targets."""
 
     features: np.ndarray
     whitener: np.ndarray
@@ -54,11 +55,11 @@ class Regression(NamedTuple):
         gram = features @ features.T
         ridge = _RIDGE * max(features.shape[1], gram.diagonal().max())
         gram[np.diag_indices_from(gram)] += ridge
-        whitener = np.linalg.inv(np.linalg.cholesky(gram))
-        return cls(features, whitener, len(gram) - ridge * float(np.vdot(whitener, whitener)))
+        whitener = inverse_root(gram)
+        return cls(features, whitener, len(gram) - 1 - ridge * float(np.vdot(whitener, whitener)))
 
     def residuals(self, targets: np.ndarray) -> "Residuals":
-        weights = targets @ self.features.T @ self.whitener.T @ self.whitener
+        weights = (self.features @ targets.T).T @ self.whitener.T @ self.whitener
         return Residuals(targets - weights @ self.features, self.rank)
 
 
@@ -82,7 +83,7 @@ def regression_on(sample: Sample, z: Given, waves: int, bends: bool) -> Regressi
             room -= knots * len(numbers)
         if room > 0:
             parts.append(fourier_features(parts[0], min(waves, room), sample.rng("given")))
-        return Regression.on(np.concatenate(parts))
+        return Regression.on(np.concatenate([np.ones((1, sample.rows)), *parts]))
 
     return sample.shared(("regression", z, waves, bends), build)
 
@@ -98,5 +99,4 @@ def smooth_residuals(sample: Sample, variable: int, z: Given) -> Residuals:
 def _bends(column: np.ndarray, count: int) -> np.ndarray:
     """Hinges at quantiles that are evenly spaced for a normal variable, so that the tails get their share."""
     shares = np.array([_NORMAL.cdf(5 * (i + 1) / (count + 1) - 2.5) for i in range(count)])
-    hinges = np.maximum(column - np.sort(column)[(shares * len(column)).astype(int), None], 0)
-    return hinges - hinges.mean(axis=1, keepdims=True)
+    return np.maximum(column - np.sort(column)[(shares * len(column)).astype(int), None], 0)

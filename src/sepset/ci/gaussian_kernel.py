@@ -17,25 +17,25 @@ def centred_matrix(points: np.ndarray) -> np.ndarray:
     return matrix
 
 
-def centred_factor(points: np.ndarray) -> np.ndarray:
+def any_factor(points: np.ndarray) -> np.ndarray:
+    """A thin factor, or else a square one that is upper triangular."""
     factor = thin_factor(points)
     if factor is None:
         matrix = _matrix(points)
         matrix[np.diag_indices_from(matrix)] = 1 + _TOLERANCE
         factor = np.linalg.cholesky(matrix).T
-        factor -= factor.mean(axis=1, keepdims=True)
     return factor
 
 
 def thin_factor(points: np.ndarray) -> np.ndarray | None:
-    """The centred matrix's factor by pivoted Cholesky, or None if the full matrix would cost less."""
+    """A factor by pivoted Cholesky, or None if the full matrix would cost less."""
     rows = points.shape[1]
     most = rows // 3
     factor, left = np.empty((most, rows)), np.ones(rows)
     for rank in range(most):
         pivot = left.argmax()
         if left[pivot] < _TOLERANCE:
-            return factor[:rank] - factor[:rank].mean(axis=1, keepdims=True)
+            return factor[:rank].copy()
         if rank > most // 4 and left[pivot] > _TOLERANCE ** (rank / most / 2):
             break  # the error falls about geometrically, and at this rate will not reach the tolerance
         column = np.exp(-0.5 * np.square(points - points[:, pivot, None]).sum(axis=0))

@@ -8,8 +8,8 @@ from typing import ClassVar
 import numpy as np
 
 from sepset._errors import InputError
-from sepset.ci.gaussian_kernel import centred_factor, centred_matrix, thin_factor
-from sepset.ci.model import Given, ModelTester, Sample
+from sepset.ci.gaussian_kernel import any_factor, centred_matrix, thin_factor
+from sepset.ci.model import Given, ModelTester, Sample, centred, inverse_root
 from sepset.ci.requests import Answer
 from sepset.ci.tester import Settings, Setup, Tester
 from sepset.ci.weighted_chi2 import log_gamma_tail
@@ -63,13 +63,14 @@ class _KCITester(ModelTester):
 
     def compare(self, sample: Sample, x: int, y: int, z: Given) -> Answer:
         width = self.settings.width or _usual_width(sample.rows, len(z))
+        width *= math.sqrt(sample.rows / (sample.rows - 1))  # the authors' standard deviation has N - 1
 
         def own(variable: int) -> np.ndarray:
             key = "factor", variable, width
-            return sample.shared(key, lambda: centred_factor(sample.columns(variable) / width))
+            return sample.shared(key, lambda: any_factor(sample.columns(variable) / width))
 
         def joint() -> np.ndarray:
-            return centred_factor(np.concatenate([sample.columns(x), sample.stacked(z) / 2]) / width)
+            return any_factor(np.concatenate([sample.columns(x), sample.stacked(z) / 2]) / width)
 
         if z:
             given = sample.shared(("given", z), lambda: _residual_maker(sample.stacked(z) / width))
@@ -78,7 +79,7 @@ class _KCITester(ModelTester):
                 sample.shared(("y", y, z), lambda: _residuals(own(y), given)),
             )
         else:
-            statistic, mean, variance = _marginal(own(x), own(y))
+            statistic, mean, variance = _marginal(centred(own(x)), centred(own(y)))
         return Answer(log_gamma_tail(statistic, mean, variance), statistic, math.nan, sample.rows)
 
 
@@ -91,16 +92,28 @@ def _residual_maker(points: np.ndarray) -> np.ndarray:
     """Kernel ridge regression's R = ridge (K + ridge I)^-1: whole, or as a thin U with R = I - U'U."""
     factor = thin_factor(points)
     if factor is not None:
-        return np.linalg.inv(np.linalg.cholesky(factor @ factor.T + _RIDGE * np.eye(len(factor)))) @ factor
+        factor = centred(factor)
+        return inverse_root(factor @ factor.T + _RIDGE * np.eye(len(factor))) @ factor
     matrix = centred_matrix(points)
     matrix /= _RIDGE
     matrix[np.diag_indices_from(matrix)] += 1
-    return np.linalg.inv(matrix)
+    root = inverse_root(matrix)
+    for start in range(0, len(root), _TILE):  # root' root, skipping its zeros and the mirror half
+        own, so_far = slice(start, start + _TILE), slice(start + _TILE)
+        matrix[own, so_far] = root[start:, own].T @ root[start:, so_far]
+        matrix[:start, own] = matrix[own, :start].T
+    return matrix
 
 
 def _residuals(factor: np.ndarray, maker: np.ndarray) -> np.ndarray:
-    whole = maker.shape[0] == maker.shape[1]
-    return factor @ maker if whole else factor - factor @ maker.T @ maker
+    """The factor of R K R, with K centred."""
+    rows = factor.shape[1]
+    if len(maker) < rows:
+        return centred(factor - factor @ maker.T @ maker)
+    if len(factor) < rows:
+        return centred(factor @ maker)
+    strips = [factor[i : i + _TILE, i:] @ maker[i:] for i in range(0, rows, _TILE)]  # it is triangular
+    return centred(np.concatenate(strips))
 
 
 def _marginal(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float]:

@@ -67,6 +67,28 @@ def whitened(columns: np.ndarray) -> np.ndarray:
     return (directions[:, kept] / np.sqrt(variances[kept])).T @ columns
 
 
+def inverse_root(matrix: np.ndarray) -> np.ndarray:
+    """The lower triangular W for which W'W is the inverse of this positive definite matrix."""
+    root = np.linalg.cholesky(matrix)
+    _invert_triangle(root)
+    return root
+
+
+def _invert_triangle(lower: np.ndarray) -> None:
+    """In place, by halves: NumPy's inverse would spend most of its time on the zeros."""
+    half = len(lower) // 2
+    if half < 20:
+        lower[:] = np.tril(np.linalg.inv(lower))
+        return
+    _invert_triangle(lower[:half, :half])
+    _invert_triangle(lower[half:, half:])
+    lower[half:, :half] = -(lower[half:, half:] @ lower[half:, :half] @ lower[:half, :half])
+
+
+def centred(columns: np.ndarray) -> np.ndarray:
+    return columns - columns.mean(axis=1, keepdims=True, dtype=np.float64)
+
+
 def products(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each column of x times each column of y."""
     return (x[:, None] * y).reshape(-1, x.shape[1])

@@ -8,7 +8,7 @@ import numpy as np
 
 from sepset._errors import InputError, whole_number
 from sepset.ci.fourier import Residuals, fourier_features, regression_on
-from sepset.ci.model import VANISHED, Given, ModelTester, Sample, products
+from sepset.ci.model import VANISHED, Given, ModelTester, Sample, centred, products
 from sepset.ci.requests import Answer
 from sepset.ci.tester import Settings, Setup, Tester
 from sepset.ci.weighted_chi2 import log_lpb4_tail
@@ -81,20 +81,23 @@ class RCoTTester(ModelTester):
 
 
 def standard_waves(sample: Sample, points: np.ndarray, count: int) -> np.ndarray:
-    features = fourier_features(points, count, sample.rng("tested"))
+    features = centred(fourier_features(points, count, sample.rng("tested")))
     return features / np.sqrt(np.square(features).mean(axis=1, keepdims=True) + VANISHED)
 
 
 def covariance_test(x: Residuals, y: Residuals) -> Answer:
     """Refer the squared covariances of two sets of residuals to their weighted sum of chi-squares."""
     rows = x.values.shape[1]
+    x_variance, y_variance = (np.vdot(r.values, r.values) / rows for r in (x, y))
+    if min(x_variance, y_variance) < VANISHED:  # Z determines it
+        return Answer(0.0, 0.0, math.nan, rows)
     terms = products(x.values, y.values)
     means = terms.mean(axis=1)
     # Residuals have fewer degrees of freedom than rows; counting rows would inflate the statistic.
     statistic = (rows - 1 - x.rank) * float(means @ means)
     null = terms @ terms.T / rows
     # Two rare events that never met would seem to have no variance: fall back on equal variances.
-    if null.trace() * rows**2 < np.vdot(x.values, x.values) * np.vdot(y.values, y.values):
+    if null.trace() < x_variance * y_variance:
         weights = np.outer(*(np.linalg.eigvalsh(r.values @ r.values.T / rows) for r in (x, y))).ravel()
     else:
         weights = np.linalg.eigvalsh(null)
