@@ -4,7 +4,7 @@ from sepset._errors import printable
 from sepset.blanket.explanation import Membership
 from sepset.blanket.result import Blanket
 from sepset.report.blanket_scene import blanket_scene
-from sepset.report.markup import asset, cell, number, p_cells, table_section, text
+from sepset.report.markup import asset, cell, number, p_cell, table_section, text
 from sepset.report.origin import Origin
 from sepset.report.page import Content, page, why
 
@@ -53,7 +53,7 @@ def _members(blanket: Blanket, said: dict[str, Membership], position: dict[str, 
             "“Found in” is the share that chose the column. Others that were often chosen are listed too."
         )
     if blanket.check is not None:
-        headers += ["#Test", "Given"]
+        headers.append("#Test")
     rows = []
     for name in dict.fromkeys([*blanket.members, *near, *blanket.undecided]):
         found, through = said[name], blanket.shared_children.get(name)
@@ -62,7 +62,7 @@ def _members(blanket: Blanket, said: dict[str, Membership], position: dict[str, 
         if found.frequency is not None:
             cells.append(number(f"{found.frequency:.0%}", found.frequency))
         if blanket.check is not None:
-            cells.append(p_cells(found.p_value, found.given))
+            cells.append(p_cell(found.p_value))
         kind = "used" if found.role else "unused"
         rows.append(f'<tr class="{kind}" data-variable="{position[name]}">{"".join(cells)}</tr>')
     return table_section("members", "Members", note, headers, rows)

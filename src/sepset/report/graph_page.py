@@ -4,7 +4,7 @@ from typing import Any
 
 from sepset._errors import printable
 from sepset.report.layout import MOST_LAYERED_BOXES, MOST_LAYERED_LINKS
-from sepset.report.markup import asset, cell, number, p_cells, table_section, text
+from sepset.report.markup import asset, cell, number, p_cell, table_section, text
 from sepset.report.origin import Origin
 from sepset.report.page import Content, page, why
 from sepset.report.pairs import pair_data, special_explanations
@@ -30,7 +30,7 @@ def graph_page(result: Result, part: Scene | None, origin: Origin) -> str:
     hint = "Choose any two, or click variables or an edge in the picture."
     parts = {
         "kind": "Causal discovery report",
-        "title": text(f"What causes what in {origin.table}" if origin.table else "What causes what"),
+        "title": text(f"Causal graph of {origin.table or f'{len(graph.nodes):,} variables'}"),
         "picture_heading": "The graph",
         "views": _VIEWS.format("Chosen part" if part else "Whole graph"),
         "why": why("Why are they joined, or not?", _PICKERS, hint) if len(graph.nodes) > 1 else "",
@@ -51,7 +51,8 @@ def _picture_data(whole: Scene, part: Scene | None) -> dict[str, Any]:
     position = {name: i for i, name in enumerate(whole.boxes)}
     link_position = {link: i for i, link in enumerate(whole.links)}
     centre = busiest(drawn)
-    picked = next((link[:2] for link in drawn.links if centre in link[:2]), list(whole.boxes)[:2])
+    at_centre = sorted((link for link in drawn.links if centre in link[:2]), key=lambda link: -link.width)
+    picked = at_centre[0][:2] if at_centre else list(whole.boxes)[:2]
     crowded = len(drawn.boxes) > MOST_LAYERED_BOXES or len(drawn.links) > MOST_LAYERED_LINKS
     return {
         "names": list(map(printable, whole.boxes)),
@@ -76,7 +77,7 @@ def _edges(result: Result, edges: list[Explanation]) -> str:
             "“Found in” is the share that joined the pair, and “As drawn” the share with this same edge."
         )
     if tested := result.test != "oracle":
-        headers += ["#Weakest test", "Given"]
+        headers.append("#Weakest test")
         notes.append("The weakest test is the one that came nearest to separating the pair.")
     rows = []
     for i, edge in sorted(enumerate(edges), key=lambda item: _doubt(item[1])):
@@ -86,7 +87,7 @@ def _edges(result: Result, edges: list[Explanation]) -> str:
             drawn = share.forward if edge.edge == "->" else share.undirected
             cells += [number(f"{value:.0%}", value) for value in (share.edge, drawn)]
         if tested:
-            cells.append(p_cells(edge.p_value, edge.given))
+            cells.append(p_cell(edge.p_value))
         rows.append(f'<tr data-link="{i}">{"".join(cells)}</tr>')
     return table_section("edges", "Edges", " ".join(notes) if edges else "None was found.", headers, rows)
 

@@ -1,7 +1,9 @@
 """Writing DOT, and running the Graphviz that pygraphviz carries."""
 
 import contextlib
+import functools
 import html
+import json
 import os
 import threading
 from collections.abc import Iterable, Iterator
@@ -32,6 +34,14 @@ def run(statements: Iterable[str], engine: str, output: str) -> bytes:
             return bytes(graph.draw(format=output, prog=engine))
     except ValueError as error:
         raise InputError(f"Graphviz failed ({error}). Draw around a few variables, or save a .dot.") from None
+
+
+@functools.cache
+def has_fonts() -> bool:
+    """With no font at all, every letter is the same empty box, and a PDF embeds nothing."""
+    probe = ["node [shape=plain] iiii WWWW"]
+    narrow, wide = json.loads(run(probe, "dot", "json0"))["objects"]
+    return narrow["width"] != wide["width"] or b"/FontDescriptor" in run(probe, "dot", "pdf:cairo")
 
 
 @contextlib.contextmanager

@@ -12,6 +12,7 @@ from sepset.report.scene import Key
 from sepset.report.style import BOXES, LINKS
 
 _ROWS_WORTH_A_FILTER = 15
+_MOST_ROWS_UNFOLDED, _ROWS_WHEN_FOLDED = 60, 20
 
 
 def asset(name: str) -> str:
@@ -36,11 +37,8 @@ def number(shown: str, value: float) -> str:
     return f'<td class="number" data-value="{value:.6g}">{text(shown)}</td>'
 
 
-def p_cells(p: float | None, given: Sequence[str]) -> str:
-    """Two cells: a test's p-value, and what it was given."""
-    more = f" and {len(given) - 4:,} more" if len(given) > 4 else ""
-    shown = number("untested", 2) if p is None else number(format_p(p), p)
-    return shown + cell((", ".join(given[:4]) or "nothing") + more)
+def p_cell(p: float | None) -> str:
+    return number("untested", 2) if p is None else number(format_p(p), p)
 
 
 def table_section(name: str, heading: str, note: str, headers: Sequence[str], rows: Sequence[str]) -> str:
@@ -52,13 +50,14 @@ def table_section(name: str, heading: str, note: str, headers: Sequence[str], ro
         f'<th class="{"number" if header[0] == "#" else "words"}"><button>{header.lstrip("#")}</button></th>'
         for header in headers
     )
-    body = "\n".join(rows)
-    table = f'<div class="scroll"><table><thead><tr>{heads}</tr></thead><tbody>{body}</tbody></table></div>'
-    return (
-        f'<section id="{name}"><div class="bar"><h2>{heading}</h2>'
-        f"{search * (len(rows) > _ROWS_WORTH_A_FILTER)}"
-        f'</div><p class="quiet">{note}</p>{table * bool(rows)}</section>'
+    limit = len(rows) if len(rows) <= _MOST_ROWS_UNFOLDED else _ROWS_WHEN_FOLDED
+    body = "\n".join([*rows[:limit], *(row.replace("<tr", "<tr hidden", 1) for row in rows[limit:])])
+    table = (
+        f'<div class="frame"><table data-limit="{limit}"><thead><tr>{heads}</tr></thead><tbody>{body}</tbody>'
+        '</table></div><p class="more quiet needs-script"><span></span> <button>Show all</button></p>'
     )
+    bar = f'<div class="bar"><h2>{heading}</h2>{search * (len(rows) > _ROWS_WORTH_A_FILTER)}</div>'
+    return f'<section id="{name}">{bar}<p class="quiet">{note}</p>{table * bool(rows)}</section>'
 
 
 def facts(values: Mapping[str, object]) -> str:

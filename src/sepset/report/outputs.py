@@ -10,7 +10,7 @@ from sepset.graph.graph import Graph, Pair
 from sepset.report import scene
 from sepset.report.layout import MOST_LAYERED_BOXES
 from sepset.report.origin import Origin
-from sepset.report.picture import PICTURE_EXTENSIONS, Picture
+from sepset.report.picture import PICTURE_EXTENSIONS, Picture, check_fonts
 
 DRAWN_EXTENSIONS = (".html", *PICTURE_EXTENSIONS)
 _EXTENSIONS = {
@@ -28,6 +28,7 @@ def extension_for(path: FilePath, kind: str) -> str:
     """The path's extension, if this kind of thing can be written with it."""
     extension = PurePath(path).suffix.lower()
     if extension in _EXTENSIONS[kind]:
+        check_fonts(path)
         return extension
     if extension not in _EXTENSIONS["graph"]:
         fault = "its extension names no format"

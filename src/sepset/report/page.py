@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections import Counter
 from collections.abc import Mapping
 from string import Template
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from sepset.report.scene import Scene
 
 _SCRIPTS = ("pairs.js", "neighborhood.js", "report.js")
 _MOST_LISTED = 200
+_SET_SIZES = ("nothing", "1 variable", "2 variables", "3 variables", "4 or more")
 
 
 class Content(NamedTuple):
@@ -37,6 +39,7 @@ def page(result: Any, content: Content, origin: Origin) -> str:
         data=embedded_json(content.data),
         figures=_figures(content.figures, result),
         picture=Picture(content.scene)._svg(legend=False),
+        folded=" hidden" * (content.data["view"] != "whole"),
         legend=legend(content.scene.legend),
         warnings=_warnings(result.warnings),
         check=_check(result.check) if result.check else "",
@@ -74,7 +77,7 @@ def _warnings(warnings: list[str]) -> str:
 def _check(check: DataCheck) -> str:
     rows = []
     for name, kind, levels, missing, used, note in sorted(check.columns, key=lambda column: column.used):
-        counts = (number(f"{count:,}" if count else "", count) for count in (levels, missing))
+        counts = number(f"{levels:,}" if levels else "", levels), number(f"{missing:,}", missing)
         cells = cell(name, "name"), cell(kind), *counts, cell("yes" if used else "no"), cell(note)
         rows.append(f'<tr class="{"used" if used else "unused"}">{"".join(cells)}</tr>')
     headers = "Column", "Type", "#Levels", "#Missing", "Used", "Note"
@@ -101,18 +104,15 @@ def _spelled(value: Any) -> str:
 
 
 def _cost(cost: Cost) -> dict[str, str]:
-    def counted(counts: Mapping[Any, int]) -> str:
-        return "; ".join(f"{name}: {count:,}" for name, count in counts.items())
-
-    sizes = list(cost.by_size.items())
-    larger = {f"{sizes[8][0]} or more": sum(count for _, count in sizes[8:])} if len(sizes) > 9 else {}
-    values = {
-        "time": f"{cost.seconds:,.2f} s",
-        "tests": f"{cost.tests:,}",
-        "by phase": counted(cost.by_phase),
-        "by test": counted(cost.by_test),
-        "by variables given": counted({**dict(sizes[:8] if larger else sizes), **larger}),
-        "untestable questions": f"{cost.untestable:,}" if cost.untestable else "",
-        "passes over the data": f"{cost.data_passes:,}",
+    sizes: Counter[str] = Counter()
+    for size, count in cost.by_size.items():
+        sizes[_SET_SIZES[min(size, len(_SET_SIZES) - 1)]] += count
+    counts = {
+        "passes over the data": cost.data_passes,
+        "tests": cost.tests,
+        **{f"… given {size}": count for size, count in sizes.items()},
+        **{f"… in phase {name}": count for name, count in cost.by_phase.items() if count < cost.tests},
+        **{f"… by {name}": count for name, count in cost.by_test.items() if count < cost.tests},
+        **({"untestable questions": cost.untestable} if cost.untestable else {}),
     }
-    return {name: value for name, value in values.items() if value}
+    return {"time": f"{cost.seconds:,.2f} s"} | {name: f"{count:,}" for name, count in counts.items()}

@@ -20,6 +20,7 @@ from sepset.search.result import Result
 
 _BLANK_ROWS, _BLANK_P = 987_654_321, 0.987
 _BLANK_SHARES = EdgeFrequency(0.11, 0.22, 0.33, 0.44)
+_BATCH = 200
 _LEFT_OUT = 1  # the bit of a form which says that the pair's set lists the variables not conditioned on
 
 
@@ -30,15 +31,25 @@ def special_explanations(result: Result) -> dict[Pair, Explanation]:
     pairs: dict[frozenset[str], Pair] = {}
     for pair in (*graph.directed, *graph.undirected, *sorted(result._overruled), *refused):
         pairs.setdefault(frozenset(pair), pair)
-    # Each explanation scans the records and the screened pairs, so keep only those that are wanted.
-    evidence = result._evidence
-    rows = evidence.locate(*_indices(result, list(pairs.values())))
-    narrow = replace(
+    listed, said = list(pairs.values()), {}
+    narrow = _narrowed(result, listed)
+    for start in range(0, len(listed), _BATCH):
+        batch = listed[start : start + _BATCH]
+        explain = _narrowed(narrow, batch).explain
+        said |= {pair: explain(*pair) for pair in batch}
+    return said
+
+
+def _narrowed(result: Result, pairs: list[Pair]) -> Result:
+    """The result with only these pairs' evidence, since each explanation scans all that there is."""
+    evidence, wanted = result._evidence, {*pairs, *(pair[::-1] for pair in pairs)}
+    rows = evidence.locate(*_indices(result, pairs))
+    return replace(
         result,
         _evidence=Evidence(evidence.records.take(np.sort(rows[rows >= 0])), evidence.rest),
-        screened=tuple(pair for pair in result.screened if frozenset(pair) in pairs),
+        screened=tuple(pair for pair in result.screened if pair in wanted),
+        refused=tuple(refusal for refusal in result.refused if refusal[:2] in wanted),
     )
-    return {pair: narrow.explain(*pair) for pair in pairs.values()}
 
 
 def pair_data(result: Result, special: dict[Pair, Explanation]) -> dict[str, Any]:

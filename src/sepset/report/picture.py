@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from sepset._errors import InputError, printable
 from sepset._files import FilePath, write_atomically
-from sepset.report.graphviz import label, run, statement
+from sepset.report.graphviz import has_fonts, label, run, statement
 from sepset.report.layout import Layout, Point, arrow_size, lay_out
 from sepset.report.scene import Key, Scene
 from sepset.report.style import BOXES, FONT_SIZE, GREY, LINKS, box_size, label_lines, text_width
@@ -32,6 +32,7 @@ class Picture:
         extension = PurePath(path).suffix.lower()
         if extension not in PICTURE_EXTENSIONS:
             raise InputError(f"Cannot write a picture to {str(path)!r}. Use {', '.join(PICTURE_EXTENSIONS)}.")
+        check_fonts(path)
         write_atomically(path, self._render(extension))
 
     def _repr_svg_(self) -> str:
@@ -92,6 +93,15 @@ class Picture:
             yield from _legend(scene.legend + hint, max(layout.width, 520))
 
 
+def check_fonts(path: FilePath) -> None:
+    """PNG and PDF are lettered here. SVG and HTML use the fonts of whoever reads them."""
+    if PurePath(path).suffix.lower() in (".png", ".pdf") and not has_fonts():
+        raise InputError(
+            f"Cannot write {str(path)!r}: this machine has no fonts, so the names would not show. "
+            "Install one (on Debian, fonts-dejavu-core), or write .svg or .html."
+        )
+
+
 def _legend(lines: list[list[Key]], width: float) -> Iterator[str]:
     """Below the picture, whose lowest point is at 0."""
     y = -12.0
@@ -118,7 +128,8 @@ def _key_width(key: Key) -> float:
 
 
 def _words(name: str, text: str, start: Point, size: float) -> str:
-    width = text_width(text, size)
+    # Graphviz centres text that it thinks too wide for its box, and without fonts it thinks so of all.
+    width = text_width(text, size) if has_fonts() else 1.1 * size * len(text)
     place = _placed((start[0] + width / 2, start[1]), width, size + 4)
     shown = label([text], ending="\\l")
     return statement(name, shape="none", style="", label=shown, fontsize=size, fontcolor=GREY, **place)

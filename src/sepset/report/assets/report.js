@@ -110,13 +110,31 @@ function sortBy(header) {
     : (a, b) => collator.compare(a.textContent, b.textContent);
   rows.sort(([a], [b]) => way * compare(a, b));
   body.replaceChildren(...rows.map(([, row]) => row));
+  showRows(header.closest("section"));
 }
 
-function filterRows(input) {
-  const wanted = input.value.trim().toLowerCase();
-  for (const row of input.closest("section").querySelector("tbody").rows) {
-    row.hidden = ![...row.querySelectorAll(".name")].some((cell) => cell.textContent.toLowerCase().includes(wanted));
+// Long tables start folded, since laying out thousands of rows would hold up the page.
+function showRows(section) {
+  const table = section.querySelector("table");
+  const wanted = section.querySelector("input")?.value.trim().toLowerCase();
+  const hasName = (cell) => cell.textContent.toLowerCase().includes(wanted);
+  const limit = Number(table.dataset.limit);
+  let matches = 0;
+  for (const row of section.querySelectorAll("tbody tr")) {
+    row.hidden = (wanted && ![...row.querySelectorAll(".name")].some(hasName)) || ++matches > limit;
   }
+  section.querySelector(".more").hidden = matches <= limit;
+  section.querySelector(".more span").textContent = `The first ${limit} of ${matches.toLocaleString("en-US")}.`;
+}
+
+function setUpTable(table) {
+  const section = table.closest("section");
+  section.oninput = () => showRows(section);
+  section.querySelector(".more button").onclick = () => {
+    table.dataset.limit = Infinity;
+    showRows(section);
+  };
+  showRows(section);
 }
 
 // ---- Wiring
@@ -135,7 +153,7 @@ document.addEventListener("click", ({ target }) => {
   } else pickVariable(Number(variable));
   if (control.matches("tr")) byId("why").scrollIntoView({ block: "nearest" });
 });
-for (const input of document.querySelectorAll("input[type=search]")) input.oninput = () => filterRows(input);
+document.querySelectorAll("table[data-limit]").forEach(setUpTable);
 
 document.body.classList.add("live");
 pickers.forEach((select, i) => {
