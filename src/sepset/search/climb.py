@@ -15,7 +15,9 @@ from sepset.search.moves import MOVE, REFIT, SCORE, Search, build_moves
 from sepset.search.summit import Summit, merged, order_of
 
 _IDLE_SWEEPS = 2
-# A round opens with sweeps that accept a place this much worse than the best, to leave a local optimum.
+# To leave a local optimum, a round either throws this share of the variables elsewhere,
+# or opens with sweeps that accept a place this much worse than the best.
+_THROWN_SHARE = 0.15
 _SLACKS = (60.0, 30.0, 15.0, 8.0, 4.0, 2.0)
 
 
@@ -58,12 +60,23 @@ class Climber:
         best, idle = self._summit(self._dag()), 0
         while idle < patience:
             self._adopt(best.parents)
+            kicked = self.rng.random() < 0.5
+            if kicked:
+                self._scatter(self._candidates(screened))
             self._do(REFIT, self.everyone, anyone)
-            self._settle(self._candidates(screened), _SLACKS)
+            self._settle(self._candidates(screened), () if kicked else _SLACKS)
             dag = delete_spare_edges(self._dag(), self._spareness, self.required_arrows, self._permits, True)
             before, best = best.score, merged(best, self._summit(dag), tolerance)
             idle = 0 if best.score < before - self.size * tolerance else idle + 1
         return best
+
+    def _scatter(self, candidates: Sets) -> None:
+        """Throw some variables to random places, and fit every family afresh."""
+        thrown = np.flatnonzero(self.rng.random(self.size) < _THROWN_SHARE)
+        priority = self.search.place.copy()
+        priority[thrown] = self.rng.random(len(thrown)) * self.size
+        self._adopt(self.required, priority)
+        self._do(REFIT, self.everyone, candidates)
 
     def _settle(self, candidates: Sets, slacks: Sequence[float]) -> None:
         """Move every variable in turn, until sweeps stop bringing anything."""
@@ -90,12 +103,12 @@ class Climber:
             raise KeyboardInterrupt
         return luck
 
-    def _adopt(self, parents: Parents) -> None:
-        """Take this DAG, in a random one of its orders."""
+    def _adopt(self, parents: Parents, priority: np.ndarray | None = None) -> None:
+        """Take this DAG, in the one of its orders that follows `priority`, or in a random one."""
         for y, (causes, required) in enumerate(zip(parents, self.required)):
             self.search.parents[y, : len(causes)] = [*sorted(required), *sorted(causes - required)]
         self.search.sizes[: self.size] = [len(causes) for causes in parents]
-        self._space_out(order_of(parents, self.rng.random(self.size)))
+        self._space_out(order_of(parents, self.rng.random(self.size) if priority is None else priority))
 
     def _dag(self) -> Parents:
         sizes = self.search.sizes[: self.size]

@@ -99,7 +99,9 @@ def _screen(tester: Tester, pool: Pool, ledger: Ledger) -> np.ndarray:
     if screener.large_set_obstacle():
         return np.empty(0, np.int64)
     sweep = Asker(screener, pool, ledger, min(0.01, 2 / tester.variables)).every_pair(given_all=True)
-    return pair_keys(tester.variables, sweep.x, sweep.y)
+    size = tester.variables
+    # In so dense a graph the screen saves little, and the pairs that it loses are what traps a search.
+    return pair_keys(size, *(np.triu_indices(size, 1) if 10 * len(sweep.x) > size * size else sweep[:2]))
 
 
 def _fill_gaps(ascent: _Ascent, pool: Pool, ledger: Ledger) -> _Ascent:
