@@ -15,6 +15,7 @@ from sepset.cli.compare import compare
 from sepset.cli.discover import discover
 from sepset.cli.explain import explain
 from sepset.cli.export import export
+from sepset.cli.reproduce import reproduce
 from sepset.cli.simulate import simulate
 from sepset.cli.test import test
 
@@ -27,6 +28,7 @@ app.command()(test)
 app.command()(check)
 app.command()(simulate)
 app.command()(compare)
+app.command()(reproduce)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,1 @@
+"""The two source studies, run again through the public interface."""
