@@ -6,7 +6,6 @@ Lengths are points, and y grows upwards, as in Graphviz.
 import itertools
 import json
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -18,7 +17,7 @@ from sepset.report.style import box_size, text_width
 
 # Past these, layers are too wide to read and slow to find, so a part is laid out by springs.
 MOST_LAYERED_BOXES, MOST_LAYERED_LINKS = 100, 250
-_MOST_LEAVES_A_LAYER = 6
+_PAGE_WIDTH = 1000
 _GAP = 26
 _SPREAD = 7  # a spring layout's area, over that of its boxes
 
@@ -61,8 +60,8 @@ def lay_out(scene: Scene) -> Layout:
             parts.append(_layered(names, links, own_rows))
         else:
             parts.append(_sprung(names, links, own_rows))
-    area = sum((part.width + _GAP) * (part.height + _GAP) for part in parts + alone)
-    width = max(520, 1.3 * math.sqrt(area), *(part.width for part in parts))
+    area = sum((part.width + _GAP) * (part.height + _GAP) for part in parts[1:] + alone)
+    width = max(520, 1.6 * math.sqrt(area), *(part.width for part in parts))
     return _packed([*parts, _packed(alone, width, 10)] if alone else parts, width, _GAP)
 
 
@@ -96,20 +95,23 @@ def _packed(parts: list[Layout], width: float, gap: float) -> Layout:
     return whole
 
 
-def _layered(names: list[str], links: list[Link], rows: Rows) -> Layout:
-    """Causes above their effects."""
+def _layered(names: list[str], links: list[Link], rows: Rows, flow: str = "TB") -> Layout:
+    """Causes above their effects; or to their left, where that would make a wide strip."""
     number = {name: i for i, name in enumerate(names)}
     row_of = {name: i for i, (_, members) in enumerate(rows) for name in members}
-    room = 0.45 if rows else 0.22  # links within a row need some length to be seen
-    lines = [f'graph [nodesep={room} ranksep=0.5 nslimit=20] node [shape=box fixedsize=true label=""]']
+    # Links within a row need some length to be seen, and those between tall columns need room to fan out.
+    within, between = (0.45, 0.5) if rows else (0.22, 0.5) if flow == "TB" else (0.1, 1.3)
+    lines = [
+        graphviz.statement("graph", rankdir=flow, nodesep=within, ranksep=between, nslimit=20),
+        graphviz.statement("node", shape="box", fixedsize="true", label=""),
+    ]
     for name in names:
         width, height = box_size(name)
         lines.append(graphviz.statement(str(number[name]), width=width / 72, height=height / 72))
-    lengths = {} if rows else _staggered(links)
     for i, link in enumerate(links):
         direction = "forward" if link.style == "arrow" else "none"
         ends = f"{number[link.start]} -> {number[link.end]}"
-        look = {"dir": direction, "arrowsize": arrow_size(link.width), "minlen": lengths.get(link, 1)}
+        look = {"dir": direction, "arrowsize": arrow_size(link.width)}
         lines.append(graphviz.statement(ends, id=i, **look))
     for i, (_, members) in enumerate(rows):
         lines.append(f"{{rank=same; row{i} [width=0 height=0]; {' '.join(str(number[m]) for m in members)}}}")
@@ -118,6 +120,8 @@ def _layered(names: list[str], links: list[Link], rows: Rows) -> Layout:
     found = json.loads(graphviz.run(lines, "dot", "json0"))
     places = {item["name"]: _point(item["pos"]) for item in found["objects"] if "pos" in item}
     layout = Layout(*_point(found["bb"].split(",", 2)[2]))
+    if flow == "TB" and not rows and layout.width > max(_PAGE_WIDTH, 2.5 * layout.height):
+        return _layered(names, links, rows, "LR")
     layout.boxes = {name: places[str(number[name])] for name in names}
     for edge in found.get("edges", ()):
         if edge.get("id") and "pos" in edge:
@@ -126,21 +130,6 @@ def _layered(names: list[str], links: list[Link], rows: Rows) -> Layout:
             layout.curves[links[int(edge["id"])]] = list(map(_point, words)), tip
     heights = {row: layout.boxes[name][1] for name, row in row_of.items()}
     return _with_headings(layout, [(heading, heights[i]) for i, (heading, _) in enumerate(rows)])
-
-
-def _staggered(links: list[Link]) -> dict[Link, int]:
-    """Lengths, in layers, that spread a hub's many leaves over several layers rather than a very wide one."""
-    counts = Counter(name for link in links for name in link[:2])
-    leaves: dict[tuple[str, str], list[Link]] = {}
-    for link in links:
-        if counts[link.start] == 1 or counts[link.end] == 1:
-            hub = ("above", link.end) if counts[link.start] == 1 else ("below", link.start)
-            leaves.setdefault(hub, []).append(link)
-    return {
-        link: 1 + i % math.ceil(len(group) / _MOST_LEAVES_A_LAYER)
-        for group in leaves.values()
-        for i, link in enumerate(group)
-    }
 
 
 def arrow_size(width: float) -> float:

@@ -1,13 +1,17 @@
 // Why two variables are joined or not, from what report/pairs.py packed.
 
 async function unpack(text) {
-  const packed = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const characters = atob(text);
+  const packed = new Uint8Array(characters.length);
+  for (let i = 0; i < packed.length; i++) packed[i] = characters.charCodeAt(i);
   const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   const n = bytes.length / 4;
-  return new Uint32Array(n).map(
-    (_, i) => bytes[i] | (bytes[n + i] << 8) | (bytes[2 * n + i] << 16) | (bytes[3 * n + i] << 24),
-  );
+  const values = new Uint32Array(n);
+  for (let i = 0; i < n; i++) {
+    values[i] = bytes[i] | (bytes[n + i] << 8) | (bytes[2 * n + i] << 16) | (bytes[3 * n + i] << 24);
+  }
+  return values;
 }
 
 function runningTotals(values) {
