@@ -31,7 +31,8 @@ def special_explanations(result: Result) -> dict[Pair, Explanation]:
     pairs: dict[frozenset[str], Pair] = {}
     for pair in (*graph.directed, *graph.undirected, *sorted(result._overruled), *refused):
         pairs.setdefault(frozenset(pair), pair)
-    listed, said = list(pairs.values()), {}
+    listed = list(pairs.values())
+    said: dict[Pair, Explanation] = {}
     narrow = _narrowed(result, listed)
     for start in range(0, len(listed), _BATCH):
         batch = listed[start : start + _BATCH]
