@@ -32,7 +32,7 @@ class Group:
     def test(self, phase: str, owner: np.ndarray, y: np.ndarray, sets: Sets) -> np.ndarray:
         """Return each pair's log p given its owner's whole set. The latest testable answer is kept."""
         marginal = not len(sets.members)
-        replies = self.inquiry.ask(phase, self.subjects, owner, y, sets, owner, mirrored=marginal)
+        replies = self.inquiry.ask(phase, self.subjects, owner, y, sets, owner)
         untestable = self.starved[owner, y] = np.isnan(replies.log_p)
         kept = ~untestable | np.isnan(self.log_p[owner, y]) if untestable.any() else slice(None)
         which = 0 if marginal else self._store(sets) + owner[kept]

@@ -53,12 +53,10 @@ class Inquiry:
         size: int = WHOLE,
         tried: np.ndarray | None = None,
         stop_early: bool = True,
-        mirrored: bool = True,
     ) -> Replies:
         """Test `subjects[owner]` against y, given each whole set or its subsets of `size`.
 
-        `mirrored` says that two subjects may well ask the same of each other. The second then waits
-        for the first's answer to reach the cache.
+        Two subjects may ask the same of each other, so the second waits for the first's answer to be cached.
         """
         asker, x = self.asker, subjects[owner]
         asker.ledger.phase = phase
@@ -69,7 +67,7 @@ class Inquiry:
             known = NO_POOL if tried is None else tried[part]
             return asker.first_separating(x[part], y[part], sets, which[part], size, known, stop_early)
 
-        waiting = self._mirrors(subjects, x, y) if mirrored and len(subjects) > 1 else ()
+        waiting = self._mirrors(subjects, x, y) if len(subjects) > 1 else ()
         if len(waiting):
             first = np.ones(len(y), bool)
             first[waiting] = False

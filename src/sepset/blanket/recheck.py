@@ -27,7 +27,7 @@ def recheck(inquiry: Inquiry, findings: list[Findings]) -> None:
             return
         sizes = [len(y) for y in doubtful.values()]
         owner, others = np.repeat(list(doubtful), sizes), np.concatenate(list(doubtful.values()))
-        replies = inquiry.ask("re-check", targets, owner, others, Sets.of(blankets), owner, mirrored=False)
+        replies = inquiry.ask("re-check", targets, owner, others, Sets.of(blankets), owner)
         inquiry.count_pass(targets[np.unique(owner[inquiry.counted(replies.counts) > 0])])
         dependent = np.flatnonzero(replies.log_p <= log_bar)
         dependent = dependent[np.argsort(replies.log_p[dependent], kind="stable")]

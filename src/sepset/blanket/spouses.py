@@ -51,6 +51,10 @@ class _Searches(dict[int, Search]):
     def mutual(self, variable: int) -> list[int]:
         return [y for y in self[variable].kept if variable in self[y].kept]
 
+    def around(self, neighbor: int) -> list[int]:
+        """The possible spouses through this neighbour."""
+        return self.mutual(neighbor) if self.step is get_pcd else self[neighbor].kept
+
 
 def find_by_topology(inquiry: Inquiry) -> list[Findings]:
     plan, searches = inquiry.plan, _Searches(inquiry)
@@ -66,8 +70,7 @@ def find_by_topology(inquiry: Inquiry) -> list[Findings]:
     checks = []
     for row, x in links:
         found, target = findings[row], targets[row]
-        around = searches.mutual(x) if plan.method == "pcmb" else searches[x].kept
-        for y in sorted({*around, *rules.neighbors(x)}.difference(found.members, [target])):
+        for y in sorted({*searches.around(x), *rules.neighbors(x)}.difference(found.members, [target])):
             # For a descendant that only the symmetry check removed, this is the set from its own search.
             separation = found.evidence.test_of(y)
             if separation.log_p > inquiry.asker.log_alpha and x not in separation.given:
@@ -78,6 +81,9 @@ def find_by_topology(inquiry: Inquiry) -> list[Findings]:
     else:
         _check_spouses(inquiry, findings, checks)
     for target, found in zip(targets, findings):
+        for y, children in found.shared_children.items():
+            if rules and not any(y in searches.around(x) for x in children):  # joined by knowledge alone
+                found.remarks[y] = "unsupported", children[:1]
         for y, x in rules.spouses(target, found.members):
             if x not in found.shared_children.setdefault(y, []):
                 found.remarks[y] = "required" if found.shared_children[y] else "unsupported", [x]
