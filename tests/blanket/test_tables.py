@@ -113,7 +113,7 @@ def every_route(frame, method, **pool):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_threads_change_nothing(method):
-    frame = categories(columns=100, rows=300)  # four groups: tasks on one thread, chunked requests on three
+    frame = categories(columns=140, rows=600)  # five groups: tasks on one thread, chunked requests on three
     assert every_route(frame, method, n_jobs=1) == every_route(frame, method, n_jobs=3)
 
 
