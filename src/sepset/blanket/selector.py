@@ -20,7 +20,7 @@ from sepset.data.source import Source
 _ROWS_PER_CLASS = 10
 
 
-class MarkovBlanketSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
     """Keep the features in the target's Markov blanket.
 
     method, test, alpha, max_depth, types, missing, seed, n_jobs: as for `sepset.markov_blanket`.
