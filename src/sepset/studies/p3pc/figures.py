@@ -27,7 +27,7 @@ _METHODS = {
     "peel": (GREEN, "^"),
     "refine": (PURPLE, "v"),
 }
-_MEASURES = {"tests": "Tests", "errors": "Errors (structural Hamming distance)", "seconds": "CPU seconds"}
+_MEASURES = {"tests": "Tests", "errors": "Errors (structural\nHamming distance)", "seconds": "CPU seconds"}
 
 
 @as_svg
@@ -98,13 +98,18 @@ def constants(table: pd.DataFrame, papers: tuple[int, int]) -> Figure:
 
 @as_svg
 def statements(blocking: pd.DataFrame, trails: pd.DataFrame, colliders: pd.DataFrame) -> Figure:
-    figure, ((first, second, third),) = panels(1, 3, 11, 4)
+    figure, ((first, second, third),) = panels(1, 3, 11, 4.5)
     bars = first.bar(blocking["length"], blocking["share_open"], color=BLUE)
     first.bar_label(bars, [f"{share:.2g}" if share else "" for share in blocking["share_open"]], fontsize=7)
     for length in blocking["length"][blocking["share_open"] == 0]:
         first.text(length, 0.02, "0", ha="center", transform=first.get_xaxis_transform())
-    first.set(xlabel="Length of the trail", ylabel="Share that a set of n − 4 leaves open (log scale)")
-    first.set(title="Statement 1", xticks=blocking["length"], xlim=(0.4, blocking["length"].max() + 0.6))
+    first.set(xlabel="Length of the trail", ylabel="Share left open (log scale)")
+    first.set_ylim(blocking["share_open"][blocking["share_open"] > 0].min() / 4, 2)
+    first.set(
+        title="Statement 1, sets of n − 4",
+        xticks=blocking["length"],
+        xlim=(0.4, blocking["length"].max() + 0.6),
+    )
     log_scale(first, "y")
 
     for color, (longest, rows) in zip((BLUE, ORANGE), trails.groupby("longest")):
@@ -137,6 +142,8 @@ def sampled(table: pd.DataFrame) -> Figure:
     for row, (kind, rows) in zip(grid, kinds):
         for axes, (measure, label) in zip(row, _MEASURES.items()):
             for name, line in rows.groupby("method", sort=False):
+                if (name, measure) == ("refine", "tests"):
+                    continue  # it counts comparisons of scores, by the million
                 color, marker = _METHODS[name]
                 axes.plot(line["rows"], line[measure], color=color, marker=marker, label=name)
             axes.set(title=f"{kind.capitalize()} tables", xlabel="Rows (log scale)")
@@ -166,7 +173,8 @@ def screens(table: pd.DataFrame) -> Figure:
             axes.set_xticks(range(len(names)), names)
             axes.grid(False, axis="x")
             if measure == "seconds":
-                axes.set(ylabel=f"{label} (log scale)", ylim=(max(table[measure].min() / 3, 1e-4), None))
+                axes.set_ylabel(f"{label} (log scale)")
+                axes.set_ylim(max(table[measure].min() / 3, 1e-4), 1.5 * table[measure].max())
                 log_scale(axes, "y")
     _note_skipped(figure, table)
     legend_below(figure)
