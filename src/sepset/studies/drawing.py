@@ -69,8 +69,8 @@ def log_scale(axes: Any, side: str, ticks: Iterable[float] | None = None) -> Non
 
 def legend_below(figure: Figure) -> None:
     """One legend for all the panels."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles))
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=len(entries))
+    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=len(entries))

@@ -69,6 +69,7 @@ class Workers:
     def _spread(self, tasks: Sequence[Task], warm_up: Task | None) -> Iterator[tuple[int, list[Row]]]:
         waiting = enumerate(tasks)
         busy: dict[Any, int] = {}
+        pipe: Any
         try:
             for pipe, (number, task) in zip(self._processes, waiting):
                 pipe.send([warm_up, task] if warm_up else [task])

@@ -16,9 +16,17 @@ from sepset.studies.workers import Row
 
 Searches = list[tuple[Row, dict[str, Any]]]  # the labels of each, and its arguments to `discover`
 
-_PC = {"method": "pc-stable", "textbook": True}
-_P3PC = {"P3PC": {"method": "p3pc", "textbook": True}, "P3PC with re-check": {"method": "p3pc"}}
-_METHODS = {"PC-stable": _PC, **_P3PC, "peel": {"method": "peel"}, "refine": {"method": "refine"}}
+_PC: Row = {"method": "pc-stable", "textbook": True}
+_P3PC: dict[str, Row] = {
+    "P3PC": {"method": "p3pc", "textbook": True},
+    "P3PC with re-check": {"method": "p3pc"},
+}
+_METHODS: dict[str, Row] = {
+    "PC-stable": _PC,
+    **_P3PC,
+    "peel": {"method": "peel"},
+    "refine": {"method": "refine"},
+}
 _SCREENS = ("block", "rcit", "ccit", "kci")
 _MODEL_BASED = _SCREENS[1:]
 _MEASURES = ["tests", "seconds", "errors", "missing", "extra"]
