@@ -25,6 +25,7 @@ ALPHA = 0.05
 EDGE = 0.3
 FAMILIES = ("linear", "additive", "non-additive", "mixed")
 TESTS = ("fisher-z", "block", "kci", "rcit", "rcot", "gcm", "ccit")
+MORE_TESTS = ("g2", "chi2", "block-linear", "gcm-boosted")
 CURVES = (
     lambda v: v,
     lambda v: np.tanh(2 * v),
@@ -72,7 +73,7 @@ def settings(name):
         from sklearn.ensemble import HistGradientBoostingRegressor
 
         return ci.GCM(HistGradientBoostingRegressor(max_iter=40, max_leaf_nodes=8, learning_rate=0.15))
-    return settings_for("test", name)
+    return ci.Block(linear=True) if name == "block-linear" else settings_for("test", name)
 
 
 def ask(table, test, seed):
@@ -97,7 +98,7 @@ def main():
     parser.add_argument("--repeats", type=int, default=200)
     parser.add_argument("--sizes", type=int, nargs="+", default=[0, 1, 3, 10, 26])
     parser.add_argument("--families", nargs="+", default=FAMILIES, choices=[*FAMILIES, "categorical"])
-    parser.add_argument("--tests", nargs="+", default=TESTS, choices=[*TESTS, "g2", "chi2", "gcm-boosted"])
+    parser.add_argument("--tests", nargs="+", default=TESTS, choices=TESTS + MORE_TESTS)
     options = parser.parse_args()
     tests = {name: settings(name) for name in options.tests}
     verdicts, seconds = defaultdict(list), defaultdict(list)

@@ -45,8 +45,8 @@ class GCM(Settings):
 
 
 class _GCMTester(ModelTester):
-    trusted_rows = 100
-    trusted_set = 10
+    trusted_rows = 200
+    trusted_set = 5
 
     def __init__(self, settings: GCM, table: Table, setup: Setup, pool: Pool) -> None:
         super().__init__(settings, table, setup, pool)

@@ -45,7 +45,7 @@ class KCI(Settings):
 
 class _KCITester(ModelTester):
     settings: KCI
-    trusted_rows = 200
+    trusted_rows = 500
     trusted_set = 3
 
     def __init__(self, settings: KCI, table: Table, setup: Setup, pool: Pool) -> None:

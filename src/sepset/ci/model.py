@@ -120,7 +120,7 @@ class ModelTester(Tester):
     # Where benchmarks/calibration.py finds the test unreliable.
     trusted_rows: int
     trusted_set: int
-    large_set_fault = "often finds dependence where there is none, so edges may be false"
+    large_set_fault = "can find dependence where there is none, so edges may be false"
 
     def __init__(self, settings: Settings, table: Table, setup: Setup, pool: Pool) -> None:
         refuse_correlations(table, settings.name)
@@ -173,12 +173,12 @@ class ModelTester(Tester):
             subject = "this table has" if rows == self.table.rows else "one column has values in only"
             notes.append(
                 f"The test {name!r} is unreliable on fewer than {self.trusted_rows:,} rows, and {subject} "
-                f"{rows:,}. Add rows, or use 'block'."
+                f"{rows:,}. Add rows if you can."
             )
         if largest_set > self.trusted_set:
             notes.append(
                 f"The test {name!r} was given as many as {largest_set:,} variables. Given more than "
                 f"{self.trusted_set} it {self.large_set_fault}. "
-                "Condition on fewer, or use 'block' for large sets."
+                "Condition on fewer: 'p3pc' and the blankets take max_depth."
             )
         return notes

@@ -14,7 +14,7 @@ from sepset.parallel.pool import Pool
 
 @dataclass(frozen=True)
 class RCIT(FourierSettings):
-    """Like RCoT, and it also sees a dependence whose sign turns with Z. It needs smaller sets.
+    """Like RCoT, and it also sees a dependence whose sign turns with Z. It has less power for others.
 
     features: how many random features stand for x, and for y with the conditioning set.
     given_features: how many stand for the conditioning set; at most a quarter of the rows are used.
@@ -27,8 +27,6 @@ class RCIT(FourierSettings):
 
 
 class _RCITTester(RCoTTester):
-    trusted_set = 3
-
     def compare(self, sample: Sample, x: int, y: int, z: Given) -> Answer:
         if not z:
             return super().compare(sample, x, y, z)

@@ -49,7 +49,7 @@ class RCoT(FourierSettings):
 class RCoTTester(ModelTester):
     settings: FourierSettings
     trusted_rows = 200
-    trusted_set = 5
+    trusted_set = 3
 
     def __init__(self, settings: Settings, table: Table, setup: Setup, pool: Pool) -> None:
         super().__init__(settings, table, setup, pool)
