@@ -42,3 +42,18 @@ def run_command(*arguments, **options):
     """Run `sepset` in a new process."""
     command = [sys.executable, "-m", "sepset", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False, **options)
+
+
+def edges_of(graph):
+    """The skeleton, as unordered pairs."""
+    return {frozenset(pair) for pair in (*graph.directed, *graph.undirected)}
+
+
+def sampled(kind, seed, nodes=10, rows=1000, degree=2.5):
+    """A simulated table, and the DAG behind it."""
+    dag = sepset.simulate.random_dag(nodes, degree=degree, seed=seed)
+    return sepset.simulate.sample(dag, rows, kind=kind, seed=seed), dag
+
+
+def with_gaps(frame, share, seed=0):
+    return frame.mask(np.random.default_rng(seed).random(frame.shape) < share)

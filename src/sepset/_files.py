@@ -7,6 +7,7 @@ from pathlib import Path
 from sepset._errors import InputError
 
 FilePath = str | os.PathLike[str]
+_LONGEST_NAME = 255
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -19,7 +20,9 @@ def read_bytes(path: FilePath) -> bytes:
 def check_writable(path: FilePath) -> Path:
     """Refuse a path that could not be written, before any work is spent on it."""
     target = Path(path).expanduser().resolve()
-    if not target.parent.is_dir():
+    if len(os.fsencode(target.name)) > _LONGEST_NAME:
+        raise InputError(f"Cannot write {str(path)!r}: the name is too long. Choose a shorter one.")
+    if not os.path.isdir(target.parent):
         raise InputError(f"Cannot write {str(path)!r}: its folder does not exist. Create it first.")
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {str(path)!r}: it is a folder or a device. Give a file name.")

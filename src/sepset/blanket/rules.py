@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sepset._errors import InputError
 from sepset.data.table import Table
-from sepset.graph.knowledge import Knowledge, _refuse_unknown
+from sepset.graph.knowledge import Knowledge, refuse_unknown_names
 
 
 class Rules:
@@ -15,7 +15,7 @@ class Rules:
             )
         knowledge, index = knowledge or Knowledge(), table.index
         if knowledge:
-            _refuse_unknown(knowledge, table.names, unused)
+            refuse_unknown_names(knowledge, table.names, unused)
         self._any = bool(knowledge)
         self._tier = {
             index[name]: i for i, tier in enumerate(knowledge.tiers) for name in tier if name in index

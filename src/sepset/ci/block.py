@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from sepset._errors import quoted
 from sepset._kernel import routine
 from sepset.ci.loop import Fields, as_it_is, build_loop
 from sepset.ci.moments import VANISHED, Moments, Products, dot, product
@@ -18,6 +19,7 @@ from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 
 RIDGE = 1e-6
+_RARE_ROWS = 5
 _SPARE_ROWS = 10  # beyond its columns, that a question needs once gaps have taken most of its rows
 
 
@@ -132,6 +134,17 @@ class BlockTester(Tester):
         super().__init__(settings, table, setup)
         self.moments, self.width = moments, int(moments.starts[-1])
         self.seconds_per_test = 2e-6 + table.rows * (3e-8 if moments.has_gaps else 5e-9 * setup.local)
+
+    def cautions(self, largest_set: int) -> list[str]:
+        table = self.moments.table
+        counts = {v: np.bincount(table.columns[v] + 1)[1:] for v in np.flatnonzero(table.levels).tolist()}
+        names = sorted(table.names[v] for v, n in counts.items() if ((n > 0) & (n < _RARE_ROWS)).any())
+        if not names:
+            return []
+        return [
+            f"Some levels of {quoted(names, 10)} have under {_RARE_ROWS} rows, which can make the block "
+            "test find false links. Merge them with other levels."
+        ]
 
     def prepare_large_sets(self, pool: Pool) -> None:
         self.moments.covariance(pool)

@@ -1,7 +1,9 @@
 """The G² and Pearson χ² tests on categories, stratified by Z."""
 
 import functools
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -19,11 +21,13 @@ from sepset.ci.counting import (
     sort_complete_rows,
 )
 from sepset.ci.loop import Fields, as_it_is, build_loop
-from sepset.ci.requests import WHOLE, Request
+from sepset.ci.requests import WHOLE, Request, Sets
 from sepset.ci.tails import log_chi2_tail
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
+
+_LEAST_HUB_SET, _LEAST_HUB_TESTS = 3, 200
 
 
 class _Counts(NamedTuple):
@@ -48,7 +52,7 @@ def _count_test(state: _Counts, x: int, y: int, z: np.ndarray, k: int) -> Fields
     cells = x_levels * y_levels * z_cells
     if layout.rows < state.rows_per_cell * cells:
         return np.nan, np.nan, np.nan, float(layout.rows)
-    if k == 0 or cells <= min(MOST_CELLS, 4096 + 4 * layout.codes.shape[1]):
+    if k == 0 or cells <= min(MOST_CELLS, 4096 + 4 * min(layout.rows, 1 << 16)):
         z_at, pair_at = (0, k) if state.z_first[0] else (2, 0)
         for i in range(k):
             order[z_at + i] = z[i]
@@ -202,13 +206,36 @@ class CountTester(Tester):
             return f"{self.table.rows:,} rows are too few for {self.settings.name!r}; 'block' needs fewer"
         return None
 
+    def cautions(self, largest_set: int) -> list[str]:
+        typical_cells = float(np.log(self.table.levels).mean()) * (largest_set + 2)
+        if self.settings.rows_per_cell or not largest_set or typical_cells < math.log(self.table.rows):
+            return []
+        return [
+            f"Given {largest_set} variables, {self.settings.name!r} has more cells than rows, and then finds "
+            "links that are not there. Add rows, or condition on fewer variables with max_depth."
+        ]
+
     def new_state(self, depth: int, all_but: bool) -> _Counts:
         settings, layout = self.settings, self.layout
         rules = isinstance(settings, Chi2), settings.df == "nominal", float(settings.rows_per_cell)
         scratch = np.zeros(1, bool), np.zeros((2, layout.levels.max()), np.int64)
         return _Counts(layout, new_strata(layout, depth + 2), *rules, *scratch, _n_log_n_table())
 
-    def prepared_state(self, request: Request) -> _Counts:
-        state: _Counts = super().prepared_state(request)
+    def stretches(self, request: Request) -> Iterator[tuple[int, _Counts]]:
+        """A hub holds most of the tests. They are run on the few distinct rows of its own variables."""
+        state: _Counts = self.prepared_state(request)
         state.z_first[0] = request.size == WHOLE
-        return state
+        if request.size >= _LEAST_HUB_SET:
+            bounds = np.flatnonzero(np.diff(request.pool, prepend=-1, append=-1)).tolist()
+            pools = Sets(request.starts, request.members)
+            for start, end in itertools.pairwise(bounds):
+                members = pools.at(request.pool[start])
+                tests = (end - start) * math.comb(max(len(members) - 1, 0), request.size)
+                if tests < _LEAST_HUB_TESTS:
+                    continue
+                variables = sorted({*members, *request.x[start:end].tolist(), *request.y[start:end].tolist()})
+                if np.log(self.table.levels[variables]).sum() < math.log(16 * self.table.rows):
+                    layout = build_layout(self.table, variables)
+                    yield start, state
+                    yield end, state._replace(layout=layout, strata=new_strata(layout, request.size + 2))
+        yield len(request.x), state

@@ -1,6 +1,7 @@
 """Counting the cells of a contingency table, by bitsets or by rows. Both give the same counts."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +9,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from sepset._kernel import routine
+from sepset._memory import require_memory
 from sepset.data.table import GAP, Table
-from sepset.parallel.memory import require_memory
 
 MOST_CELLS = 1 << 20  # in a dense table
 _MOST_BITSET_LEVELS = 12
@@ -47,52 +48,63 @@ class Strata(NamedTuple):
     counts: np.ndarray
 
 
-def build_layout(table: Table) -> Layout:
-    require_memory(4.0 * table.rows * len(table.names), "Counting this table", "Use fewer rows or columns.")
-    planes = _merged_planes(table)
-    weights = np.concatenate([np.full(-(-count // 64), weight) for _, count, weight in planes])
-    codes = np.full((len(table.names), 64 * len(weights)), GAP, np.int16)
-    start = 0
-    for rows, count, _ in planes:
-        for variable, column in enumerate(table.columns):
-            codes[variable, start : start + count] = column[rows]
-        start += -(-count // 64) * 64
-    widths = np.where(table.levels <= _MOST_BITSET_LEVELS, table.levels, 0)
+def build_layout(table: Table, variables: Sequence[int] | None = None) -> Layout:
+    """A layout of every variable; or of just these, whose rows repeat far more often."""
+    chosen = np.arange(len(table.names)) if variables is None else np.array(variables)
+    require_memory(4.0 * table.rows * len(chosen), "Counting this table", "Use fewer rows or columns.")
+    rows: Any = slice(table.rows)
+    weights = np.ones(-(-table.rows // 64), np.int64)
+    filled: Any = rows
+    if variables is not None or _rows_repeat(table, chosen):
+        rows, filled, weights = _merged_rows(*_distinct_rows(table, chosen, slice(None)))
+    # Untouched pages cost nothing, so the other variables keep their rows and every index stays as it is.
+    codes = np.empty((len(table.names), 64 * len(weights)), np.int16)
+    widths = np.zeros(len(table.names), np.int64)
+    widths[chosen] = table.levels[chosen] * (table.levels[chosen] <= _MOST_BITSET_LEVELS)
     first_bits = np.where(widths > 0, np.cumsum(widths) - widths, -1)
     bits = np.empty((widths.sum(), len(weights)), np.uint64)
-    for variable in np.flatnonzero(widths).tolist():
-        first, width = first_bits[variable], widths[variable]
-        matches = codes[variable] == np.arange(width, dtype=np.int16)[:, None]
+    for variable, first, width in zip(chosen.tolist(), first_bits[chosen].tolist(), widths[chosen].tolist()):
+        column = np.full(codes.shape[1], GAP, table.columns[variable].dtype)
+        column[filled] = table.columns[variable][rows]
+        codes[variable] = column
+        matches = column == np.arange(width, dtype=column.dtype)[:, None]
         bits[first : first + width] = np.packbits(matches, axis=1, bitorder="little").view(np.uint64)
     return Layout(codes, weights, table.levels, table.gaps, bits, first_bits, table.rows)
 
 
-def _merged_planes(table: Table) -> list[tuple[Any, int, int]]:
-    """Rows, their number and their weight. A row that occurs 5 times is in the planes of weight 1 and 4."""
-    if table.rows >= _LEAST_ROWS_TO_MERGE:
-        sample = slice(None, None, table.rows // 8192)
-        repeats = _distinct_rows(table, sample)[1]
-        if len(repeats) < 0.9 * repeats.sum():
-            rows, repeats = _distinct_rows(table, slice(None))
-            planes = [
-                (rows[repeats & (1 << bit) > 0], 1 << bit) for bit in range(int(repeats.max()).bit_length())
-            ]
-            return [(members, len(members), weight) for members, weight in planes]
-    return [(slice(None), table.rows, 1)]
+def _rows_repeat(table: Table, variables: np.ndarray) -> bool:
+    if table.rows < _LEAST_ROWS_TO_MERGE:
+        return False
+    repeats = _distinct_rows(table, variables, slice(None, None, table.rows // 8192))[1]
+    return bool(len(repeats) < 0.9 * repeats.sum())
 
 
-def _distinct_rows(table: Table, rows: slice) -> tuple[np.ndarray, np.ndarray]:
+def _merged_rows(rows: np.ndarray, repeats: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rows, their places and the words' weights. A row that occurs 5 times is in words of weight 1 and 4."""
+    planes = [rows[repeats & (1 << bit) > 0] for bit in range(int(repeats.max()).bit_length())]
+    words = np.array([-(-len(plane) // 64) for plane in planes])
+    places = [np.arange(len(plane)) + start for plane, start in zip(planes, 64 * (np.cumsum(words) - words))]
+    return np.concatenate(planes), np.concatenate(places), np.repeat(1 << np.arange(len(planes)), words)
+
+
+def _distinct_rows(table: Table, variables: np.ndarray, rows: slice) -> tuple[np.ndarray, np.ndarray]:
     """One index for each distinct row, in sorted order so that like rows share words, and its count."""
     keys: list[np.ndarray] = []
     span = math.inf
-    for column, radix in zip(table.columns, (table.levels + (table.gaps > 0)).tolist()):
+    for variable, radix in zip(variables, (table.levels + (table.gaps > 0))[variables].tolist()):
         span *= radix
         if span >= 1 << 62:
-            keys.append(column[rows].astype(np.int64))
+            keys.append(table.columns[variable][rows].astype(np.int64))
             span = radix
         else:
             keys[-1] *= radix
-            keys[-1] += column[rows]
+            keys[-1] += table.columns[variable][rows]
+    if len(keys) == 1 and span <= 4 * len(keys[0]):  # few enough to tally without sorting
+        cells = keys[0] - keys[0].min()
+        repeats = np.bincount(cells)
+        example = np.empty(len(repeats), np.int64)
+        example[cells] = np.arange(len(cells))
+        return example[repeats > 0], repeats[repeats > 0]
     order = np.argsort(keys[0]) if len(keys) == 1 else np.lexsort(keys[::-1])
     differs = np.logical_or.reduce([np.diff(key[order]) != 0 for key in keys])
     firsts = np.concatenate([[0], np.flatnonzero(differs) + 1])

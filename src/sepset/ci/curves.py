@@ -1,7 +1,7 @@
-"""Finding the number columns whose relations a straight line would miss."""
+"""Blocks tailored to a table: curves only where a line would miss a relation, and rare levels pooled."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from sepset.ci.block import RIDGE, Block, BlockTester
 from sepset.ci.features import build_features
 from sepset.ci.moments import Moments
 from sepset.ci.tester import Setup, Tester
-from sepset.data.table import Table
+from sepset.data.table import GAP, Table
 from sepset.parallel.pool import Pool
 
 _MOST_ROWS = 2000
@@ -18,17 +18,29 @@ _TILE = 128
 
 
 @dataclass(frozen=True)
-class PartlyCurved(Block):
-    """The block test, with curves for these columns only."""
+class Tailored(Block):
+    """The block test, with curves for these columns only, and with rare levels pooled."""
 
     curved: tuple[int, ...] = ()
 
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
         mask = np.isin(np.arange(len(table.names)), self.curved)
-        return BlockTester(self, table, setup, Moments(table, mask, RIDGE, setup.local, pool))
+        return BlockTester(self, table, setup, Moments(_pooled(table), mask, RIDGE, setup.local, pool))
 
     def _describe(self) -> dict[str, object]:
         return {"curved_columns": len(self.curved)}
+
+
+def _pooled(table: Table) -> Table:
+    """Two rare levels that meet by chance look like a perfect relation to a Gaussian score."""
+    columns = list(table.columns)
+    for v in np.flatnonzero(table.levels > 2).tolist():
+        counts = np.bincount(columns[v] + 1)[1:]
+        rare = counts < min(math.sqrt(table.rows), np.max(counts, initial=0) / 2)
+        if rare.sum() > 1:
+            recoded = np.append(np.where(rare, rare.argmax(), np.arange(len(rare))), GAP)
+            columns[v] = recoded.astype(columns[v].dtype)[columns[v]]
+    return replace(table, columns=tuple(columns))
 
 
 def curved_columns(table: Table, pool: Pool) -> np.ndarray:
@@ -38,7 +50,7 @@ def curved_columns(table: Table, pool: Pool) -> np.ndarray:
         return curved
     if table.rows > _MOST_ROWS:
         table = table.take(np.sort(np.random.default_rng(0).choice(table.rows, _MOST_ROWS, replace=False)))
-    values, starts = build_features(table, True, pool)
+    values, starts = build_features(_pooled(table), True, pool)
     owners = np.repeat(np.arange(len(curved)), np.diff(starts))
     is_curve = (table.levels[owners] == 0) & (np.arange(len(owners)) > starts[owners])
     present = (table.rows - table.gaps)[owners].astype(np.float32)

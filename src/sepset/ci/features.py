@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sepset._kernel import kernel
+from sepset._memory import require_memory
 from sepset.data.table import Table
-from sepset.parallel.memory import require_memory
 from sepset.parallel.pool import Pool
 
 _CURVED_WIDTH = 4

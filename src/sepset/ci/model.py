@@ -6,11 +6,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from sepset._memory import require_memory
 from sepset.ci.bounded_cache import CACHE_BYTES, BoundedCache
 from sepset.ci.requests import Answer, untestable
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
 from sepset.data.table import Table
-from sepset.parallel.memory import require_memory
 from sepset.parallel.pool import Pool
 
 Value = TypeVar("Value")

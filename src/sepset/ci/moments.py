@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sepset._kernel import leaf, routine
+from sepset._memory import require_memory
 from sepset.ci.features import Features, build_features, gram_matrix
 from sepset.data.table import Table
-from sepset.parallel.memory import require_memory
 from sepset.parallel.pool import Pool
 
 VANISHED = 1e-11  # a variance below this, of an original 1, is rounding error

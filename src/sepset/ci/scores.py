@@ -25,6 +25,8 @@ from sepset.parallel.pool import Pool
 
 _MOST_PARENTS = 100
 _MOST_COLUMNS = 2000  # in the blocks of one variable's parents
+_PRIOR_ROWS = 30.0
+_PRIOR_CHARGE = 5.0  # per parent: so strong a prior alone charges too little for a small table
 
 score: Any = None  # replaced in each copy of `_step`
 
@@ -70,7 +72,7 @@ class _Regression(NamedTuple):
     starts: np.ndarray
     rows: float
     per_parent: float  # with its first coefficient
-    per_further: float
+    per_further: np.ndarray  # per variable; a pair pays the higher
     inflation: np.ndarray
     held: np.ndarray  # y, the number of valid parents, then the parents
     columns: np.ndarray
@@ -115,7 +117,7 @@ def _block_score(fit: _Regression, y: int, parents: np.ndarray, k: int) -> float
                 _add_column(fit, columns + j, begin + j, first, width)
             fit.held[0], fit.held[1], fit.held[2 + i], valid = y, i + 1, parent, 0
         columns += added
-        cost = fit.per_parent + fit.per_further * (width * added - 1)
+        cost = fit.per_parent + max(fit.per_further[y], fit.per_further[parent]) * (width * added - 1)
         penalty += cost * fit.inflation[y, parent] if len(fit.inflation) else cost
     residual, log_volume = fit.residual, 0.0
     for a in range(width):
@@ -134,11 +136,16 @@ class _Tallies(NamedTuple):
     layout: Layout
     strata: Strata
     per_parent: float
+    shares: np.ndarray  # per variable and level: its share of the rows
 
 
 @routine
-def _bdeu_score(tallies: _Tallies, y: int, parents: np.ndarray, k: int) -> float:
-    """Minus twice the BDeu marginal likelihood (Buntine 1991), with an equivalent sample size of 1."""
+def _dirichlet_score(tallies: _Tallies, y: int, parents: np.ndarray, k: int) -> float:
+    """Minus twice the BDe marginal likelihood (Heckerman, Geiger and Chickering 1995).
+
+    The prior expects independent columns with their observed shares. BDeu's uniform prior must be kept
+    so weak, lest it join skewed columns, that it misses mild dependences.
+    """
     layout, counts = tallies.layout, tallies.strata.counts
     levels, strata = layout.levels[y], 1
     tallies.strata.order[0] = y
@@ -148,23 +155,27 @@ def _bdeu_score(tallies: _Tallies, y: int, parents: np.ndarray, k: int) -> float
         if strata * levels > MOST_CELLS:
             return np.inf
     count_cells(layout, tallies.strata, k + 1)
-    stratum_prior, cell_prior = 1 / strata, 1 / (strata * levels)
-    empty_stratum, empty_cell = math.lgamma(stratum_prior), math.lgamma(cell_prior)
     likelihood = 0.0
     for stratum in range(strata):
         total = 0
         for level in range(levels):
-            count = counts[level * strata + stratum]
+            total += counts[level * strata + stratum]
+        if not total:
+            continue
+        prior, rest = _PRIOR_ROWS, stratum
+        for i in range(k - 1, -1, -1):
+            prior *= tallies.shares[parents[i], rest % layout.levels[parents[i]]]
+            rest //= layout.levels[parents[i]]
+        likelihood += math.lgamma(prior) - math.lgamma(prior + total)
+        for level in range(levels):
+            count, cell_prior = counts[level * strata + stratum], prior * tallies.shares[y, level]
             if count:
-                likelihood += math.lgamma(cell_prior + count) - empty_cell
-                total += count
-        if total:
-            likelihood += empty_stratum - math.lgamma(stratum_prior + total)
+                likelihood += math.lgamma(cell_prior + count) - math.lgamma(cell_prior)
     return -2 * likelihood + tallies.per_parent * k
 
 
 block_step = specialise([_step], True, routine, score=_block_score)
-bdeu_step = specialise([_step], True, routine, score=_bdeu_score)
+dirichlet_step = specialise([_step], True, routine, score=_dirichlet_score)
 
 
 def most_parents(tester: Tester) -> int:
@@ -183,15 +194,20 @@ def step_for(tester: Tester, parents: int) -> tuple[Any, Any]:
         )
 
     if isinstance(tester, CountTester):
-        return bdeu_step, cached(_Tallies(tester.layout, new_strata(tester.layout, parents + 1), per_parent))
+        most_levels, strata = tester.table.levels.max(), new_strata(tester.layout, parents + 1)
+        shares = (
+            np.array([np.bincount(codes, minlength=most_levels) for codes in tester.table.columns]) / rows
+        )
+        return dirichlet_step, cached(_Tallies(tester.layout, strata, per_parent + _PRIOR_CHARGE, shares))
     assert isinstance(tester, BlockTester)
     covariance, starts = tester.moments.covariance(Pool()), tester.moments.starts
     # A pair's statistic is noisier by chance when gaps hide some of its rows, and those of its neighbours.
     inflation = (rows / np.maximum(tester.moments.rows_together(), 1e-3)) ** 1.5
     per_parent += math.log(rows)
-    # On few rows, ln N for each coefficient of a wide block is far above chance. On many, it is needed
-    # against the misfit of the blocks, which grows with the rows.
-    per_further = min(max(math.sqrt(rows) / 8, 2.5), math.log(rows))
+    # On few rows, ln N for each coefficient of a curve is far above chance. It is needed against the
+    # misfit of the blocks, which grows with the rows, and which indicators show on any number.
+    per_curve = min(max(math.sqrt(rows) / 8, 2.5), math.log(rows))
+    per_further = np.where(tester.table.levels > 0, math.log(rows), per_curve)
     widths = np.sort(np.diff(starts))
     if (widths == 1).all():
         return linear_step, linear_state(covariance, rows, per_parent, inflation, parents)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import threading
+from collections.abc import Iterator
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -107,13 +108,17 @@ class Tester:
             kept[kind] = depth + 2, self.new_state(depth + 2, request.all_but)
         return kept[kind][1]
 
+    def stretches(self, request: Request) -> Iterator[tuple[int, Any]]:
+        """Where each run of a request's pairs ends, and the state that answers it."""
+        yield len(request.x), self.prepared_state(request)
+
     def bar(self, request: Request) -> float:
         """The request's log alpha, on the scale of the kernel's first field."""
         return request.log_alpha
 
     def run(self, request: Request, memo: Entries = NO_MEMO) -> tuple[Replies, list[Entries]]:
         """Answer a request in this thread. Also return the answers that `memo` lacked."""
-        pairs, state = len(request.x), self.prepared_state(request)
+        pairs = len(request.x)
         sets = np.zeros((pairs, max(request.size, 0)), np.int64)
         replies = Replies(np.empty((pairs, 4)), sets, np.empty((pairs, 4), np.int64))
         scratch = np.full((4, self.variables), -1)
@@ -121,12 +126,14 @@ class Tester:
         room = 0 if not len(memo.keys) else pairs if request.size == WHOLE else 2 * MOST_RECORDED
         fresh = Entries(np.empty(room, np.int64), np.empty((room, 4)))
         item, recorded = 0, []
-        while item < pairs:
-            item, used = self.loop(state, request, work, memo, fresh, replies, item)
-            if work.stop[0]:
-                raise KeyboardInterrupt
-            if used:
-                recorded.append(Entries(fresh.keys[:used].copy(), fresh.answers[:used].copy()))
+        for end, state in self.stretches(request):
+            stretch = request if end == pairs else request.part(slice(end))
+            while item < end:
+                item, used = self.loop(state, stretch, work, memo, fresh, replies, item)
+                if work.stop[0]:
+                    raise KeyboardInterrupt
+                if used:
+                    recorded.append(Entries(fresh.keys[:used].copy(), fresh.answers[:used].copy()))
         return replies, recorded
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -26,7 +26,7 @@ def blanket(
     table: TableOptions,
 ) -> None:
     """Find the few columns that matter for one target: its Markov blanket."""
-    output.check(file, "blanket")
+    output.check(file, "blanket", known.knowledge)
     knowledge = known.read()
     with search.keywords() as options:
         options |= table.column_options() | {"knowledge": knowledge}

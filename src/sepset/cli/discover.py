@@ -78,9 +78,11 @@ def discover(
     table: TableOptions,
 ) -> None:
     """Find which columns directly cause which."""
-    output.check(file, "graph")
+    output.check(file, "graph", known.knowledge)
     knowledge = known.read()
     with search.keywords() as options:
         options |= table.column_options() | {"screen": screen, "c1": c1, "c2": c2, "knowledge": knowledge}
-        result = sepset.discover(table.read(file), method, **options)
+        data = table.read(file)
+        output.check_header(data, table.column_options())
+        result = sepset.discover(data, method, **options)
     output.deliver(result)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepset._errors import InputError
+from sepset._memory import require_memory
 from sepset.data.cells import code_type, decimal_mark, is_ambiguous, to_number
 from sepset.data.column import Remarks
 from sepset.data.layout import Layout
@@ -42,16 +43,10 @@ def read_grid(layout: Layout, decimal: str | None, size: int, warnings: list[str
 def _check_fit(layout: Layout, size: int) -> None:
     """Refuse, before reading it, a file whose first rows show that it cannot fit."""
     if size > LARGE_FILE and layout.sample:
-        import psutil
-
         rows = size * len(layout.sample) // sum(len(cell) + 1 for row in layout.sample for cell in row)
         check_size(rows, len(layout.names))
-        needed, free = rows * len(layout.names) * BYTES_PER_CELL, psutil.virtual_memory().available
-        if needed > free:
-            raise InputError(
-                f"It needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free. "
-                "Save fewer columns, or a random sample of the rows."
-            )
+        remedy = "Save fewer columns, or a random sample of the rows."
+        require_memory(rows * len(layout.names) * BYTES_PER_CELL, "It", remedy)
 
 
 def _find_decimal(layout: Layout) -> str | None:

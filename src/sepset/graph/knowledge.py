@@ -72,7 +72,7 @@ class Constraints:
     @classmethod
     def of(cls, knowledge: Knowledge, names: Sequence[str], unused: Collection[str] = ()) -> "Constraints":
         """Index the knowledge. `unused` columns are in the table but not in the search."""
-        _refuse_unknown(knowledge, names, unused)
+        refuse_unknown_names(knowledge, names, unused)
         index = {name: i for i, name in enumerate(names)}
         tier = np.full(len(names), np.nan)
         for number, members in enumerate(knowledge.tiers):
@@ -98,7 +98,7 @@ class Constraints:
         return [(a, b) for a, b in np.argwhere(np.triu(~(self.allowed | self.allowed.T), 1)).tolist()]
 
 
-def _refuse_unknown(knowledge: Knowledge, names: Sequence[str], unused: Collection[str]) -> None:
+def refuse_unknown_names(knowledge: Knowledge, names: Sequence[str], unused: Collection[str]) -> None:
     groups = (*knowledge.tiers, *knowledge.forbidden, *knowledge.required)
     known = {*names, *unused}
     absent = [name for name in dict.fromkeys(n for group in groups for n in group) if name not in known]

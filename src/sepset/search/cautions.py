@@ -13,6 +13,7 @@ from sepset.search.orientation import Orientation, imposed_colliders, overruled_
 from sepset.search.plan import Findings
 
 _FEW_ROWS = 60
+_FEW_SHARED_ROWS = 10
 
 
 def low_power(table: Table, alpha: float) -> list[str]:
@@ -22,7 +23,7 @@ def low_power(table: Table, alpha: float) -> list[str]:
     weakest = math.tanh(-NormalDist().inv_cdf(alpha / 2) / math.sqrt(max(rows - 3, 1)))
     return [
         f"Low power: with {rows:,} rows for {columns:,} columns, a link weaker than a correlation of about "
-        f"{weakest:.2f} is missed, so an absent edge says little. Add rows, or choose fewer columns."
+        f"{weakest:.2f} is missed, so a link not found may still exist. Add rows, or choose fewer columns."
     ]
 
 
@@ -38,13 +39,28 @@ def untested_edges(findings: Findings, names: Sequence[str]) -> list[str]:
     return [f"{message}, so some edges may be spare."]
 
 
+def unseen_pairs(table: Table) -> list[str]:
+    """For a search that fills the gaps: the pairs about which the rows say next to nothing."""
+    scarce = np.flatnonzero(table.gaps)
+    present = np.array([table.present(v) for v in scarce], np.float32)
+    unseen = scarce[np.argwhere(np.triu(present @ present.T < min(_FEW_SHARED_ROWS, table.rows / 2), 1))]
+    if not len(unseen):
+        return []
+    return [
+        f"These pairs are untestable, as too few rows have both: {_listed(unseen.tolist(), ' -- ', table.names)}. "
+        "That they are not joined shows nothing."
+    ]
+
+
 def disagreements(
     findings: Findings, orientation: Orientation, constraints: Constraints, names: Sequence[str]
 ) -> list[str]:
     """Where the data disagree with the knowledge, which has won."""
     overruled = overruled_arrows(findings, constraints)
     against = {(b, a) for a, b in overruled}
-    imposed = [c for c in imposed_colliders(findings, orientation) if not against & {(c.x, c.z), (c.y, c.z)}]
+    imposed = [
+        (x, z, y) for x, z, y in imposed_colliders(findings, orientation) if not against & {(x, z), (y, z)}
+    ]
     clashes = {
         "do not support the required": _listed(findings.unsupported, " -> ", names),
         "would join the forbidden": _listed(

@@ -4,6 +4,7 @@ Most pairs fall to a single rule, such as "independent given nothing", and have 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,12 @@ class Records(NamedTuple):
 
 def pair_keys(variables: int, x: Any, y: Any) -> np.ndarray:
     return np.minimum(x, y).astype(np.int64) * variables + np.maximum(x, y)
+
+
+def among(keys: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """`np.isin`, without its detour through `np.unique`."""
+    known = np.sort(known)
+    return np.append(known, np.iinfo(np.int64).max)[np.searchsorted(known, keys)] == keys
 
 
 class Notebook:
@@ -133,11 +140,15 @@ class Evidence:
     records: Records
     rest: Rest
 
+    @cached_property
+    def _padded_keys(self) -> np.ndarray:
+        return np.append(self.records.keys, -1)
+
     def locate(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Each pair's row of `records`, or -1."""
         keys = pair_keys(self.rest.variables, x, y)
         rows = np.searchsorted(self.records.keys, keys)
-        return np.where(np.append(self.records.keys, -1)[rows] == keys, rows, -1)
+        return np.where(self._padded_keys[rows] == keys, rows, -1)
 
     def log_p(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         rows = self.locate(x, y)
@@ -150,7 +161,7 @@ class Evidence:
         """Whether z is in each pair's set, where pairs without a record were tested given nothing."""
         records, rows, size = self.records, self.locate(x, y), self.rest.variables
         owners = np.repeat(np.arange(len(records.keys)), records.sets.sizes())
-        listed = np.isin(rows * size + z, owners * size + records.sets.members)
+        listed = among(rows * size + z, owners * size + records.sets.members)
         return listed != np.append(records.steps == STEPS.index("screen"), False)[rows]
 
     def test_of(self, x: int, y: int) -> PairTest:

@@ -64,7 +64,7 @@ class Explanation:
     a: str
     b: str
     edge: str | None  # "->", "<-", "--", or None if the two are not joined
-    separating_set: tuple[str, ...] | None  # None if joined, or if only the knowledge keeps them apart
+    separating_set: tuple[str, ...] | None  # None if joined, untestable, or kept apart by knowledge alone
     given: tuple[str, ...]
     p_value: float | None  # None if the pair was untestable
     rows: int | None

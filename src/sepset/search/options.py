@@ -17,6 +17,7 @@ _HONOURED = {
     "peel": {"alpha", "screen"},
     "refine": set(),
 }
+_OWN_SCREEN = ("oracle", "fisher-z", "block")
 _SCORES = ("fisher-z", "g2", "block")
 
 
@@ -76,10 +77,7 @@ def _screen(method: str, source: Source, screen: Any) -> Settings | None:
         if source.check is None:
             raise InputError("A DAG is its own oracle, so leave out screen.")
         return named
-    # Counts have no rows to spare for large sets. A costly test is worth sparing only where
-    # a re-check follows, since the block test cannot see all that it sees.
-    own = source.test.name not in ("g2", "chi2") if method == "peel" else source.test.name in _OWN_SCREEN
+    # Counts have no rows to spare for large sets, and the other tests are costly and less reliable there.
+    # A user's function may see what the block test cannot, and `peel` has no re-check to mend that.
+    own = source.test.name in _OWN_SCREEN or (method == "peel" and source.test.name == "function")
     return source.test if own else ci.Block()
-
-
-_OWN_SCREEN = ("oracle", "fisher-z", "block")

@@ -1,21 +1,19 @@
 """From a skeleton and its colliders to arrows: knowledge first, then colliders, then Meek's rules."""
 
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
+from sepset.ci.requests import Sets
 from sepset.graph.knowledge import Constraints
 from sepset.graph.meek import apply_rules
 from sepset.graph.pdag import Pdag
-from sepset.search.plan import Collider, Findings, IndexPair
+from sepset.search.colliders import INWARD, KNOWN_INWARD, KNOWN_OUTWARD, OBSTACLES, OPEN, draw_colliders
+from sepset.search.evidence import among
+from sepset.search.plan import Findings, IndexPair
 
-
-class Reason(NamedTuple):
-    """Why an arrow was wanted: "knowledge", "collider" or a Meek rule, and the variables that show it."""
-
-    rule: str
-    witness: tuple[int, ...]
+# Why an arrow was wanted: "knowledge", "collider" or a Meek rule, and the variables that show it.
+Reason = tuple[str, tuple[int, ...]]
 
 
 class Orientation:
@@ -28,8 +26,7 @@ class Orientation:
         self.graph = Pdag(findings.evidence.rest.variables, findings.edges)
         if constraints is not None:
             self._obey(constraints, findings)
-        for collider in findings.colliders:
-            self._add_collider(collider)
+        self._add_colliders(findings)
         apply_rules(self.graph, self._accept, findings.unexplained | set(self.dropped))
 
     def _obey(self, constraints: Constraints, findings: Findings) -> None:
@@ -47,32 +44,38 @@ class Orientation:
                 self.graph.remove(a, b)
                 self.dropped.append((min(a, b), max(a, b)))
 
-    def _add_collider(self, collider: Collider) -> None:
-        """Draw both arrows or neither: half of a collider that the rest contradicts is usually wrong too."""
-        x, z, y = collider
-        graph = self.graph
-        if x not in graph.adjacent[z] or y not in graph.adjacent[z]:
-            return
-        wanted = [(a, other) for a, other in ((x, y), (y, x)) if a not in graph.parents[z]]
-        obstacle = next(filter(None, (self._obstacle(a, z) for a, _ in wanted if graph.children[z])), None)
-        for a, other in wanted:
+    def _add_colliders(self, findings: Findings) -> None:
+        size = len(self.graph.adjacent)
+        edges = [edge for edge in findings.edges if edge not in self.dropped]
+        neighbors = Sets.neighbors(size, *np.array(edges, np.int64).reshape(-1, 2).T)
+        owners = np.repeat(np.arange(size), neighbors.sizes())
+        keys = owners * size + neighbors.members  # sorted, so an arrow's entry is found by bisection
+        mirror, marks = np.searchsorted(keys, neighbors.members * size + owners), np.full(len(keys), OPEN)
+        known = np.searchsorted(keys, [b * size + a for a, b in self.reasons])
+        marks[known], marks[mirror[known]] = KNOWN_INWARD, KNOWN_OUTWARD
+        colliders = np.asarray(findings.colliders, np.int64).reshape(-1, 3)
+        wanted = colliders[:, 1:2] * size + colliders[:, ::2]
+        pairs = np.searchsorted(keys, wanted[among(wanted, keys).all(axis=1)])
+        outcome = np.zeros((len(keys), 2), np.int64)
+        draw_colliders(neighbors, mirror, marks, pairs, outcome, np.zeros((4, size), np.int64))
+        rows = np.column_stack([neighbors.members, owners, outcome])[(marks == INWARD) | (outcome[:, 1] > 0)]
+        for a, b, other, obstacle in zip(*rows.T.tolist()):
             if obstacle:
-                self.refused.setdefault((a, z), (Reason("collider", (other,)), obstacle))
+                self.refused[a, b] = ("collider", (other,)), OBSTACLES[obstacle]
             else:
-                graph.direct(a, z)
-                self.reasons[a, z] = Reason("collider", (other,))
-                self.refused.pop((a, z), None)
+                self.graph.direct(a, b)
+                self.reasons[a, b] = "collider", (other,)
 
     def _obstacle(self, a: int, b: int) -> str | None:
         if a in self.graph.children[b]:
-            return "knowledge" if self.reasons[b, a].rule == "knowledge" else "conflict"
+            return "knowledge" if self.reasons[b, a][0] == "knowledge" else "conflict"
         return "cycle" if self.graph.reaches(b, a) else None
 
     def _accept(self, a: int, b: int, rule: str, witness: tuple[int, ...]) -> bool:
         if obstacle := self._obstacle(a, b):
-            self.refused.setdefault((a, b), (Reason(rule, witness), obstacle))
+            self.refused.setdefault((a, b), ((rule, witness), obstacle))
             return False
-        self.reasons[a, b] = Reason(rule, witness)
+        self.reasons[a, b] = (rule, witness)
         self.refused.pop((a, b), None)
         return True
 
@@ -83,15 +86,15 @@ def overruled_arrows(findings: Findings, constraints: Constraints) -> list[Index
     return sorted({(a, b) for a, b in free if not constraints.allowed[a, b]} | set(findings.resisted))
 
 
-def imposed_colliders(findings: Findings, orientation: Orientation) -> list[Collider]:
+def imposed_colliders(findings: Findings, orientation: Orientation) -> list[tuple[int, int, int]]:
     """The colliders that knowledge draws, though the data say that they are none."""
-    graph, found = orientation.graph, set(findings.colliders)
+    graph, found = orientation.graph, set(map(tuple, findings.colliders))
     return [
-        Collider(x, z, y)
+        (x, z, y)
         for z, parents in enumerate(graph.parents)
         for x, y in combinations(sorted(parents), 2)
         if y not in graph.adjacent[x]
         and (x, y) not in findings.unexplained
         and (x, z, y) not in found
-        and "knowledge" in (orientation.reasons[x, z].rule, orientation.reasons[y, z].rule)
+        and "knowledge" in (orientation.reasons[x, z][0], orientation.reasons[y, z][0])
     ]

@@ -9,8 +9,9 @@ from sepset.ci.cost import Ledger
 from sepset.ci.requests import LOG_P, Sets
 from sepset.ci.tester import Tester
 from sepset.parallel.pool import Pool
-from sepset.search.evidence import NOTHING, Evidence, Notebook, Rest, pair_keys
-from sepset.search.plan import Collider, Findings, IndexPair, Plan
+from sepset.search.colliders import find_colliders
+from sepset.search.evidence import NOTHING, Evidence, Notebook, Rest, among, pair_keys
+from sepset.search.plan import Findings, IndexPair, Plan
 from sepset.search.screen import screen_pairs, seek_separators
 from sepset.search.skeleton import Edges, possible_parents, thin
 
@@ -30,7 +31,7 @@ def search_pc(plan: Plan, tester: Tester, screener: Tester | None, pool: Pool) -
     if plan.constraints is not None:
         edges = _where(edges, plan.constraints.open_pairs(*edges))
     evidence = Evidence(notebook.weakest(), Rest.of_sweep(sweep, tester, NOTHING))
-    findings = Findings([], [], evidence, ledger, tester.settings)
+    findings = Findings([], (), evidence, ledger, tester.settings)
 
     if screener is not None:
         edges = _p3pc(asker, Asker(screener, pool, ledger, plan.alpha), edges, notebook, plan, findings)
@@ -42,7 +43,7 @@ def search_pc(plan: Plan, tester: Tester, screener: Tester | None, pool: Pool) -
     if plan.constraints is not None:
         _audit_knowledge(asker, dependent, edges, notebook, plan, findings)
     findings.evidence = Evidence(notebook.weakest(), evidence.rest)
-    findings.colliders = _colliders(findings)
+    findings.colliders = find_colliders(findings)
     return findings
 
 
@@ -78,7 +79,7 @@ def _p3pc(
     size = notebook.variables
     return thin(
         asker,
-        _where(edges, restored | np.isin(pair_keys(size, *edges), pair_keys(size, *kept))),
+        _where(edges, restored | among(pair_keys(size, *edges), pair_keys(size, *kept))),
         notebook,
         plan,
     )
@@ -115,25 +116,6 @@ def _audit_knowledge(
         (a, b) for a, b in plan.constraints.required if (min(a, b), max(a, b)) not in supported
     ]
     findings.edges += [(min(pair), max(pair)) for pair in plan.constraints.required]
-
-
-def _colliders(findings: Findings) -> list[Collider]:
-    """x - z - y with x and y apart and z outside their separating set; the highest p first."""
-    size = findings.evidence.rest.variables
-    a, b = np.array(findings.edges, np.int64).reshape(-1, 2).T
-    starts, members = Sets.neighbors(size, a, b)
-    centers = np.repeat(np.arange(size), np.diff(starts))
-    partners = starts[centers + 1] - np.arange(len(members)) - 1  # the later neighbours of the same centre
-    first = np.repeat(np.arange(len(members)), partners)
-    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(partners) - partners, partners)
-    x, z, y = members[first], centers[first], members[second]
-    no_set = np.append(pair_keys(size, a, b), [u * size + v for u, v in findings.unexplained]).astype(
-        np.int64
-    )
-    chosen = ~np.isin(pair_keys(size, x, y), no_set) & ~findings.evidence.conditions_on(x, y, z)
-    x, z, y = x[chosen], z[chosen], y[chosen]
-    order = np.argsort(-findings.evidence.log_p(x, y), kind="stable")
-    return list(map(Collider, x[order].tolist(), z[order].tolist(), y[order].tolist()))
 
 
 def _where(edges: Edges, chosen: np.ndarray) -> Edges:

@@ -15,7 +15,7 @@ from sepset.graph.equivalence import Parents, colliders_of
 from sepset.parallel.pool import Pool
 from sepset.search.backward import Question, delete_spare_edges
 from sepset.search.evidence import ALL_OTHERS, Evidence, Notebook, Rest
-from sepset.search.plan import Collider, Findings, Plan
+from sepset.search.plan import Findings, Plan
 
 Neighbors = dict[int, set[int]]
 
@@ -36,7 +36,7 @@ def search_peel(plan: Plan, tester: Tester, screener: Tester, pool: Pool) -> Fin
         moral[a].add(b)
         moral[b].add(a)
 
-    verdicts = _Verdicts(Asker(tester, pool, ledger, plan.alpha), notebook, required)
+    verdicts = _Verdicts(Asker(tester, pool, ledger, plan.alpha), required)
     ledger.phase = "peel"
     parents = _take_apart(moral, verdicts, plan)
     ledger.phase = "backward"
@@ -47,9 +47,12 @@ def search_peel(plan: Plan, tester: Tester, screener: Tester, pool: Pool) -> Fin
     ledger.phase = "knowledge"
     arrows = [(a, b) if a in parents[b] else (b, a) for a, b in sorted(required)]
     spare = verdicts.spareness([(a, b, frozenset(parents[b] - {a})) for a, b in arrows])
+    verdicts.write_down(
+        notebook, {edge for edge in edges if edge not in required and edge[::-1] not in required}
+    )
     return Findings(
         [edge for edge in edges if edge not in unexplained],
-        [Collider(*collider) for collider in colliders_of(parents)],
+        colliders_of(parents),
         Evidence(notebook.weakest(), Rest.of_sweep(sweep, screener, ALL_OTHERS)),
         ledger,
         tester.settings,
@@ -65,8 +68,9 @@ def search_peel(plan: Plan, tester: Tester, screener: Tester, pool: Pool) -> Fin
 class _Verdicts:
     """Asks each question once."""
 
-    def __init__(self, asker: Asker, notebook: Notebook, required: set[tuple[int, int]]) -> None:
-        self._asker, self._notebook, self._required = asker, notebook, required
+    def __init__(self, asker: Asker, required: set[tuple[int, int]]) -> None:
+        self._asker, self._required = asker, required
+        self._answers = [np.empty((0, 4))]  # in the order of `_known`
         self._known: dict[Question, float] = {}
 
     def spareness(self, questions: Sequence[Question]) -> list[float]:
@@ -74,13 +78,18 @@ class _Verdicts:
         keys = [(min(x, y), max(x, y), given) for x, y, given in questions]
         if fresh := [key for key in dict.fromkeys(keys) if key not in self._known]:
             self._asker.ledger.passes += 1
-            x, y, sets = zip(*fresh)
-            packed = Sets.of([sorted(given) for given in sets])
-            replies = self._asker.listed(x, y, packed)
-            self._notebook.add("peel", x, y, replies.answers, packed)
+            replies = self._asker.questions(fresh)
+            self._answers.append(replies.answers)
             margins = np.where(np.isnan(replies.log_p), -math.inf, replies.log_p - self._asker.log_alpha)
             self._known.update(zip(fresh, margins.tolist()))
         return [self._known[key] for key in keys]
+
+    def write_down(self, notebook: Notebook, joined: set[tuple[int, int]]) -> None:
+        """A pair that was dropped and later joined again is recorded with the tests that keep it."""
+        asked = list(self._known)
+        kept = [i for i, key in enumerate(asked) if self._known[key] <= 0 or key[:2] not in joined]
+        x, y, sets = ([asked[i][field] for i in kept] for field in range(3))
+        notebook.add("peel", x, y, np.concatenate(self._answers)[kept], Sets.of(sets))  # type: ignore[arg-type]
 
     def dropped_without(self, moral: Neighbors, x: int) -> list[tuple[int, int]]:
         """The pairs of x's neighbours that only x, as a common child, kept joined."""

@@ -1,7 +1,7 @@
 """What a search is asked to do, and what it hands back. Both are by index."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any
 
 from sepset.ci.cost import Ledger
 from sepset.ci.tester import Settings
@@ -23,20 +23,13 @@ class Plan:
     c2: int
     seed: int
     constraints: Constraints | None
-
-
-class Collider(NamedTuple):
-    """x -> z <- y, with x and y apart."""
-
-    x: int
-    z: int
-    y: int
+    resample: bool = False
 
 
 @dataclass
 class Findings:
     edges: list[IndexPair]  # each sorted
-    colliders: list[Collider]  # the most trusted first
+    colliders: Any  # rows (x, z, y) for x -> z <- y with x < y apart; the most trusted first
     evidence: Evidence
     ledger: Ledger
     test: Settings  # the one that the evidence comes from

@@ -10,7 +10,7 @@ from sepset import ci
 from sepset._errors import quoted
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
-from sepset.ci.curves import PartlyCurved, curved_columns
+from sepset.ci.curves import Tailored, curved_columns
 from sepset.ci.requests import Sets
 from sepset.ci.scores import most_parents
 from sepset.ci.tester import Settings, Setup, Tester
@@ -18,10 +18,11 @@ from sepset.data.table import Table
 from sepset.graph.equivalence import Parents, colliders_of, cpdag_of
 from sepset.graph.knowledge import Constraints
 from sepset.parallel.pool import Pool
+from sepset.search.cautions import unseen_pairs
 from sepset.search.climb import Climber, tolerance_for
 from sepset.search.evidence import PARENTS, Evidence, Notebook, Rest, pair_keys
 from sepset.search.imputation import Filler
-from sepset.search.plan import Collider, Findings, Plan
+from sepset.search.plan import Findings, Plan
 from sepset.search.summit import Summit, merged, order_of
 
 _MOST_SCREEN_CELLS = 20_000_000  # of indicators; the screen only proposes, so a sample of rows will do
@@ -45,16 +46,19 @@ def search_refine(plan: Plan, table: Table, pool: Pool) -> tuple[Findings, list[
     tester = test._bind(table, Setup(plan.seed, fill_gaps=True), pool.local)
     # Starts are merged part by part, so a large graph, which has many parts, needs only a few.
     starts, patience = (8, 3) if tester.variables <= 150 else (4, 2) if tester.variables <= 400 else (2, 1)
+    if plan.resample:  # its errors of search are small beside those of sampling
+        starts, patience = 2, min(patience, 2)
     ascent = _Ascent(tester, plan.constraints, _screen(tester, pool, ledger), plan.seed, patience)
     if test.name == "g2" and table.gaps.any():
         ascent = _fill_gaps(ascent, pool, ledger)
     best = _best_of(starts, ascent, pool, ledger, "score")
 
     findings = _findings(best.parents, tester, pool, ledger)
-    findings.resample_plan = dataclasses.replace(plan, test=test)
+    findings.resample_plan = dataclasses.replace(plan, test=test, resample=True)
     findings.notes.append(f"Score: {test.name} ({note}).")
     if table.gaps.any():
         findings.notes.append("Missing cells are taken to be missing at random.")
+        findings.warnings += unseen_pairs(table)
     if plan.constraints is not None:
         free = _best_of(
             1, ascent._replace(constraints=None, patience=1, start=best.parents), pool, ledger, "knowledge"
@@ -73,14 +77,12 @@ def search_refine(plan: Plan, table: Table, pool: Pool) -> tuple[Findings, list[
 
 def _choose_score(table: Table, pool: Pool) -> tuple[Settings, str]:
     if table.levels.all():
-        return ci.G2(), "BDeu, since every column is a category"
+        return ci.G2(), "a Dirichlet score, since every column is a category"
     if len(curved := np.flatnonzero(curved_columns(table, pool))):
         names = quoted(sorted(table.names[v] for v in curved), 3)
-        return PartlyCurved(
-            curved=tuple(curved.tolist())
-        ), f"with curves for {names}, where a line fits badly"
+        return Tailored(curved=tuple(curved.tolist())), f"with curves for {names}, where a line fits badly"
     if table.levels.any():
-        return ci.Block(linear=True), "the table has both numbers and categories, and no strong curve"
+        return Tailored(), "the table has both numbers and categories, and no strong curve"
     return ci.FisherZ(), "every column is a number, and no relation is strongly curved"
 
 
@@ -142,8 +144,7 @@ def _findings(parents: Parents, tester: Tester, pool: Pool, ledger: Ledger) -> F
     rank = np.argsort(order_of(parents, np.arange(size)))
     evidence = Evidence(notebook.weakest(), Rest(PARENTS, size, None, tester, sets, rank))
     edges = [divmod(key, size) for key in evidence.records.keys.tolist()]
-    colliders = [Collider(*collider) for collider in colliders_of(parents)]
-    return Findings(edges, colliders, evidence, ledger, tester.settings)
+    return Findings(edges, colliders_of(parents), evidence, ledger, tester.settings)
 
 
 def _note_disagreements(free: Parents, constraints: Constraints, findings: Findings) -> None:

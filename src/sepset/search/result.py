@@ -55,7 +55,8 @@ class Result:
         p_value = None if math.isnan(tested.log_p) else math.exp(tested.log_p)
         rows = None if math.isnan(tested.rows) or self.test == "oracle" else int(tested.rows)
         test = self.screen if tested.step == "screen" and self.screen else self.test
-        separating_set = None if edge or (a, b) in self._overruled else given
+        untestable = p_value is None and rows is not None
+        separating_set = None if edge or untestable or (a, b) in self._overruled else given
         remarks = self._edge_remarks(a, b, edge, p_value) if edge else self._gap_remarks(a, b, p_value)
         remarks += [f"{refusal}." for refusal in self.refused if {refusal.cause, refusal.effect} == {a, b}]
         frequency = self.frequency(a, b) if self.frequencies is not None else None

@@ -49,6 +49,7 @@ def frozen_level(
     enough = pools.sizes() >= size
     for second, (x, y) in enumerate((edges, edges[::-1])):
         asked = np.flatnonzero(kept & enough[x])
+        asked = asked[np.argsort(x[asked], kind="stable")]  # pairs with one pool go together
         x, y = x[asked], y[asked]
         replies = asker.first_separating(x, y, pools, x, size, y if second and not plan.textbook else NO_POOL)
         notebook.add_replies(asker.ledger.phase, x, y, replies)

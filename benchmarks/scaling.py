@@ -1,0 +1,140 @@
+"""How time and memory grow with rows, columns, threads and workers; and start-up.
+
+Run on a quiet machine: python benchmarks/scaling.py [size] [widest] [messy] [threads] [cluster] [startup]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from common import SHARED, in_new_process, peak_gigabytes, print_row, run_parts, timed, workload
+
+import sepset
+
+
+def measure(name, method):
+    frame, dag = workload(name)
+    sepset.discover(frame.iloc[:500, :20], method)  # compiles the kernels, or loads them
+    result, seconds = timed(lambda: sepset.discover(frame, method, n_jobs=1))
+    return (
+        f"{seconds:.2f}",
+        f"{peak_gigabytes():.2f}",
+        f"{result.cost.tests:,}",
+        sepset.compare(result, dag).shd,
+    )
+
+
+def size():
+    print_row("Workload", "Method", "CPU s", "GB", "Tests", "Errors")
+    for name in (
+        "linear-200-2:10000",
+        "linear-200-2:100000",
+        "linear-2000-2:10000",
+        "alarm:50000",
+        "alarm:500000",
+    ):
+        for method in ("pc-stable", "refine"):
+            print_row(name, method, *in_new_process(measure, name, method))
+
+
+def widest():
+    print_row(
+        "linear-20000-2:1000", "pc-stable", *in_new_process(measure, "linear-20000-2:1000", "pc-stable")
+    )
+
+
+def measure_messy(rows):
+    frame, dag = workload(f"mixed-48-3:{rows}")
+    rng = np.random.default_rng(0)
+    for name in frame:
+        frame[name] = frame[name].mask(rng.random(rows) < 0.05)
+    frame["customer"], frame["order"] = [f"c{i}" for i in range(rows)], [f"o-{i * 7}" for i in range(rows)]
+    sepset.discover(frame[:1000])
+    result, seconds = timed(lambda: sepset.discover(frame, n_jobs=1))
+    return f"{seconds:.1f}", f"{peak_gigabytes():.2f}", sepset.compare(result, dag).shd
+
+
+def messy():
+    """50 mixed columns, two of them text identifiers, with 5% of the other cells missing."""
+    print_row("Rows", "CPU s", "GB", "Errors")
+    for rows in (50_000, 500_000):
+        print_row(f"{rows:,}", *in_new_process(measure_messy, rows))
+
+
+def threads():
+    jobs = [
+        ("linear-5000-2:1000", "pc-stable", {"alpha": 0.01}),
+        ("linear-5000-2:1000", "p3pc", {}),
+        ("linear-2000-6:10000", "pc-stable", {}),
+        ("linear-2000-6:10000", "p3pc", {}),
+        ("andes:200000", "pc-stable", {}),
+        ("andes:200000", "p3pc", {}),
+        ("linear-1000-4:2000", "refine", {}),
+        ("linear-50-8:5000", "refine", {}),
+        ("andes:20000", "refine", {}),
+        ("andes:100000", "ipc-mb", {}),
+        ("andes:100000", "iamb", {}),
+    ]
+    print_row("Workload", "Method", "One thread, s", "Two, s", "Speed-up")
+    for name, method, options in jobs:
+        frame = workload(name)[0]
+        search = sepset.markov_blankets if method in ("ipc-mb", "iamb") else sepset.discover
+        search(frame.iloc[:500, :20], method)
+
+        def run(n_jobs, search=search, frame=frame, method=method, options=options):
+            return timed(lambda: search(frame, method, n_jobs=n_jobs, **options), time.perf_counter, 5)[1]
+
+        one, two = run(1), run(2)
+        print_row(name, method, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}")
+
+
+def cluster():
+    from distributed import Client, LocalCluster
+
+    print_row("Workload", "Test", "One thread, s", "One worker, s", "Two workers, s", "Speed-up")
+    for name, test in (("additive-16-3:700", "kci"), ("linear-100-4:5000", "fisher-z")):
+        frame = workload(name)[0]
+
+        def run(client, frame=frame, test=test):
+            sepset.discover(frame.iloc[:100, :6], "pc-stable", test, client=client)
+            return timed(
+                lambda: sepset.discover(frame, "pc-stable", test, n_jobs=1, client=client), time.perf_counter
+            )[1]
+
+        seconds = [run(None)]
+        for workers in (1, 2):
+            options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+            with LocalCluster(n_workers=workers, **options) as local, Client(local) as client:
+                seconds.append(run(client))
+        print_row(name, test, *(f"{value:.2f}" for value in seconds), f"{seconds[1] / seconds[2]:.2f}")
+
+
+def startup():
+    def seconds(*command, budget=8.0, **options):
+        return timed(
+            lambda: subprocess.run(command, check=True, capture_output=True, **options),
+            time.perf_counter,
+            budget,
+        )[1]
+
+    program, table = Path(sys.executable).with_name("sepset"), SHARED / "data/real/sachs.2005.continuous.txt"
+    pandas = seconds(sys.executable, "-c", "import pandas")
+    print_row("Command", "Seconds", "Times `import pandas`")
+    runs = {"`import pandas`": pandas, "`sepset --help`": seconds(program, "--help")}
+    for label, options in {"default": (), "pc-stable": ("--method", "pc-stable")}.items():
+        with tempfile.TemporaryDirectory() as empty:
+            env = os.environ | {"NUMBA_CACHE_DIR": empty}
+            runs[f"Sachs, {label}, first run"] = seconds(
+                program, "discover", table, *options, env=env, budget=1e-9
+            )
+            runs[f"Sachs, {label}, compiled"] = seconds(program, "discover", table, *options, env=env)
+    for label, value in runs.items():
+        print_row(label, f"{value:.2f}", f"{value / pandas:.1f}")
+
+
+if __name__ == "__main__":
+    run_parts(size, widest, messy, threads, cluster, startup)

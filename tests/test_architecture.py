@@ -1,0 +1,49 @@
+"""Imports run one way, and the light entry points stay light."""
+
+import ast
+import subprocess
+import sys
+
+from support import ROOT
+
+import sepset
+
+SOURCE = ROOT / "src" / "sepset"
+LAYERS = ["data", "graph", "parallel", "ci", "search", "blanket", "simulate", "studies", "report", "cli"]
+ENTRY_POINTS = {"__init__.py", "__main__.py", "_load.py"}
+
+
+def imports(node, lazy=False):
+    """Each part of sepset that is imported, and whether only when a function runs or types are checked."""
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+        paths = [(prefix + alias.name).split(".") for alias in node.names]
+        yield from ((path[1], lazy) for path in paths if path[0] == "sepset" and len(path) > 1)
+    for child in ast.iter_child_nodes(node):
+        yield from imports(child, lazy or isinstance(node, ast.FunctionDef | ast.If))
+
+
+def test_a_package_imports_only_those_above_it():
+    assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} == set(LAYERS)
+    for path in SOURCE.rglob("*.py"):
+        package = path.relative_to(SOURCE).parts[0]
+        if package in ENTRY_POINTS:
+            continue
+        below = LAYERS[LAYERS.index(package) + 1 :] if package in LAYERS else LAYERS
+        for imported, lazy in imports(ast.parse(path.read_text(encoding="utf-8"))):
+            # Results and graphs draw themselves through a lazy import.
+            assert imported not in below or (imported == "report" and lazy), f"{path} imports {imported}"
+
+
+def test_every_public_name_loads():
+    for module in (sepset, sepset.ci, sepset.simulate):
+        assert all(getattr(module, name) is not None for name in module.__all__)
+    assert set(sepset._HOMES) <= set(sepset.__all__)
+
+
+def test_the_command_line_starts_without_the_heavy_libraries():
+    code = "import sys, sepset.cli.app; print(*{'numpy', 'numba', 'pandas', 'sklearn', 'rich'} & set(sys.modules))"
+    assert (
+        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+        == "\n"
+    )
