@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.registry import CPUDispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,6 +38,8 @@ def specialise(
     an argument, which would defeat numba's disk cache. With `compiled` false the copies stay Python.
     """
     scope = {**functions[0].__globals__, **callees}
+    if not compiled:
+        scope = {name: getattr(value, "py_func", value) for name, value in scope.items()}
     label = "_".join(callee.__qualname__.strip("_") for callee in callees.values())
     for function in functions:
         copy = types.FunctionType(function.__code__, scope, function.__name__)
@@ -46,19 +49,28 @@ def specialise(
     return scope[functions[-1].__name__]
 
 
+class _Helper(CPUDispatcher):
+    """Compiled once per type of argument, where numba would compile it again for each constant."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
+
+
 def _compile(function: Function, **options: bool) -> Function:
     # numba's cache misses edits to a callee in another file, so the cached name carries a stamp of
     # this file and of every kernel that the file imports.
     imported = {
         value.source_stamp
         for value in function.__globals__.values()
-        if isinstance(value, numba.core.dispatcher.Dispatcher) and value.__module__ != function.__module__
+        if isinstance(value, CPUDispatcher) and value.__module__ != function.__module__
     }
     stamp = zlib.crc32(repr(sorted(imported)).encode(), _checksum(function.__code__.co_filename))
     function.__qualname__ += f"_{stamp:08x}"
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     dispatcher.source_stamp = stamp
-    if not options:
+    if options:
+        dispatcher.__class__ = _Helper
+    else:
         with contextlib.suppress(RuntimeError):  # no folder is writable: compile in each process
             dispatcher.enable_caching()
     return cast(Function, dispatcher)

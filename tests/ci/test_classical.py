@@ -137,6 +137,12 @@ def test_reliability_rule_and_nominal_freedom():
     assert sepset.ci_test(frame, "c0", "c1", ["c2", "c3"], sepset.ci.G2(df="nominal")).df == 2 * 2 * 16
 
 
+def test_two_columns_of_very_many_levels_are_untestable():
+    frame = categories([1100, 1100], 30_000)
+    outcome = sepset.ci_test(frame, "c0", "c1", types={"c0": "category", "c1": "category"})
+    assert outcome.p_value is None
+
+
 def test_block_matches_canonical_correlations():
     frame = sampled("mixed", 1)[0]
     for x, y, z in questions(frame, [0, 0, 1, 2, 3, 8]):

@@ -50,7 +50,9 @@ def _count_test(state: _Counts, x: int, y: int, z: np.ndarray, k: int) -> Fields
         z_cells *= layout.levels[z[i]]
         gaps += layout.gaps[z[i]]
     cells = x_levels * y_levels * z_cells
-    if layout.rows < state.rows_per_cell * cells:
+    if layout.rows < state.rows_per_cell * cells or x_levels * y_levels > min(
+        max(layout.rows, 4096), MOST_CELLS
+    ):
         return np.nan, np.nan, np.nan, float(layout.rows)
     if k == 0 or cells <= min(MOST_CELLS, 4096 + 4 * min(layout.rows, 1 << 16)):
         z_at, pair_at = (0, k) if state.z_first[0] else (2, 0)

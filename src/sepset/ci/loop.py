@@ -34,8 +34,7 @@ class Work(NamedTuple):
 
 
 def build_loop(answer: Callable[..., Any], finish: Callable[..., Any], compiled: bool = True) -> Any:
-    parts: list[Any] = [_candidates, _next_subset, _key, _slot, _search_pair, _search]
-    return specialise(parts, compiled, answer=answer, finish=finish)
+    return specialise([_search_pair, _search], compiled, answer=answer, finish=finish)
 
 
 @leaf
@@ -120,6 +119,7 @@ def _search_pair(
     return used
 
 
+@leaf
 def _candidates(request: Request, work: Work, item: int) -> int:
     """List the variables that the pair may be conditioned on, and mark those of its tried pool."""
     x, y, pool = request.x[item], request.y[item], request.pool[item]
@@ -138,6 +138,7 @@ def _candidates(request: Request, work: Work, item: int) -> int:
     return count
 
 
+@leaf
 def _next_subset(chosen: np.ndarray, k: int, count: int) -> int:
     """Step to the next k of `count` positions. Return the first place that changed, or -1 at the end."""
     place = k - 1
@@ -150,6 +151,7 @@ def _next_subset(chosen: np.ndarray, k: int, count: int) -> int:
     return place
 
 
+@leaf
 def _key(work: Work, x: int, y: int, k: int, left_out: bool) -> int:
     key = work.codes[0, x] ^ work.codes[0, y]
     if left_out:
@@ -159,6 +161,7 @@ def _key(work: Work, x: int, y: int, k: int, left_out: bool) -> int:
     return key
 
 
+@leaf
 def _slot(memo: Entries, key: int) -> int:
     slot = key & (len(memo.keys) - 1)
     while memo.keys[slot] != 0 and memo.keys[slot] != key:

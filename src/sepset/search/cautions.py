@@ -42,7 +42,7 @@ def untested_edges(findings: Findings, names: Sequence[str]) -> list[str]:
 def unseen_pairs(table: Table) -> list[str]:
     """For a search that fills the gaps: the pairs about which the rows say next to nothing."""
     scarce = np.flatnonzero(table.gaps)
-    present = np.array([table.present(v) for v in scarce], np.float32)
+    present = np.array([table.present(v) for v in scarce.tolist()], np.float32)
     unseen = scarce[np.argwhere(np.triu(present @ present.T < min(_FEW_SHARED_ROWS, table.rows / 2), 1))]
     if not len(unseen):
         return []

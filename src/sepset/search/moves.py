@@ -54,10 +54,10 @@ def _run(
             return
         if job == SCORE:
             members = sets.members[sets.starts[i] : sets.starts[i + 1]]
-            luck[i] = step(state, v, members, len(members), np.int64(0), len(members))[0]
+            luck[i] = step(state, v, members, len(members), 0, len(members))[0]
             continue
         if job == REFIT:
-            _refit(state, search, v, v, sets, np.int64(_NOBODY))
+            _refit(state, search, v, v, sets, _NOBODY)
             continue
         count, before = _line_up(search, v, sets)
         best, best_at, best_place, ties = 0.0, -1, place[v], 1
