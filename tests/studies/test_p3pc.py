@@ -72,7 +72,8 @@ def test_a_skipped_screen_does_not_pass_for_p3pc(tmp_path):
     with open_run("p3pc", tmp_path, 0, 1) as run:
         sampled.on_tables(run, 12, (20, 200), 1)
     table = pd.read_csv(tmp_path / "sampled.csv")
-    starved = table["method"].str.startswith("P3PC") & (table["rows"] == 20)
+    refused = (table["method"] == "peel") & (table["kind"] == "mixed")
+    starved = (table["method"].str.startswith("P3PC") | refused) & (table["rows"] == 20)
     assert list(table["screens_skipped"] > 0) == list(starved) == list(table["tests"].isna())
     assert all("screen was skipped: 2 of 4" in verdict.evidence for verdict in run.verdicts)
     assert "screen was skipped" in (tmp_path / "sampled.svg").read_text(encoding="utf-8")

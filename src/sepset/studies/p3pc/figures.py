@@ -183,4 +183,4 @@ def screens(table: pd.DataFrame) -> Figure:
 
 def _note_skipped(figure: Figure, table: pd.DataFrame) -> None:
     if table["screens_skipped"].any():
-        figure.suptitle("P3PC is not drawn where its screen was skipped for lack of rows.", fontsize=9)
+        figure.suptitle("A method is not drawn where its screen was skipped for lack of rows.", fontsize=9)

@@ -63,15 +63,22 @@ def with_model_screens(run: Run, rows: int, tables: int) -> None:
 
 def search_table(searches: Searches, kind: str, nodes: int, degree: float, rows: int, seed: int) -> list[Row]:
     dag = random_dag(nodes, degree=degree, seed=seed)
-    table, found = sample(dag, rows, kind=kind, seed=seed), []
-    for labels, options in searches:
+    table = sample(dag, rows, kind=kind, seed=seed)
+    setting = {"kind": kind, "nodes": nodes, "edges": len(dag.directed), "rows": rows, "seed": seed}
+    return [setting | labels | _search(table, dag, seed, options) for labels, options in searches]
+
+
+def _search(table: pd.DataFrame, dag: sepset.Graph, seed: int, options: Row) -> Row:
+    try:
         result, seconds = timed(partial(sepset.discover, table, seed=seed, n_jobs=1, **options))
-        errors = sepset.compare(result, dag)
-        measures = result.cost.tests, seconds, errors.shd, errors.missing, errors.extra
-        skipped = options["method"] == "p3pc" and "screen" not in result.cost.by_phase
-        setting = {"kind": kind, "nodes": nodes, "edges": len(dag.directed), "rows": rows, "seed": seed}
-        found.append(setting | labels | dict(zip(_MEASURES, measures)) | {"screen_skipped": skipped})
-    return found
+    except sepset.InputError:
+        if options["method"] != "peel":  # it refuses a table with too few rows for its screen
+            raise
+        return {"screen_skipped": True}
+    errors = sepset.compare(result, dag)
+    measures = result.cost.tests, seconds, errors.shd, errors.missing, errors.extra
+    skipped = options["method"] == "p3pc" and "screen" not in result.cost.by_phase
+    return {**dict(zip(_MEASURES, measures)), "screen_skipped": skipped}
 
 
 def summarise(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
