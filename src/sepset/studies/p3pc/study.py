@@ -15,6 +15,7 @@ class Size(NamedTuple):
     network_seeds: int
     random_dags: int  # for each number of nodes and of edges
     statement_dags: int
+    constants_networks: int  # the first of Table 1, which are the cheapest
     constants_dags: int
     constants_seeds: int
     table_nodes: int
@@ -24,8 +25,8 @@ class Size(NamedTuple):
     screen_tables: int
 
 
-FULL = Size(200, 50, 4000, 40, 3, 30, (100, 300, 1000, 5000), 8, 500, 12)
-QUICK = Size(9, 3, 200, 2, 1, 12, (300, 1000), 1, 200, 1)
+FULL = Size(200, 50, 4000, 10, 40, 3, 30, (100, 300, 1000, 5000), 8, 500, 12)
+QUICK = Size(9, 3, 200, 3, 2, 1, 12, (300, 1000), 1, 200, 1)
 
 
 def reproduce(networks: Path | None, out: Path | None, quick: bool, seed: int, n_jobs: int) -> Run:
@@ -36,7 +37,8 @@ def reproduce(networks: Path | None, out: Path | None, quick: bool, seed: int, n
         oracle.on_networks(run, dags, size.network_seeds)
         oracle.on_random_dags(run, size.random_dags)
         check_statements(run, size.statement_dags)
-        oracle.with_other_constants(run, dags, size.constants_dags, size.constants_seeds)
+        first = dict(list(dags.items())[: size.constants_networks])
+        oracle.with_other_constants(run, first, size.constants_dags, size.constants_seeds)
         sampled.on_tables(run, size.table_nodes, size.table_rows, size.tables)
         sampled.with_model_screens(run, size.screen_rows, size.screen_tables)
     return run
