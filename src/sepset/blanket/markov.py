@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sepset._errors import InputError, emit, unknown, whole_number
+from sepset._memory import require_memory
 from sepset.blanket import cautions
 from sepset.blanket.plan import ROWS_PER_CELL, Findings, Plan
 from sepset.blanket.result import Blanket
@@ -16,7 +17,6 @@ from sepset.blanket.running import METHODS, members_in_resample, run_plan
 from sepset.ci.choice import Source, choose_alpha, describe_columns, open_source, settings_for, threads_for
 from sepset.ci.tester import Setup
 from sepset.graph.knowledge import Knowledge
-from sepset.parallel.memory import require_memory
 from sepset.parallel.pool import open_pool
 from sepset.search.resampling import check_resampling, on_resamples
 
