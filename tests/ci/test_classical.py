@@ -112,7 +112,7 @@ def test_merged_rows_count_as_the_rows_do(monkeypatch, levels):
     frame = with_gaps(categories(levels, 600, skew=4), 0.02).sample(9000, replace=True, random_state=0)
     asked = [(0, 1, range(2, 2 + size)) for size in range(len(levels[:14]) - 1)]
     plain = bound(frame, sepset.ci.G2())
-    monkeypatch.setattr(counting, "_LEAST_ROWS_TO_MERGE", 9000)
+    monkeypatch.setattr(counting, "_LEAST_ROWS_TO_MERGE", 900)
     merged = bound(frame, sepset.ci.G2())
     assert merged.tester.layout.weights.max() > plain.tester.layout.weights.max()
     np.testing.assert_allclose(merged.questions(asked).answers, plain.questions(asked).answers, atol=1e-8)

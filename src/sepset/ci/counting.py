@@ -15,7 +15,7 @@ from sepset.data.table import GAP, Table
 MOST_CELLS = 1 << 20  # in a dense table
 _MOST_BITSET_LEVELS = 12
 _MOST_STRATA = 1 << 12
-_LEAST_ROWS_TO_MERGE = 50_000
+_LEAST_ROWS_TO_MERGE = 10_000
 
 
 class Layout(NamedTuple):
@@ -55,7 +55,7 @@ def build_layout(table: Table, variables: Sequence[int] | None = None) -> Layout
     rows: Any = slice(table.rows)
     weights = np.ones(-(-table.rows // 64), np.int64)
     filled: Any = rows
-    if variables is not None or _rows_repeat(table, chosen):
+    if variables is not None or _merging_pays(table, chosen):
         rows, filled, weights = _merged_rows(*_distinct_rows(table, chosen, slice(None)))
     # Untouched pages cost nothing, so the other variables keep their rows and every index stays as it is.
     codes = np.empty((len(table.names), 64 * len(weights)), np.int16)
@@ -72,8 +72,12 @@ def build_layout(table: Table, variables: Sequence[int] | None = None) -> Layout
     return Layout(codes, weights, table.levels, table.gaps, bits, first_bits, table.rows)
 
 
-def _rows_repeat(table: Table, variables: np.ndarray) -> bool:
+def _merging_pays(table: Table, variables: np.ndarray) -> bool:
     if table.rows < _LEAST_ROWS_TO_MERGE:
+        return False
+    if np.log2(table.levels).sum() < 62:  # one cheap sort, which repays itself even if no row repeats
+        return True
+    if table.rows < 10 * _LEAST_ROWS_TO_MERGE:
         return False
     repeats = _distinct_rows(table, variables, slice(None, None, table.rows // 8192))[1]
     return bool(len(repeats) < 0.9 * repeats.sum())
@@ -210,7 +214,7 @@ def _count_by_rows(layout: Layout, strata: Strata, variables: int) -> None:
 def sort_complete_rows(
     layout: Layout, strata: Strata, x: int, y: int, z: np.ndarray, k: int
 ) -> tuple[int, int]:
-    """Radix-sort the complete rows by Z. Return which row of `strata.per_row` lists them, and their number."""
+    """Radix-sort the complete rows by Z. Return the row of `per_row` that lists them, and their number."""
     index, bins, codes = strata.per_row, strata.counts, layout.codes
     side = count = 0
     for row in range(codes.shape[1]):

@@ -77,8 +77,9 @@ class Tester:
 
     def large_set_obstacle(self) -> str | None:
         """Why a test given nearly all other variables would show nothing, if it would not."""
-        if self.table.rows < 2 * self.width:
-            return f"{self.table.rows:,} rows are too few for {self.variables:,} columns (it takes {2 * self.width:,})"
+        rows, needed = self.table.rows, 2 * self.width
+        if rows < needed:
+            return f"{rows:,} rows are too few for {self.variables:,} columns (it takes {needed:,})"
         return None
 
     def prepare_large_sets(self, pool: Pool) -> None:

@@ -46,10 +46,8 @@ def unseen_pairs(table: Table) -> list[str]:
     unseen = scarce[np.argwhere(np.triu(present @ present.T < min(_FEW_SHARED_ROWS, table.rows / 2), 1))]
     if not len(unseen):
         return []
-    return [
-        f"These pairs are untestable, as too few rows have both: {_listed(unseen.tolist(), ' -- ', table.names)}. "
-        "That they are not joined shows nothing."
-    ]
+    pairs = _listed(unseen.tolist(), " -- ", table.names)
+    return [f"These pairs are untestable, as too few rows have both: {pairs}. A missing edge shows nothing."]
 
 
 def disagreements(

@@ -65,7 +65,7 @@ def draw_colliders(
 
 @leaf
 def _reaches(neighbors: Sets, marks: np.ndarray, start: int, end: int, walk: np.ndarray, stamp: int) -> bool:
-    """Search forward from `start` and back from `end` by turns. `walk` is two rows of stamps, then two queues."""
+    """Search forward from `start` and back from `end` by turns. `walk` is two stamp rows and two queues."""
     walk[0, start] = walk[1, end] = stamp
     walk[2, 0], walk[3, 0] = start, end
     ahead = behind = 1

@@ -41,7 +41,7 @@ def choose_method(method: Any, test: Settings | None, oracle: bool, given: dict[
         raise InputError("The method 'refine' scores data, and an oracle has none. Use 'peel' or 'p3pc'.")
     if method == "refine" and test and (test.name not in _SCORES or (test.name == "g2" and test != ci.G2())):
         raise InputError(
-            f"The method 'refine' scores with 'fisher-z', 'block' or plain 'g2', not with this {test.name!r}. "
+            f"The method 'refine' scores with 'fisher-z', 'block' or plain 'g2', not this {test.name!r}. "
             "Use one of those, or the method 'p3pc'."
         )
     return method, "you chose it"

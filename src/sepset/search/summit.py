@@ -47,7 +47,7 @@ def _differing_parts(first: Parents, second: Parents) -> list[list[int]]:
 
 
 def order_of(parents: Parents, priority: np.ndarray) -> list[int]:
-    """The order that takes the lowest priority first where the arrows leave a choice. A cycle cuts it short."""
+    """The order that takes the lowest priority first where arrows leave a choice. A cycle cuts it short."""
     children: list[list[int]] = [[] for _ in parents]
     for y, causes in enumerate(parents):
         for x in causes:
