@@ -42,7 +42,8 @@ def test_every_public_name_loads():
 
 
 def test_the_command_line_starts_without_the_heavy_libraries():
-    code = "import sys, sepset.cli.app; print(*{'numpy', 'numba', 'pandas', 'sklearn', 'rich'} & set(sys.modules))"
+    heavy = {"numpy", "numba", "pandas", "sklearn", "rich"}
+    code = f"import sys, sepset.cli.app; print(*{heavy} & set(sys.modules))"
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
         == "\n"

@@ -71,7 +71,35 @@ def test_rare_levels_in_noise_join_nothing(numbers):
     frame = ("k" + frame).join(pd.DataFrame(rng.lognormal(size=(600, numbers))).add_prefix("n"))
     result = sepset.discover(frame)
     assert (len(result.graph.nodes), edges_of(result.graph)) == (8 + numbers, set())
-    assert any("Merge them" in warning for warning in sepset.discover(frame, "pc", "block").warnings)
+    assert any("Merge rare levels" in warning for warning in sepset.discover(frame, "pc", "block").warnings)
+
+
+@pytest.mark.parametrize("as_numbers", [False, True])
+def test_rare_events_in_noise_join_almost_nothing(as_numbers):
+    rng = np.random.default_rng(0)
+    events = rng.random((2000, 30)) < 0.006
+    frame = pd.DataFrame(events * rng.uniform(1, 2, events.shape) if as_numbers else events)
+    result = sepset.discover(frame.assign(u=rng.normal(size=2000)))
+    assert len(edges_of(result.graph)) <= 1
+    assert any("rare levels or extreme values" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize("method", ["auto", "p3pc"])
+def test_a_chain_survives_odd_cells_or_the_result_says_why_not(method):
+    a, b, c = np.random.default_rng(0).normal(size=(3, 5000)).cumsum(axis=0)
+    chain = sepset.Graph("abc", undirected=[("a", "b"), ("b", "c")])
+    for middle in (np.where(a > 0, np.nan, b), b * 1e-310):  # missing at random, given a; a tiny scale
+        assert sepset.discover(pd.DataFrame({"a": a, "b": middle, "c": c}), method).graph == chain
+    b[3] = 1e6
+    assert "dominate 'b'" in sepset.discover(pd.DataFrame({"a": a, "b": b, "c": c}), method).warnings[0]
+
+
+def test_a_clique_costs_a_bounded_number_of_sets_per_edge():
+    rng = np.random.default_rng(0)
+    frame = rng.multivariate_normal(np.zeros(12), np.linalg.inv(1 + np.eye(12)), 20_000)
+    result = sepset.discover(frame, "peel")
+    assert len(edges_of(result.graph)) == 66
+    assert result.cost.by_phase["backward"] <= 2 * 66 * 64
 
 
 def test_refine_finds_one_curve_among_lines():

@@ -4,6 +4,7 @@ Two blocks have the same canonical correlations in a matrix and in its inverse. 
 but a few variables is the ordinary test, run on the precision matrix and given those few.
 """
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -19,7 +20,7 @@ from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 
 RIDGE = 1e-6
-_RARE_ROWS = 5
+_FEW_VALUES, _LEAST_SQUARED_SKEW = 5, 16
 _SPARE_ROWS = 10  # beyond its columns, that a question needs once gaps have taken most of its rows
 
 
@@ -136,14 +137,17 @@ class BlockTester(Tester):
         self.seconds_per_test = 2e-6 + table.rows * (3e-8 if moments.has_gaps else 5e-9 * setup.local)
 
     def cautions(self, largest_set: int) -> list[str]:
-        table = self.moments.table
-        counts = {v: np.bincount(table.columns[v] + 1)[1:] for v in np.flatnonzero(table.levels).tolist()}
-        names = sorted(table.names[v] for v, n in counts.items() if ((n > 0) & (n < _RARE_ROWS)).any())
-        if not names:
+        """A column's skewness is about the root of its rows per extreme value."""
+        rows, squared = self.table.rows, self.moments.features.skew**2
+        lopsided = squared > max(2 * math.sqrt(rows), _LEAST_SQUARED_SKEW)
+        if lopsided.sum() < 2:  # one alone is harmless, unless a handful of rows is all that it says
+            lopsided &= squared > rows / _FEW_VALUES
+        if not lopsided.any():
             return []
+        names = sorted(self.table.names[v] for v in np.flatnonzero(lopsided))
         return [
-            f"Some levels of {quoted(names, 10)} have under {_RARE_ROWS} rows, which can make the block "
-            "test find false links. Merge them with other levels."
+            f"A few rare levels or extreme values dominate {quoted(names, 10)}, which can hide links or make "
+            "false ones. Merge rare levels, look for typing errors, or take logarithms."
         ]
 
     def prepare_large_sets(self, pool: Pool) -> None:

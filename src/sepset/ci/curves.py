@@ -50,20 +50,40 @@ def curved_columns(table: Table, pool: Pool) -> np.ndarray:
         return curved
     if table.rows > _MOST_ROWS:
         table = table.take(np.sort(np.random.default_rng(0).choice(table.rows, _MOST_ROWS, replace=False)))
-    values, starts = build_features(_pooled(table), True, pool)
+    values, starts, _ = build_features(_pooled(table), True, pool)
     owners = np.repeat(np.arange(len(curved)), np.diff(starts))
     is_curve = (table.levels[owners] == 0) & (np.arange(len(owners)) > starts[owners])
     present = (table.rows - table.gaps)[owners].astype(np.float32)
     values = values.astype(np.float32) / np.sqrt(present)[:, None]
     # Far above what the best of all pairs reaches by chance.
-    floor = max(_LEAST_SHARE, (4 * math.log(len(curved)) + 20) / table.rows)
+    least_statistic = 4 * math.log(len(curved)) + 20
+    floor = max(_LEAST_SHARE, least_statistic / table.rows)
     shared = values, values[~is_curve], starts, np.flatnonzero(table.levels == 0), floor
     tiles = [slice(first, first + _TILE) for first in range(0, len(shared[3]), _TILE)]
     for causes, effects in pool.map(
         _curved_pairs, shared, tiles, "looking for curves", values.size * len(curved) * 3e-11
     ):
-        curved[causes] = curved[owners[~is_curve][effects]] = True
+        for cause, effect in zip(causes.tolist(), np.flatnonzero(~is_curve)[effects].tolist()):
+            pair = [cause, int(owners[effect])]
+            rows = table.complete_rows(pair)
+            if not curved[pair].all() and (
+                isinstance(rows, slice)
+                or _still_curved(
+                    values[starts[cause] : starts[cause + 1], rows], values[effect, rows], least_statistic
+                )
+            ):
+                curved[pair] = True
     return curved & (table.levels == 0)
+
+
+def _still_curved(block: np.ndarray, effect: np.ndarray, least_statistic: float) -> bool:
+    """Look again on a pair's complete rows, since a pattern of gaps can pass for a curve."""
+    if len(effect) < least_statistic:
+        return False
+    basis = np.linalg.qr(np.column_stack([np.ones(len(effect)), block.T]))[0]
+    gains, total = (effect @ basis)[1:] ** 2, effect.var() * len(effect)
+    floor = max(_LEAST_SHARE, least_statistic / len(effect))
+    return bool(gains[1:].sum() > max(floor * total, gains[0]))
 
 
 def _curved_pairs(

@@ -17,6 +17,7 @@ class Features(NamedTuple):
 
     values: np.ndarray  # features by table rows
     starts: np.ndarray
+    skew: np.ndarray  # per variable: the size of a number's skewness, or of its rarest level's indicator's
 
 
 def block_widths(table: Table, curved: bool | np.ndarray) -> np.ndarray:
@@ -29,7 +30,7 @@ def build_features(table: Table, curved: bool | np.ndarray, pool: Pool) -> Featu
     widths = block_widths(table, curved)
     starts = np.concatenate([[0], np.cumsum(widths)])
     require_memory(8.0 * starts[-1] * table.rows, "Preparing this table", "Use fewer rows or columns.")
-    features = Features(np.empty((starts[-1], table.rows)), starts)
+    features = Features(np.empty((starts[-1], table.rows)), starts, np.zeros(len(widths)))
     seconds = widths * table.rows * np.where(curved, 3e-8, 2e-9)
     shared = table, features, widths
     pool.map(_fill, shared, pool.split(seconds), "preparing columns", float(seconds.sum()))
@@ -38,30 +39,29 @@ def build_features(table: Table, curved: bool | np.ndarray, pool: Pool) -> Featu
     kept = np.concatenate([np.arange(start, start + width) for start, width in zip(starts, widths)])
     for new, old in enumerate(kept):  # in place, as a copy would double the memory
         features.values[new] = features.values[old]
-    return Features(features.values[: len(kept)], np.concatenate([[0], np.cumsum(widths)]))
+    return Features(features.values[: len(kept)], np.concatenate([[0], np.cumsum(widths)]), features.skew)
 
 
 def _fill(shared: tuple[Table, Features, np.ndarray], variables: slice) -> None:
     """Write the blocks of these variables, and lower `widths` where a block has spare columns."""
-    table, (values, starts), widths = shared
+    table, (values, starts, skew), widths = shared
     for v in range(variables.start, variables.stop):
         block = values[starts[v] : starts[v + 1]]
         if table.levels[v]:
-            widths[v] = _indicators(table.columns[v], block)
+            widths[v], skew[v] = _indicators(table.columns[v], block)
             continue
         block[0] = table.columns[v]
-        _standardise(block[0], table.center[v], table.scale[v])
+        skew[v] = _standardise(block[0], table.center[v], table.scale[v])
         if widths[v] > 1:
             widths[v] = _add_curves(block, table.columns[v], table.complete_rows([v]))
 
 
 @kernel
-def _standardise(values: np.ndarray, center: float, scale: float) -> None:
-    """Give the present values mean 0 and variance 1, and the rest 0. `center` and `scale` are near."""
-    count, total, squares = 0, 0.0, 0.0
-    shrink = 1 / scale
+def _standardise(values: np.ndarray, center: float, scale: float) -> float:
+    """Give the present values mean 0 and variance 1, and the rest 0. Return the size of their skewness."""
+    count, total, squares, cubes = 0, 0.0, 0.0, 0.0
     for i in range(len(values)):
-        value = (values[i] - center) * shrink
+        value = values[i] = (values[i] - center) / scale
         if value == value:
             count += 1
             total += value
@@ -70,11 +70,12 @@ def _standardise(values: np.ndarray, center: float, scale: float) -> None:
     spread = squares - count * mean * mean
     stretch = np.sqrt(count / spread) if spread > 1e-12 * squares else 0.0
     for i in range(len(values)):
-        value = ((values[i] - center) * shrink - mean) * stretch
-        values[i] = value if value == value else 0.0
+        value = values[i] = (values[i] - mean) * stretch if values[i] == values[i] else 0.0
+        cubes += value * value * value
+    return abs(cubes) / max(count, 1)
 
 
-def _indicators(codes: np.ndarray, block: np.ndarray) -> int:
+def _indicators(codes: np.ndarray, block: np.ndarray) -> tuple[int, float]:
     """Contrast each observed level with all those before it: indicators, already orthonormal."""
     counts = np.bincount(codes + 1, minlength=len(block) + 2)[1:]
     observed = np.flatnonzero(counts)
@@ -84,7 +85,10 @@ def _indicators(codes: np.ndarray, block: np.ndarray) -> int:
         contrast = np.zeros(len(counts) + 1)  # a gap's code, -1, reads the last entry
         contrast[:level], contrast[level] = -own * unit, before * unit
         np.take(contrast, codes, out=block[row], mode="wrap")
-    return max(len(observed) - 1, 0)
+    if len(observed) < 2:
+        return 0, 0.0
+    share = counts[observed].min() / counts.sum()
+    return len(observed) - 1, (1 - 2 * share) / np.sqrt(share * (1 - share))
 
 
 def _add_curves(block: np.ndarray, values: np.ndarray, present: np.ndarray | slice) -> int:

@@ -17,7 +17,7 @@ class _Linear(NamedTuple):
     covariance: np.ndarray
     rows: float
     penalty: float
-    inflation: np.ndarray  # per pair: a factor on the penalty; empty without gaps
+    inflation: np.ndarray  # per pair: a factor on the penalty; empty if all are 1
     # Per parent, the loadings on it of everything in `trial`. Then two more rows: what the parents
     # leave of each one's variance and of its covariance with y.
     loadings: np.ndarray

@@ -73,7 +73,7 @@ class Moments:
         self._covariance: np.ndarray | None = None
         self._precision: np.ndarray | None = None
         if table.correlation is not None:
-            self.features = Features(_NOTHING, np.arange(len(table.names) + 1))
+            self.features = Features(_NOTHING, np.arange(len(table.names) + 1), np.zeros(len(table.names)))
             self.gram = np.array(table.correlation, order="C")
         else:
             self.features = build_features(table, curved, pool)

@@ -20,6 +20,7 @@ from sepset.ci.contingency import CountTester
 from sepset.ci.counting import MOST_CELLS, Layout, Strata, count_cells, new_strata
 from sepset.ci.linear_score import FLOOR, linear_state, linear_step
 from sepset.ci.memo import hash_codes
+from sepset.ci.moments import Moments
 from sepset.ci.tester import Tester
 from sepset.parallel.pool import Pool
 
@@ -182,6 +183,18 @@ def most_parents(tester: Tester) -> int:
     return max(1, min(tester.variables - 1, _MOST_PARENTS, tester.table.rows // 4))
 
 
+def _inflation(moments: Moments, penalty: float) -> np.ndarray:
+    """Per pair, a factor on the penalty where chance alone gives larger gains; empty if it nowhere does."""
+    rows, skew = moments.table.rows, moments.features.skew
+    # Gaps hide some of a pair's rows, and some of its neighbours'.
+    inflation = (rows / np.maximum(moments.rows_together(), 1e-3)) ** 1.5
+    # Rare or extreme values that meet by chance give a correlation a long tail (Cornish and Fisher 1938).
+    stretch = math.sqrt(penalty / rows) / 6
+    if np.sort(skew)[-2:].prod() * stretch < 0.02:
+        return inflation
+    return (1 + stretch * np.outer(skew, skew)) ** 2 * (inflation if len(inflation) else 1)
+
+
 def step_for(tester: Tester, parents: int) -> tuple[Any, Any]:
     """The score that goes with a test: its step, and one thread's state for up to this many parents."""
     size, rows = tester.variables, float(tester.table.rows)
@@ -201,9 +214,8 @@ def step_for(tester: Tester, parents: int) -> tuple[Any, Any]:
         return dirichlet_step, cached(_Tallies(tester.layout, strata, per_parent + _PRIOR_CHARGE, shares))
     assert isinstance(tester, BlockTester)
     covariance, starts = tester.moments.covariance(Pool()), tester.moments.starts
-    # A pair's statistic is noisier by chance when gaps hide some of its rows, and those of its neighbours.
-    inflation = (rows / np.maximum(tester.moments.rows_together(), 1e-3)) ** 1.5
     per_parent += math.log(rows)
+    inflation = _inflation(tester.moments, per_parent)
     # On few rows, ln N for each coefficient of a curve is far above chance. It is needed against the
     # misfit of the blocks, which grows with the rows, and which indicators show on any number.
     per_curve = min(max(math.sqrt(rows) / 8, 2.5), math.log(rows))

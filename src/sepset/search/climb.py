@@ -15,6 +15,7 @@ from sepset.search.moves import MOVE, REFIT, SCORE, Search, build_moves
 from sepset.search.summit import Summit, merged, order_of
 
 _IDLE_SWEEPS = 2
+_MOST_SETS = 4  # per edge in the backward search; the moves reach the other members of a clique's class
 # To leave a local optimum, a round either throws this share of the variables elsewhere,
 # or opens with sweeps that accept a place this much worse than the best.
 _THROWN_SHARE = 0.15
@@ -65,7 +66,9 @@ class Climber:
                 self._scatter(self._candidates(screened))
             self._do(REFIT, self.everyone, anyone)
             self._settle(self._candidates(screened), () if kicked else _SLACKS)
-            dag = delete_spare_edges(self._dag(), self._spareness, self.required_arrows, self._permits, True)
+            dag = delete_spare_edges(
+                self._dag(), self._spareness, self.required_arrows, _MOST_SETS, self._permits, True
+            )
             before, best = best.score, merged(best, self._summit(dag), tolerance)
             idle = 0 if best.score < before - self.size * tolerance else idle + 1
         return best

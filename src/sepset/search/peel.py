@@ -17,6 +17,7 @@ from sepset.search.backward import Question, delete_spare_edges
 from sepset.search.evidence import ALL_OTHERS, Evidence, Notebook, Rest
 from sepset.search.plan import Findings, Plan
 
+_MOST_SETS = 64  # per edge, on data
 Neighbors = dict[int, set[int]]
 
 
@@ -25,9 +26,10 @@ def search_peel(plan: Plan, tester: Tester, screener: Tester, pool: Pool) -> Fin
     obstacle = screener.large_set_obstacle() if tester.variables > 2 else None
     ledger.begin_pass("screen")
     sweep = Asker(screener, pool, ledger, plan.alpha).every_pair(given_all=True)
-    if obstacle and ledger.untestable and not ledger.tests:
+    if tester.variables > 2 and ledger.untestable > ledger.tests.total():
         raise InputError(
-            f"'peel' tests each pair given all others, and {obstacle}. Use 'pc-stable' or 'refine'."
+            "'peel' tests each pair given all others, and most have too few rows for that. "
+            "Use 'pc-stable' or 'refine'."
         )
     notebook.add_sweep("screen", sweep)
     required = set(plan.constraints.required if plan.constraints else ())
@@ -40,7 +42,8 @@ def search_peel(plan: Plan, tester: Tester, screener: Tester, pool: Pool) -> Fin
     ledger.phase = "peel"
     parents = _take_apart(moral, verdicts, plan)
     ledger.phase = "backward"
-    parents = delete_spare_edges(parents, verdicts.spareness, required)
+    exact = tester.settings.name == "oracle"
+    parents = delete_spare_edges(parents, verdicts.spareness, required, None if exact else _MOST_SETS)
 
     edges = sorted((min(a, b), max(a, b)) for b, causes in enumerate(parents) for a in causes)
     unexplained = set(plan.constraints.kept_apart()).intersection(edges) if plan.constraints else set()
