@@ -14,7 +14,7 @@ from sepset import InputError, ci, ci_test
 from sepset.ci.choice import open_source
 from sepset.ci.tester import Setup
 from sepset.cli.app import app
-from sepset.parallel.pool import Pool
+from sepset.parallel.pool import Pool, single_threaded_blas
 
 every_test = pytest.mark.parametrize("test", ["kci", "rcit", "rcot", "gcm", "ccit"])
 
@@ -111,10 +111,11 @@ def test_no_answer_depends_on_the_cache_or_on_other_columns(test):
         for size in range(3)
         for z in itertools.combinations(sorted({0, 1, 2, 3} - {x, y}), size)
     ]
-    expected = [bare.answer(*question).log_p for question in questions]
-    assert [cached.answer(*question).log_p for question in questions[::-1]] == expected[::-1]
-    for tester in (cached, evicting, pickle.loads(pickle.dumps(cached))):
-        assert [tester.answer(*question).log_p for question in questions] == expected
+    with single_threaded_blas:  # as in every run
+        expected = [bare.answer(*question).log_p for question in questions]
+        assert [cached.answer(*question).log_p for question in questions[::-1]] == expected[::-1]
+        for tester in (cached, evicting, pickle.loads(pickle.dumps(cached))):
+            assert [tester.answer(*question).log_p for question in questions] == expected
     assert 0 < evicting.cache.size <= 40_000 < cached.cache.size
     x, y, (z,) = questions[1]
     names = source.table.names
