@@ -76,8 +76,8 @@ def threads():
         ("linear-1000-4:2000", "refine", {}),
         ("linear-50-8:5000", "refine", {}),
         ("andes:20000", "refine", {}),
-        ("andes:100000", "ipc-mb", {}),
-        ("andes:100000", "iamb", {}),
+        ("andes:20000", "ipc-mb", {}),
+        ("andes:50000", "iamb", {}),
     ]
     print_row("Workload", "Method", "One thread, s", "Two, s", "Speed-up")
     for name, method, options in jobs:

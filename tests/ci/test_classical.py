@@ -123,7 +123,7 @@ def test_a_hubs_own_rows_count_as_all_rows_do(monkeypatch, gaps):
     asker = bound(with_gaps(categories([2] * 9 + [3, 13], 3000, skew=2), gaps), sepset.ci.G2())
     request = [0, 0, 0, 1, 1], [1, 2, 3, 2, 3], Sets.of([range(1, 9), [2, 3, 4, 9, 10]]), [0, 0, 0, 1, 1], 3
     plain = asker.first_separating(*request, stop_early=False)
-    monkeypatch.setattr(contingency, "_LEAST_HUB_TESTS", 1)
+    monkeypatch.setattr(contingency, "_LEAST_HUB_STRATA", 1)
     for fast, expected in zip(asker.first_separating(*request, stop_early=False), plain):
         np.testing.assert_array_equal(fast, expected)
 

@@ -27,7 +27,9 @@ from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 
-_LEAST_HUB_SET, _LEAST_HUB_TESTS = 3, 200
+_LEAST_HUB_SET = 3
+_LEAST_HUB_STRATA = 1600  # over all its tests; fewer are counted sooner than its rows are merged
+_MOST_HUBS_KEPT = 16
 
 
 class _Counts(NamedTuple):
@@ -201,6 +203,8 @@ class CountTester(Tester):
     def __init__(self, settings: Settings, table: Table, setup: Setup) -> None:
         super().__init__(settings, table, setup)
         self.layout = build_layout(table)
+        # A hub's tests span chunks and set sizes, and its rows are merged once for all of them.
+        self._hub_layout = functools.lru_cache(_MOST_HUBS_KEPT)(functools.partial(build_layout, table))
         self.seconds_per_test = 5e-7 + 2e-10 * self.layout.codes.shape[1]
 
     def large_set_obstacle(self) -> str | None:
@@ -232,12 +236,13 @@ class CountTester(Tester):
             pools = Sets(request.starts, request.members)
             for start, end in itertools.pairwise(bounds):
                 members = pools.at(request.pool[start])
-                tests = (end - start) * math.comb(max(len(members) - 1, 0), request.size)
-                if tests < _LEAST_HUB_TESTS:
+                # Counted from the pool, since this chunk may hold only a few of the hub's pairs.
+                tests = len(members) * math.comb(max(len(members) - 1, 0), request.size)
+                if tests << request.size < _LEAST_HUB_STRATA:
                     continue
                 variables = sorted({*members, *request.x[start:end].tolist(), *request.y[start:end].tolist()})
                 if np.log(self.table.levels[variables]).sum() < math.log(16 * self.table.rows):
-                    layout = build_layout(self.table, variables)
+                    layout = self._hub_layout(tuple(variables))
                     yield start, state
                     yield end, state._replace(layout=layout, strata=new_strata(layout, request.size + 2))
         yield len(request.x), state

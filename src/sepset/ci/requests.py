@@ -56,6 +56,14 @@ class Sets(NamedTuple):
     def sizes(self) -> np.ndarray:
         return self.starts[1:] - self.starts[:-1]
 
+    def owners(self) -> np.ndarray:
+        """For each of `members`, the set that it is in."""
+        return np.repeat(np.arange(len(self.starts) - 1), self.sizes())
+
+    def where(self, kept: np.ndarray) -> "Sets":
+        """The same sets, with only those of `members` that are `kept`."""
+        return Sets(np.concatenate([[0], np.cumsum(kept)])[self.starts], self.members[kept])
+
     def take(self, which: np.ndarray) -> "Sets":
         sizes = self.sizes()[which]
         starts = np.concatenate([[0], np.cumsum(sizes)])

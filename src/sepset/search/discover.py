@@ -4,6 +4,8 @@ import time
 from collections import Counter
 from typing import Any
 
+import numpy as np
+
 from sepset._errors import emit, whole_number
 from sepset.ci.block import BlockTester
 from sepset.ci.choice import Source, describe_columns, open_source, settings_for, threads_for
@@ -102,7 +104,7 @@ def discover(
         warnings=warnings,
         check=source.check,
         knowledge=knowledge or None,
-        screened=tuple((names[a], names[b]) for a, b in findings.screened),
+        screened=tuple(zip(*np.array(names, object)[findings.screened].tolist())),
         refused=tuple(
             RefusedArrow(names[a], names[b], rule, tuple(names[v] for v in witness), obstacle)
             for (a, b), ((rule, witness), obstacle) in orientation.refused.items()

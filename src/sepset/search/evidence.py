@@ -160,7 +160,7 @@ class Evidence:
     def conditions_on(self, x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
         """Whether z is in each pair's set, where pairs without a record were tested given nothing."""
         records, rows, size = self.records, self.locate(x, y), self.rest.variables
-        owners = np.repeat(np.arange(len(records.keys)), records.sets.sizes())
+        owners = records.sets.owners()
         listed = among(rows * size + z, owners * size + records.sets.members)
         return listed != np.append(records.steps == STEPS.index("screen"), False)[rows]
 

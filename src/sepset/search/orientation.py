@@ -48,7 +48,7 @@ class Orientation:
         size = len(self.graph.adjacent)
         edges = [edge for edge in findings.edges if edge not in self.dropped]
         neighbors = Sets.neighbors(size, *np.array(edges, np.int64).reshape(-1, 2).T)
-        owners = np.repeat(np.arange(size), neighbors.sizes())
+        owners = neighbors.owners()
         keys = owners * size + neighbors.members  # sorted, so an arrow's entry is found by bisection
         mirror, marks = np.searchsorted(keys, neighbors.members * size + owners), np.full(len(keys), OPEN)
         known = np.searchsorted(keys, [b * size + a for a, b in self.reasons])

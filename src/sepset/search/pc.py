@@ -70,7 +70,7 @@ def _p3pc(
     restored = np.zeros_like(removed)
     if doubted.any():
         restored[doubted] = ~seek_separators(asker, _where(edges, doubted), pools, notebook, "re-check", plan)
-    findings.screened = _listed(_where(edges, removed & ~restored))
+    findings.screened = np.array(_where(edges, removed & ~restored))
     if not restored.any():
         return kept
     findings.notes.append(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from sepset.ci.cost import Ledger
 from sepset.ci.tester import Settings
 from sepset.graph.knowledge import Constraints
@@ -35,7 +37,7 @@ class Findings:
     test: Settings  # the one that the evidence comes from
     distinct_tests: int | None = None
     resample_plan: Plan | None = None  # with what the search chose for itself, so that resamples agree
-    screened: list[IndexPair] = field(default_factory=list)
+    screened: np.ndarray = field(default_factory=lambda: np.empty((2, 0), np.int64))  # x and y
     unexplained: set[IndexPair] = field(default_factory=set)  # apart by knowledge alone, against the data
     unsupported: list[IndexPair] = field(default_factory=list)  # required arrows that the data would drop
     resisted: list[IndexPair] = field(default_factory=list)  # arrows that the data want and knowledge forbids

@@ -136,7 +136,7 @@ def _climb(ascent: _Ascent, number: int) -> tuple[Summit, np.ndarray]:
 def _findings(parents: Parents, tester: Tester, pool: Pool, ledger: Ledger) -> Findings:
     """Each arrow is tested given its head's other parents; each absent pair likewise, when asked about."""
     size, sets = tester.variables, Sets.of([sorted(causes) for causes in parents])
-    effects = np.repeat(np.arange(size), sets.sizes())
+    effects = sets.owners()
     ledger.begin_pass("evidence")
     replies = Asker(tester, pool, ledger, 0.5).listed(sets.members, effects, sets, effects)
     notebook = Notebook(size)

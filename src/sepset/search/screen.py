@@ -4,7 +4,7 @@ import numpy as np
 
 from sepset.ci.asker import Asker
 from sepset.ci.requests import Sets
-from sepset.search.evidence import Notebook
+from sepset.search.evidence import Notebook, among
 from sepset.search.plan import Plan
 from sepset.search.skeleton import Edges, frozen_level
 
@@ -52,16 +52,11 @@ def seek_separators(
     x, y = pairs
     found = np.zeros(len(x), bool)
     deepest = notebook.variables if plan.max_depth is None else plan.max_depth
-    neighbors = [set(pools.at(v)) for v in range(notebook.variables)]
-    guesses = []
-    for a, b in zip(x.tolist(), y.tolist()):
-        ends = sorted((neighbors[a] - {b}, neighbors[b] - {a}), key=len)
-        guesses.append((ends[0] & ends[1], *ends))
     for turn in range(0 if thorough else 1, 3):
-        asked = np.array(
-            [i for i in np.flatnonzero(~found) if 0 < len(guesses[i][turn]) <= deepest], np.int64
-        )
-        sets = Sets.of([sorted(guesses[i][turn]) for i in asked])
+        asked = np.flatnonzero(~found)
+        guesses = _likely_sets((x[asked], y[asked]), pools, turn)
+        usable = np.flatnonzero((guesses.sizes() > 0) & (guesses.sizes() <= deepest))
+        asked, sets = asked[usable], guesses.take(usable)
         asker.ledger.begin_pass(step)
         replies = asker.listed(x[asked], y[asked], sets)
         notebook.add(step, x[asked], y[asked], replies.answers, sets)
@@ -74,3 +69,16 @@ def seek_separators(
         asker.ledger.passes += 1
         found[asked] = ~kept
     return found
+
+
+def _likely_sets(pairs: Edges, pools: Sets, turn: int) -> Sets:
+    """For each pair, by turn: the common neighbours, those of the end that has fewer, those of the other."""
+    variables, (x, y) = len(pools.starts) - 1, pairs
+    links = pools.owners() * variables + pools.members
+    of_x, of_y = (pools.sizes()[a] - among(a * variables + b, links) for a, b in ((x, y), (y, x)))
+    from_x = (of_x <= of_y) == (turn < 2)
+    neighbors = pools.take(np.where(from_x, x, y))
+    other = np.where(from_x, y, x)[neighbors.owners()]
+    if turn == 0:
+        return neighbors.where(among(other * variables + neighbors.members, links))
+    return neighbors.where(neighbors.members != other)
