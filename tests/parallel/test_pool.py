@@ -1,5 +1,6 @@
 import _thread
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -51,3 +52,19 @@ def test_blas_is_held_to_one_thread_and_then_released():
             pass
         assert set(threads().values()) <= {1}
     assert threads() == before
+
+
+def test_a_thread_without_a_task_helps_with_the_last_one():
+    both = threading.Barrier(2, timeout=30)  # passed only if two threads are in the task's chunks at once
+
+    def square(_, number):
+        both.wait()
+        return number**2
+
+    def task(_, numbers, inner):
+        while numbers and inner.width == 1:
+            time.sleep(0.001)
+        return inner.map(square, None, numbers, "squares")
+
+    with pool.open_pool(2) as threads:
+        assert threads.run_tasks(task, None, [[1, 2, 3, 4], []], "tasks") == [[1, 4, 9, 16], []]

@@ -12,6 +12,11 @@ from sepset.ci.requests import CACHED, COMPUTED, LOG_P, ROWS, STATISTIC, UNTESTA
 NOTHING = Sets.of([()])
 
 
+def cells(among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The owners and columns in `among`. `np.nonzero` gives the same, several times more slowly."""
+    return np.divmod(np.flatnonzero(among), among.shape[1])
+
+
 class Group:
     """Row i of each array is about `subjects[i]`. A question is a row, its `owner`, and a column y."""
 
@@ -82,7 +87,7 @@ class Group:
 
     def pools(self, among: np.ndarray) -> Sets:
         """Each owner's columns in `among`. The strongest are the likeliest separators, so they lead."""
-        owner, y = np.nonzero(among)
+        owner, y = cells(among)
         if not self.plan.textbook:
             y = y[np.lexsort((self.log_p[owner, y], owner))]
         return Sets(np.searchsorted(owner, np.arange(len(among) + 1)), np.ascontiguousarray(y))
@@ -107,14 +112,14 @@ class Group:
         return first
 
     def _record(self, owner: np.ndarray, y: np.ndarray, answers: np.ndarray, which: np.ndarray | int) -> None:
-        cells = owner * self.inquiry.variables + y
-        self.log_p.ravel()[cells], self.statistic.ravel()[cells] = answers[:, LOG_P], answers[:, STATISTIC]
-        self.rows.ravel()[cells], self.which.ravel()[cells] = answers[:, ROWS], which
+        flat = owner * self.inquiry.variables + y
+        self.log_p.ravel()[flat], self.statistic.ravel()[flat] = answers[:, LOG_P], answers[:, STATISTIC]
+        self.rows.ravel()[flat], self.which.ravel()[flat] = answers[:, ROWS], which
 
     def _scan(self, owner: np.ndarray, replies: Replies) -> None:
         self._scanning[owner[self.inquiry.counted(replies.counts) > 0]] = True
 
 
 def _listed(among: np.ndarray) -> list[list[int]]:
-    columns, ends = np.nonzero(among)[1].tolist(), np.cumsum(among.sum(axis=1)).tolist()
+    columns, ends = cells(among)[1].tolist(), np.cumsum(among.sum(axis=1)).tolist()
     return [columns[start:end] for start, end in zip([0, *ends], ends)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sepset.blanket.group import Group
+from sepset.blanket.group import Group, cells
 from sepset.blanket.inquiry import Inquiry
 from sepset.blanket.plan import Findings, Search
 from sepset.blanket.rules import Rules
@@ -23,7 +23,7 @@ def _grow_and_shrink(inquiry: Inquiry, targets: np.ndarray) -> list[Search]:
     outside, growing = group.others(), np.ones(len(targets), bool)
     while growing.any():
         asked = outside & growing[:, None]
-        rows, columns = np.nonzero(asked)
+        rows, columns = cells(asked)
         group.test("grow", rows, columns, Sets.of(blankets))
         group.end_pass()
         owners, best = group.strongest(asked & ~group.starved)

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from sepset import _progress
 from sepset.blanket.plan import Plan, Search
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
 from sepset.ci.requests import CACHED, COMPUTED, NO_POOL, SET_SIZE, UNTESTABLE, WHOLE, Replies, Sets
 from sepset.ci.tester import Tester
-from sepset.parallel.pool import Outcome, Pool
+from sepset.parallel.pool import Pool
 
 # Groups depend on the table alone, never on the pool, so that every pool computes the same tests.
 _MOST_IN_GROUP = 32
@@ -37,7 +36,7 @@ class Inquiry:
         if len(self.plan.targets) <= _MOST_IN_GROUP:
             return [search for group in groups for search in step(self, group)]
         tasks, searches = [(step, group) for group in groups], []
-        for found, ledgers in run_tasks(self.asker.pool, _search_group, self._shared, tasks):
+        for found, ledgers in self.asker.pool.run_tasks(_search_group, self._shared, tasks, "targets"):
             searches += found
             self.ledgers.update(ledgers)
         return searches
@@ -110,14 +109,3 @@ def _search_group(
 ) -> tuple[list[Search], dict[int, Ledger]]:
     inquiry, (step, group) = Inquiry(*shared, pool or Pool()), task
     return step(inquiry, group), inquiry.ledgers
-
-
-def run_tasks(pool: Pool, function: Callable[..., Outcome], shared: Any, tasks: list[Any]) -> list[Outcome]:
-    """Spread the tasks over the pool; or, if they are too few to keep it busy, each task's requests."""
-    if len(tasks) >= (2 if pool.remote else 4 * pool.width):
-        return pool.map(function, shared, tasks, "targets")
-    outcomes: list[Outcome] = []
-    for task in tasks:
-        _progress.report("targets", len(outcomes), len(tasks))
-        outcomes.append(function(shared, task, pool))
-    return outcomes

@@ -4,7 +4,7 @@ from itertools import count
 
 import numpy as np
 
-from sepset.blanket.group import Group
+from sepset.blanket.group import Group, cells
 from sepset.blanket.inquiry import Inquiry
 from sepset.blanket.plan import Search
 from sepset.ci.requests import Sets
@@ -14,7 +14,7 @@ def find_can_pc(inquiry: Inquiry, subjects: np.ndarray) -> list[Search]:
     """Each subject's neighbours, and perhaps some of its other descendants."""
     group = Group(inquiry, subjects)
     candidates = group.others()
-    owner, y = np.nonzero(candidates)
+    owner, y = cells(candidates)
     testable = ~np.isnan(group.test("marginal", owner, y, Sets.of([()] * len(subjects))))
     for size in count(1):
         group.end_pass()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sepset.blanket.evidence import joined
-from sepset.blanket.group import Group
+from sepset.blanket.group import Group, cells
 from sepset.blanket.inquiry import Inquiry
 from sepset.blanket.plan import Search
 from sepset.ci.requests import Sets
@@ -33,7 +33,7 @@ def _discard_separable(
 
     Subsets of the `earlier` members have been tried already, and only the textbook asks for them again.
     """
-    asked = owner, y = np.nonzero(among & running)
+    asked = owner, y = cells(among & running)
     textbook, pools, rows = group.plan.textbook, group.pools(members), len(members)
     others = pools.sizes()[owner] - members[owner, y]
     if textbook or earlier is None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sepset.blanket.iamb import find_by_growing
-from sepset.blanket.inquiry import Inquiry, run_tasks
+from sepset.blanket.inquiry import Inquiry
 from sepset.blanket.plan import Findings, Plan
 from sepset.blanket.spouses import find_by_topology
 from sepset.ci.cost import Ledger
@@ -27,7 +27,7 @@ class Run(NamedTuple):
 
 def run_plan(plan: Plan, tester: Tester, pool: Pool) -> list[Run]:
     if plan.textbook:
-        return run_tasks(pool, _run_alone, (plan, tester), plan.targets)
+        return pool.run_tasks(_run_alone, (plan, tester), plan.targets, "targets")
     inquiry = Inquiry(plan, tester, pool)
     findings = METHODS[plan.method](inquiry)
     ledgers = [inquiry.ledgers[target] for target in plan.targets]

@@ -1,6 +1,7 @@
 """Pools map a function over chunks and return the results in order, so every pool gives the same answer."""
 
 import contextlib
+import functools
 import os
 import sys
 import threading
@@ -57,6 +58,14 @@ class Pool:
                 raise KeyboardInterrupt
         return outcomes
 
+    def run_tasks(
+        self, function: Callable[..., Outcome], shared: Any, tasks: Sequence[Any], stage: str
+    ) -> list[Outcome]:
+        """As `map`, for tasks that map work of their own: `function` may get a pool as its third argument."""
+        if len(tasks) == 1:
+            return [function(shared, tasks[0], self)]
+        return self.map(function, shared, tasks, stage)
+
     def split(self, seconds: np.ndarray) -> list[slice]:
         """Cut items with these estimated times into runs of about equal time."""
         total = float(seconds.sum())
@@ -99,9 +108,51 @@ class Threads(Pool):
             outcomes.append(future.result())
         return outcomes
 
+    def run_tasks(
+        self, function: Callable[..., Outcome], shared: Any, tasks: Sequence[Any], stage: str
+    ) -> list[Outcome]:
+        if len(tasks) == 1:
+            return super().run_tasks(function, shared, tasks, stage)
+        spare = _SpareThreads(self._executor, self.width, len(tasks))
+        return self.map(functools.partial(spare.run_task, function), shared, tasks, stage)
+
     def close(self) -> None:
         self._stop[0] = 1
         self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+class _SpareThreads(Pool):
+    """The pool inside tasks of uneven length: threads that have run out of tasks help with the last ones."""
+
+    def __init__(self, executor: ThreadPoolExecutor, threads: int, tasks: int) -> None:
+        self._executor, self._threads, self._unfinished = executor, threads, tasks
+        self._lock = threading.Lock()
+        self._count(finished=0)
+
+    def run_task(self, function: Callable[..., Outcome], shared: Any, task: Any) -> Outcome:
+        outcome = function(shared, task, self)
+        self._count(finished=1)
+        return outcome
+
+    def _count(self, finished: int) -> None:
+        with self._lock:
+            self._unfinished -= finished
+            self.width = 1 + max(self._threads - self._unfinished, 0)
+
+    def map(
+        self,
+        function: Callable[[Any, Any], Outcome],
+        shared: Any,
+        chunks: Sequence[Any],
+        stage: str,
+        seconds: float = np.inf,
+    ) -> list[Outcome]:
+        if self.width == 1 or seconds < _QUICK_SECONDS:
+            return super().map(function, shared, chunks, stage)
+        futures = [self._executor.submit(function, shared, chunk) for chunk in chunks]
+        # This thread takes back what no other has begun, so it never waits for work that is only queued.
+        own = {i: function(shared, chunks[i]) for i in reversed(range(len(chunks))) if futures[i].cancel()}
+        return [own[i] if i in own else future.result() for i, future in enumerate(futures)]
 
 
 class _SingleThreadedBlas:
