@@ -78,11 +78,13 @@ def threads():
         ("andes:20000", "refine", {}),
         ("andes:20000", "ipc-mb", {}),
         ("andes:50000", "iamb", {}),
+        ("linear-2000-3:2000", "ipc-mb", {}),
+        ("linear-2000-3:2000", "pcmb", {}),
     ]
     print_row("Workload", "Method", "One thread, s", "Two, s", "Speed-up")
     for name, method, options in jobs:
         frame = workload(name)[0]
-        search = sepset.markov_blankets if method in ("ipc-mb", "iamb") else sepset.discover
+        search = sepset.markov_blankets if method in ("ipc-mb", "pcmb", "iamb") else sepset.discover
         search(frame.iloc[:500, :20], method)
 
         def run(n_jobs, search=search, frame=frame, method=method, options=options):
