@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import run_command, shared, shared_module
+from support import ROOT, run_command, shared, shared_module
 
 import sepset
 
@@ -298,3 +298,34 @@ def test_the_commands(tmp_path):
     assert done.returncode == 0 and "disagree" in done.stderr
     assert json.loads(done.stdout)["neighbors"] == ["C", "E"]
     assert "as a spouse" in run_command("explain", "r.json", "B", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_blanket_of_the_mixed_example_is_the_true_one(method):
+    arcs = json.loads((ROOT / "examples" / "shop.truth.json").read_text())["arcs"]
+    for target, blanket in sepset.markov_blankets(ROOT / "examples" / "shop.csv", method).items():
+        children = {b for a, b in arcs if a == target}
+        truth = (children | {a for a, b in arcs if b == target or b in children}) - {target}
+        assert set(blanket.members) == truth
+
+
+@pytest.mark.parametrize("method", ["pcmb", "ipc-mb"])
+def test_a_grandparent_whose_paths_cancel_is_no_spouse(method, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 4)), columns=list("GABT"))
+    frame["A"] += frame.G
+    frame["B"] += frame.G
+    frame["T"] += frame.A - frame.B
+    assert sepset.markov_blanket(frame, "T", method, textbook=True).spouses == ("G",)
+    sepset.markov_blanket(frame, "T", method).save(tmp_path / "blanket.json")
+    blanket = sepset.load(tmp_path / "blanket.json")
+    assert set(blanket.members) == {"A", "B"}
+    assert set(blanket.explain("G").separating_set) == {"A", "B"}
+    assert "neighbours together" in str(blanket.explain("G"))
+
+
+@pytest.mark.parametrize("noise", [0, 1200])
+def test_a_mixed_table_keeps_a_curved_link_however_wide(noise):
+    frame = chain(500, noise=noise)
+    frame["U"] = frame.E**2 + np.random.default_rng(1).normal(size=500)
+    frame["A"] = np.where(frame.A > 0, "high", "low")
+    assert sepset.markov_blanket(frame, "U").members[0] == "E"

@@ -31,7 +31,7 @@ def test_the_example_gives_its_true_graph_and_only_json():
 
 def test_discover_then_explain_and_test(tmp_path):
     assert "units_sold -> returns" in invoke(
-        "discover", SHOP, "--method", "pc-stable", "-o", tmp_path / "r.json"
+        "discover", SHOP, "--method", "pc-stable", "--test", "block", "-o", tmp_path / "r.json"
     )
     why = sepset.load(tmp_path / "r.json").explain("visitors", "returns")
     assert invoke("explain", tmp_path / "r.json", "visitors", "returns") == f"{why}\n"

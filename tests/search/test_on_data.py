@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import edges_of, sampled, shared, shared_module, with_gaps
+from support import ROOT, edges_of, sampled, shared, shared_module, with_gaps
 
 import sepset
 from sepset.graph.graph import find_cycle
@@ -255,3 +255,9 @@ def test_auto_heeds_every_option(options, method):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(sepset.InputError, match=message):
         sepset.discover(sampled("linear", 0)[0], **options)
+
+
+@pytest.mark.parametrize("method", ["pc-stable", "p3pc", "peel", "refine"])
+def test_every_search_finds_the_mixed_example(method):
+    result = sepset.discover(ROOT / "examples" / "shop.csv", method)
+    assert sepset.compare(result, ROOT / "examples" / "shop.truth.json").shd == 0

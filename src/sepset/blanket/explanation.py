@@ -9,6 +9,7 @@ from sepset.ci.single import format_p
 REMARKS = {
     "collider": "Without {x} that set separates it from {target}, so both are causes of {x}.",
     "no-collider": "Adding {x} to that set leaves them independent, so it does not share that child.",
+    "shielded": "It seemed to share the child {x}, but the neighbours together leave it independent.",
     "too-deep": "max_depth ruled out the test of whether it shares the child {x}.",
     "restored": "Columns outside the blanket had explained it away, but the blanket does not, so it is back.",
     "required": "The knowledge requires it.",

@@ -1,8 +1,4 @@
-"""Making sure that a blanket shields its target from the columns that other outsiders explained away.
-
-Columns that carry nearly the same information separate one another from the target, and IPC-MB and PCMB
-then lose them all. An exact blanket passes this check untouched, so an oracle's result never changes.
-"""
+"""Two checks on what IPC-MB and PCMB found. An exact blanket passes both untouched."""
 
 import math
 
@@ -13,9 +9,41 @@ from sepset.blanket.inquiry import Inquiry
 from sepset.blanket.plan import ROWS_PER_CELL, Findings
 from sepset.ci.requests import ROWS, Sets
 
+_CLEARLY_APART = 0.1  # a larger set has less power, so a p-value just above alpha overrules nothing
+
+
+def confirm_spouses(inquiry: Inquiry, findings: list[Findings]) -> None:
+    """Drop the spouses that the target's neighbours, taken together, separate from it.
+
+    Where a column's paths to the target cancel, holding one neighbour fixed uncovers the other paths,
+    which looks like a shared child. A true spouse stays dependent given any set with that child in it.
+    """
+    asked = [
+        (row, y)
+        for row, found in enumerate(findings)
+        for y in found.shared_children
+        if len(found.members) <= inquiry.plan.max_depth
+        and set(found.evidence.later[y].given) != set(found.members)
+    ]
+    if not asked or _counts_cells(inquiry):  # counts lose so much power that true spouses would go
+        return
+    targets = np.array(inquiry.plan.targets)
+    owner, others = map(np.array, zip(*asked))
+    replies = inquiry.ask("re-check", targets, owner, others, Sets.of([f.members for f in findings]), owner)
+    inquiry.count_pass(targets[np.unique(owner[inquiry.counted(replies.counts) > 0])])
+    for i in np.flatnonzero(replies.log_p > max(inquiry.asker.log_alpha, math.log(_CLEARLY_APART))).tolist():
+        found, y = findings[asked[i][0]], asked[i][1]
+        found.evidence.later[y] = Tested(
+            replies.log_p.item(i), int(replies.answers[i, ROWS]), (*found.members,)
+        )
+        found.remarks[y] = "shielded", found.shared_children.pop(y)[:1]
+
 
 def recheck(inquiry: Inquiry, findings: list[Findings]) -> None:
-    """Put back the doubtful column most dependent on the target given the blanket, until none is."""
+    """Put back the doubtful column most dependent on the target given the blanket, until none is.
+
+    Columns that carry nearly the same information separate one another, and would all be lost.
+    """
     plan, targets = inquiry.plan, np.array(inquiry.plan.targets)
     log_bar = inquiry.asker.log_alpha - math.log(inquiry.variables)  # it overrules a test, so it asks more
     blankets = [found.members + found.remarked("forbidden", "forbidden-collider") for found in findings]
@@ -59,10 +87,14 @@ def _doubtful(found: Findings, blanket: list[int]) -> np.ndarray:
     return np.flatnonzero(doubtful)
 
 
+def _counts_cells(inquiry: Inquiry) -> bool:
+    return hasattr(inquiry.plan.test, "rows_per_cell")
+
+
 def _testable(inquiry: Inquiry, others: list[int], columns: np.ndarray) -> np.ndarray:
     """A test of counts on a sparse table finds dependence that is not there."""
     table = inquiry.asker.tester.table
-    if not hasattr(inquiry.plan.test, "rows_per_cell"):
+    if not _counts_cells(inquiry):
         return columns
     cells = math.prod(table.levels[others].tolist())
     return columns[table.levels[columns] <= table.rows // (ROWS_PER_CELL * cells)]

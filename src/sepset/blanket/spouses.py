@@ -12,7 +12,7 @@ from sepset.blanket.inquiry import Inquiry
 from sepset.blanket.ipc_mb import find_can_pc
 from sepset.blanket.pcmb import get_pcd
 from sepset.blanket.plan import Findings, Search
-from sepset.blanket.recheck import recheck
+from sepset.blanket.recheck import confirm_spouses, recheck
 from sepset.ci.requests import LOG_P, ROWS, Sets
 
 
@@ -80,6 +80,7 @@ def find_by_topology(inquiry: Inquiry) -> list[Findings]:
             _check_spouses(inquiry, findings, [c for c in turn if c.y not in findings[c.row].shared_children])
     else:
         _check_spouses(inquiry, findings, checks)
+        confirm_spouses(inquiry, findings)
     for target, found in zip(targets, findings):
         for y, children in found.shared_children.items():
             if rules and not any(y in searches.around(x) for x in children):  # joined by knowledge alone

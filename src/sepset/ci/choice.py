@@ -90,7 +90,12 @@ def open_source(
         return Source(table, check, ci.FisherZ(), "every column is a number")
     if table.levels.all():
         return Source(table, check, ci.G2(), "every column is a category")
-    return Source(table, check, ci.Block(), "the table has both numbers and categories")
+    mixed = "the table has both numbers and categories"
+    if textbook:
+        return Source(table, check, ci.Block(), mixed)
+    from sepset.ci.curves import SelfTailoring
+
+    return Source(table, check, SelfTailoring(), f"{mixed}; curves are fitted where a line may not do")
 
 
 def describe_columns(column_options: dict[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from sepset.parallel.pool import Pool
 _MOST_ROWS = 2000
 _LEAST_SHARE = 0.05  # of a column's variance, that another's curves must explain: significance is not enough
 _TILE = 128
+_MOST_LOCAL_COLUMNS = 1000  # seeking curves takes every pair, which a local search of a wide table must not
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,24 @@ class Tailored(Block):
 
     def _describe(self) -> dict[str, object]:
         return {"curved_columns": len(self.curved)}
+
+
+@dataclass(frozen=True)
+class SelfTailoring(Block):
+    """The block test, tailored to whichever table it is bound to.
+
+    A needless curve is harmful: the square of a sum of two causes holds their product, which no
+    additive adjustment removes, and which then passes for a link.
+    """
+
+    def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
+        if setup.local and len(table.names) > _MOST_LOCAL_COLUMNS:
+            return super()._bind(table, setup, pool)
+        curved = curved_columns(table, pool)
+        return BlockTester(self, table, setup, Moments(_pooled(table), curved, RIDGE, setup.local, pool))
+
+    def _describe(self) -> dict[str, object]:
+        return {"curves": "where needed"}
 
 
 def _pooled(table: Table) -> Table:

@@ -69,6 +69,8 @@ def search_table(searches: Searches, kind: str, nodes: int, degree: float, rows:
 
 
 def _search(table: pd.DataFrame, dag: sepset.Graph, seed: int, options: Row) -> Row:
+    if options["method"] != "refine":  # one test for all: "auto" would tailor it unless textbook
+        options = {"test": "block" if len(table.select_dtypes("category").columns) else "fisher-z"} | options
     try:
         result, seconds = timed(partial(sepset.discover, table, seed=seed, n_jobs=1, **options))
     except sepset.InputError:
