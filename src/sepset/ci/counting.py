@@ -130,7 +130,12 @@ def new_strata(layout: Layout, variables: int) -> Strata:
 
 @intrinsic
 def _popcount(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        count = builder.ctpop(args[0])
+        # Empty assembly keeps the caller's loop scalar: vectorised, it gathers, at half the speed on Skylake.
+        return builder.asm(count.callee.function_type, "", "=r,0", [count], side_effect=False)
+
+    return types.int64(types.uint64), generate
 
 
 @routine
