@@ -7,7 +7,7 @@ import numpy as np
 from sepset.blanket.evidence import Tested
 from sepset.blanket.inquiry import Inquiry
 from sepset.blanket.plan import ROWS_PER_CELL, Findings
-from sepset.ci.requests import ROWS, Sets
+from sepset.ci.requests import ROWS, Replies, Sets
 
 _CLEARLY_APART = 0.1  # a larger set has less power, so a p-value just above alpha overrules nothing
 
@@ -18,6 +18,8 @@ def confirm_spouses(inquiry: Inquiry, findings: list[Findings]) -> None:
     Where a column's paths to the target cancel, holding one neighbour fixed uncovers the other paths,
     which looks like a shared child. A true spouse stays dependent given any set with that child in it.
     """
+    if _counts_cells(inquiry):  # counts lose so much power that true spouses would go
+        return
     asked = [
         (row, y)
         for row, found in enumerate(findings)
@@ -25,12 +27,10 @@ def confirm_spouses(inquiry: Inquiry, findings: list[Findings]) -> None:
         if len(found.members) <= inquiry.plan.max_depth
         and set(found.evidence.later[y].given) != set(found.members)
     ]
-    if not asked or _counts_cells(inquiry):  # counts lose so much power that true spouses would go
+    if not asked:
         return
-    targets = np.array(inquiry.plan.targets)
     owner, others = map(np.array, zip(*asked))
-    replies = inquiry.ask("re-check", targets, owner, others, Sets.of([f.members for f in findings]), owner)
-    inquiry.count_pass(targets[np.unique(owner[inquiry.counted(replies.counts) > 0])])
+    replies = _ask_given(inquiry, owner, others, [found.members for found in findings])
     for i in np.flatnonzero(replies.log_p > max(inquiry.asker.log_alpha, math.log(_CLEARLY_APART))).tolist():
         found, y = findings[asked[i][0]], asked[i][1]
         found.evidence.later[y] = Tested(
@@ -55,8 +55,7 @@ def recheck(inquiry: Inquiry, findings: list[Findings]) -> None:
             return
         sizes = [len(y) for y in doubtful.values()]
         owner, others = np.repeat(list(doubtful), sizes), np.concatenate(list(doubtful.values()))
-        replies = inquiry.ask("re-check", targets, owner, others, Sets.of(blankets), owner)
-        inquiry.count_pass(targets[np.unique(owner[inquiry.counted(replies.counts) > 0])])
+        replies = _ask_given(inquiry, owner, others, blankets)
         dependent = np.flatnonzero(replies.log_p <= log_bar)
         dependent = dependent[np.argsort(replies.log_p[dependent], kind="stable")]
         left = {}
@@ -72,6 +71,14 @@ def recheck(inquiry: Inquiry, findings: list[Findings]) -> None:
                 found.undecided.discard(y)
                 blankets[row].append(y)
         doubtful = left
+
+
+def _ask_given(inquiry: Inquiry, owner: np.ndarray, others: np.ndarray, sets: list[list[int]]) -> Replies:
+    """Test each column against its owner's target, given its owner's set, in one pass."""
+    targets = np.array(inquiry.plan.targets)
+    replies = inquiry.ask("re-check", targets, owner, others, Sets.of(sets), owner)
+    inquiry.count_pass(targets[np.unique(owner[inquiry.counted(replies.counts) > 0])])
+    return replies
 
 
 def _doubtful(found: Findings, blanket: list[int]) -> np.ndarray:

@@ -25,8 +25,7 @@ class Tailored(Block):
     curved: tuple[int, ...] = ()
 
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
-        mask = np.isin(np.arange(len(table.names)), self.curved)
-        return BlockTester(self, table, setup, Moments(_pooled(table), mask, RIDGE, setup.local, pool))
+        return _tailored_tester(self, table, np.isin(np.arange(len(table.names)), self.curved), setup, pool)
 
     def _describe(self) -> dict[str, object]:
         return {"curved_columns": len(self.curved)}
@@ -43,11 +42,14 @@ class SelfTailoring(Block):
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
         if setup.local and len(table.names) > _MOST_LOCAL_COLUMNS:
             return super()._bind(table, setup, pool)
-        curved = curved_columns(table, pool)
-        return BlockTester(self, table, setup, Moments(_pooled(table), curved, RIDGE, setup.local, pool))
+        return _tailored_tester(self, table, curved_columns(table, pool), setup, pool)
 
     def _describe(self) -> dict[str, object]:
         return {"curves": "where needed"}
+
+
+def _tailored_tester(test: Block, table: Table, curved: np.ndarray, setup: Setup, pool: Pool) -> Tester:
+    return BlockTester(test, table, setup, Moments(_pooled(table), curved, RIDGE, setup.local, pool))
 
 
 def _pooled(table: Table) -> Table:
