@@ -16,10 +16,10 @@ import pandas as pd
 
 from sepset import ci
 from sepset.ci.asker import Asker
-from sepset.ci.choice import open_source, settings_for
 from sepset.ci.cost import Ledger
 from sepset.ci.tester import Setup
 from sepset.parallel.pool import Pool, single_threaded_blas
+from sepset.run.source import open_source, settings_for
 
 ALPHA = 0.05
 EDGE = 0.3

@@ -41,7 +41,7 @@ def agreement():
     """KCI is not symmetric, so the peer is given the two variables in the order that sepset takes."""
     from causallearn.utils.KCI.KCI import KCI_CInd, KCI_UInd
 
-    from sepset.data.prepare import prepare
+    from sepset.data.check.prepare import prepare
 
     differences = []
     for rows, seeds in ((150, 4), (500, 2), (1200, 1)):

@@ -11,36 +11,36 @@ from sepset._errors import InputError, SepsetWarning
 from sepset._version import __version__
 
 if TYPE_CHECKING:
-    from sepset._load import load
-    from sepset.blanket.markov import markov_blanket, markov_blankets
-    from sepset.blanket.result import Blanket
-    from sepset.blanket.selector import MarkovBlanketSelector
-    from sepset.ci.single import ci_test
-    from sepset.data.check import DataCheck
-    from sepset.data.correlation import CorrelationMatrix
-    from sepset.data.prepare import check
-    from sepset.data.reading import read_table
+    from sepset.data.check.correlation import CorrelationMatrix
+    from sepset.data.check.prepare import check
+    from sepset.data.check.record import DataCheck
+    from sepset.data.read.files import read_table
     from sepset.graph.formats import read_graph
     from sepset.graph.graph import Graph
     from sepset.graph.knowledge import Knowledge
     from sepset.graph.knowledge_file import read_knowledge
     from sepset.graph.metrics import Comparison, compare
-    from sepset.search.discover import discover
-    from sepset.search.result import Result
+    from sepset.results.blanket import Blanket
+    from sepset.results.result import Result
+    from sepset.results.saved import load
+    from sepset.run.blankets import markov_blanket, markov_blankets
+    from sepset.run.discover import discover
+    from sepset.run.selector import MarkovBlanketSelector
+    from sepset.run.single import ci_test
 
 _HOMES = {
-    "discover": "search.discover",
-    "Result": "search.result",
-    "markov_blanket": "blanket.markov",
-    "markov_blankets": "blanket.markov",
-    "Blanket": "blanket.result",
-    "MarkovBlanketSelector": "blanket.selector",
-    "ci_test": "ci.single",
-    "load": "_load",
-    "check": "data.prepare",
-    "CorrelationMatrix": "data.correlation",
-    "DataCheck": "data.check",
-    "read_table": "data.reading",
+    "discover": "run.discover",
+    "Result": "results.result",
+    "markov_blanket": "run.blankets",
+    "markov_blankets": "run.blankets",
+    "Blanket": "results.blanket",
+    "MarkovBlanketSelector": "run.selector",
+    "ci_test": "run.single",
+    "load": "results.saved",
+    "check": "data.check.prepare",
+    "CorrelationMatrix": "data.check.correlation",
+    "DataCheck": "data.check.record",
+    "read_table": "data.read.files",
     "Graph": "graph.graph",
     "Knowledge": "graph.knowledge",
     "compare": "graph.metrics",

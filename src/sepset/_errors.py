@@ -33,6 +33,10 @@ def quoted(names: Iterable[object], most: int | None = None) -> str:
     return ", ".join(shown)
 
 
+def format_p(p_value: float) -> str:
+    return "p < 1e-300" if p_value < 1e-300 else f"p = {p_value:.3g}"
+
+
 def unknown(kind: str, name: object, known: Collection[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one that is."""
     folded = {candidate.casefold(): candidate for candidate in known}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sepset.ci.bounded_cache import BoundedCache
+from sepset.ci.tests.bounded_cache import BoundedCache
 
 
 def test_the_least_recently_used_entry_goes_first():

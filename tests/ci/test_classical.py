@@ -10,13 +10,14 @@ from scipy import special, stats
 from support import sampled, with_gaps
 
 import sepset
-from sepset.ci import contingency, counting
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
 from sepset.ci.requests import Sets
 from sepset.ci.tester import Setup
-from sepset.data.prepare import prepare
+from sepset.ci.tests import contingency
+from sepset.data.check.prepare import prepare
 from sepset.parallel.pool import Pool
+from sepset.stats import counting
 
 
 def residuals(block, given):

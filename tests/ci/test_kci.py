@@ -8,8 +8,8 @@ from scipy import stats
 
 import sepset
 from sepset.ci import KCI
-from sepset.ci.kci import MAX_ROWS
-from sepset.data.prepare import prepare
+from sepset.ci.tests.kci import MAX_ROWS
+from sepset.data.check.prepare import prepare
 
 
 def plain_kci(x, y, z, width):

@@ -11,10 +11,10 @@ from typer.testing import CliRunner
 
 import sepset
 from sepset import InputError, ci, ci_test
-from sepset.ci.choice import open_source
 from sepset.ci.tester import Setup
 from sepset.cli.app import app
 from sepset.parallel.pool import Pool, single_threaded_blas
+from sepset.run.source import open_source
 
 every_test = pytest.mark.parametrize("test", ["kci", "rcit", "rcot", "gcm", "ccit"])
 

@@ -6,9 +6,9 @@ from support import random_dag
 import sepset
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
-from sepset.ci.oracle import Oracle
 from sepset.ci.requests import Sets
 from sepset.ci.tester import Setup
+from sepset.ci.tests.oracle import Oracle
 from sepset.parallel.pool import Pool
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepset.data.prepare import prepare
+from sepset.data.check.prepare import prepare
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from support import shared
 
 import sepset
 from sepset import CorrelationMatrix, InputError
-from sepset.data.prepare import prepare
+from sepset.data.check.prepare import prepare
 
 MATRIX = np.array([[1, 0.5, -0.1], [0.5, 1, 0.25], [-0.1, 0.25, 1]])
 TRIANGLE = "50\na b c\n1.0\n .5 1.0\n -.1 .25 1.0\n"

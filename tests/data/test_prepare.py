@@ -15,7 +15,7 @@ from support import shared_module
 import sepset
 from sepset import InputError
 from sepset.data import limits
-from sepset.data.prepare import prepare
+from sepset.data.check.prepare import prepare
 from sepset.data.table import GAP
 
 ROWS = 200

@@ -13,8 +13,9 @@ from support import ROOT, run_command, shared
 
 import sepset
 from sepset import InputError
-from sepset.data import grid, reading
-from sepset.data.reading import read_source
+from sepset.data.read import files as reading
+from sepset.data.read import grid
+from sepset.data.read.files import read_source
 
 
 def text(frame, **options):

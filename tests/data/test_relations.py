@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepset.data.prepare import prepare
-from sepset.data.relations import relation_warnings
+from sepset.data.check.prepare import prepare
+from sepset.data.check.relations import relation_warnings
 
 
 def chain(rows=1000, columns=12, seed=0):

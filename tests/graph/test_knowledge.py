@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from sepset import InputError, Knowledge
-from sepset.graph.knowledge import Constraints
+from sepset.graph.constraints import Constraints
 
 
 def test_constraints_bar_backward_forbidden_and_reversed_required_arrows():
     names = list("abcde")
     knowledge = Knowledge([["a"], ["b", "c"]], forbidden=[("a", "b"), ("d", "e")], required=[("c", "d")])
-    constraints = Constraints.of(knowledge, names)
+    constraints = Constraints(knowledge, names)
     barred = {names[a] + names[b] for a, b in np.argwhere(~constraints.allowed) if a != b}
     assert barred == {"ba", "ca", "ab", "de", "dc"}
     assert constraints.required == [(2, 3)]
@@ -43,10 +43,10 @@ def test_contradictions_are_refused(options, message):
 
 def test_unknown_names_are_refused_and_unused_columns_only_when_required():
     with pytest.raises(InputError, match="Did you mean 'age'"):
-        Constraints.of(Knowledge([["Age"]]), ["age", "pay"])
+        Constraints(Knowledge([["Age"]]), ["age", "pay"])
     with pytest.raises(InputError, match="lacks: 'x', 'y'"):
-        Constraints.of(Knowledge(forbidden=[("x", "y")]), ["age", "pay"])
+        Constraints(Knowledge(forbidden=[("x", "y")]), ["age", "pay"])
     harmless = Knowledge([["id"], ["age"]], forbidden=[("id", "pay")])
-    assert Constraints.of(harmless, ["age", "pay"], ["id"]).allowed.sum() == 2
+    assert Constraints(harmless, ["age", "pay"], ["id"]).allowed.sum() == 2
     with pytest.raises(InputError, match="'id' is not in the search"):
-        Constraints.of(Knowledge(required=[("id", "pay")]), ["age", "pay"], ["id"])
+        Constraints(Knowledge(required=[("id", "pay")]), ["age", "pay"], ["id"])

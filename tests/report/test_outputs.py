@@ -11,7 +11,7 @@ from support import random_dag, run_command
 import sepset
 from sepset.cli.export import export
 from sepset.cli.output import OutputOptions
-from sepset.data.reading import read_source
+from sepset.data.read.files import read_source
 
 
 @pytest.fixture(autouse=True)

@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sepset.ci.block import Block
-    from sepset.ci.ccit import CCIT
-    from sepset.ci.contingency import G2, Chi2
-    from sepset.ci.fisher_z import FisherZ
-    from sepset.ci.gcm import GCM
-    from sepset.ci.kci import KCI
-    from sepset.ci.rcit import RCIT
-    from sepset.ci.rcot import RCoT
+    from sepset.ci.tests.block import Block
+    from sepset.ci.tests.ccit import CCIT
+    from sepset.ci.tests.contingency import G2, Chi2
+    from sepset.ci.tests.fisher_z import FisherZ
+    from sepset.ci.tests.gcm import GCM
+    from sepset.ci.tests.kci import KCI
+    from sepset.ci.tests.rcit import RCIT
+    from sepset.ci.tests.rcot import RCoT
 
 # Each test's name, settings class and module. A module loads only when its test is used.
 _TESTS = {
@@ -32,5 +32,5 @@ __all__ = ["CCIT", "G2", "GCM", "KCI", "RCIT", "Block", "Chi2", "FisherZ", "RCoT
 def __getattr__(name: str) -> Any:
     for settings, module in _TESTS.values():
         if name == settings:
-            return getattr(import_module(f"sepset.ci.{module}"), name)
+            return getattr(import_module(f"sepset.ci.tests.{module}"), name)
     raise AttributeError(f"module 'sepset.ci' has no attribute {name!r}")

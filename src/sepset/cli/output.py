@@ -75,7 +75,7 @@ class OutputOptions:
 
     def check_header(self, data: Any, column_options: dict[str, Any]) -> None:
         """Refuse, before the search, what the names of a table that has been read already rule out."""
-        from sepset.data.choices import read_choices
+        from sepset.data.check.choices import read_choices
 
         left_out = read_choices(list(data.names), **column_options, protect=None).left_out
         self.check_names([name for name in data.names if name not in left_out])

@@ -56,7 +56,7 @@ class TableOptions:
 
     def read(self, path: Any) -> Any:
         """The file's contents, in a form that every search accepts as data. "-" is standard input."""
-        from sepset.data.reading import read_source
+        from sepset.data.read.files import read_source
 
         return read_source(
             path,

@@ -14,13 +14,23 @@ if TYPE_CHECKING:
     import pandas
 
 Pair = tuple[str, str]
+Edge = tuple[str, str, str]  # a, b, and a key of MARKS
+
+TAIL, ARROWHEAD, CIRCLE = "tail", "arrowhead", "circle"
+MARKS = {  # each kind of edge: its marks at a and at b
+    "->": (TAIL, ARROWHEAD),
+    "--": (TAIL, TAIL),
+    "<->": (ARROWHEAD, ARROWHEAD),
+    "o->": (CIRCLE, ARROWHEAD),
+    "o-o": (CIRCLE, CIRCLE),
+}
 
 
 class Graph:
-    """Nodes joined by arrows (`directed`) and by edges of undecided direction (`undirected`).
+    """Nodes joined by `edges`, each (a, b, kind). `directed` has the "->" ones, and `undirected` the "--".
 
-    Names are strings. A pair has at most one edge, and no edge is a loop. Edges are sorted by the
-    order of `nodes`. Graphs are equal when they have the same nodes and edges, in any order.
+    Names are strings. A pair has at most one edge, and no edge is a loop. Edges are sorted by kind, then
+    by the order of `nodes`. Graphs are equal when they have the same nodes and edges, in any order.
     A directed cycle is allowed, since published reference graphs have them; no search returns one.
     """
 
@@ -29,21 +39,29 @@ class Graph:
         nodes: Iterable[Any],
         directed: Iterable[Iterable[Any]] = (),
         undirected: Iterable[Iterable[Any]] = (),
+        *,
+        edges: Iterable[Iterable[Any]] = (),
     ) -> None:
         self.nodes: tuple[str, ...] = tuple(map(str, nodes))
         self._index = {name: i for i, name in enumerate(self.nodes)}
         if len(self._index) < len(self.nodes):
             repeated = {name for i, name in enumerate(self.nodes) if self._index[name] != i}
             raise InputError(f"Node names repeat: {quoted(sorted(repeated))}. Give each node its own.")
-        arrows = sorted({self._positions(pair) for pair in directed})
-        lines = sorted({(min(ends), max(ends)) for ends in map(self._positions, undirected)})
-        joined = set(lines)
-        for a, b in arrows:
-            if (ends := (a, b) if a < b else (b, a)) in joined:
-                raise InputError(f"{self.nodes[a]!r} and {self.nodes[b]!r} are joined twice. Keep one edge.")
-            joined.add(ends)
-        self.directed: tuple[Pair, ...] = tuple((self.nodes[a], self.nodes[b]) for a, b in arrows)
-        self.undirected: tuple[Pair, ...] = tuple((self.nodes[a], self.nodes[b]) for a, b in lines)
+        pairs: dict[str, list[Any]] = {kind: [] for kind in MARKS} | {"->": [*directed], "--": [*undirected]}
+        for *pair, kind in edges:
+            if kind not in MARKS:
+                raise unknown("kind of edge", kind, MARKS)
+            pairs[kind].append(pair)
+        listed: dict[tuple[int, int], Edge] = {}
+        for kind, (near, far) in MARKS.items():
+            ends = map(self._positions, pairs[kind])
+            for a, b in sorted({(b, a) if near == far and b < a else (a, b) for a, b in ends}):
+                edge = self.nodes[a], self.nodes[b], kind
+                if listed.setdefault((a, b) if a < b else (b, a), edge) is not edge:
+                    raise InputError(f"{edge[0]!r} and {edge[1]!r} are joined twice. Keep one edge.")
+        self.edges: tuple[Edge, ...] = tuple(listed.values())
+        self.directed: tuple[Pair, ...] = tuple((a, b) for a, b, kind in self.edges if kind == "->")
+        self.undirected: tuple[Pair, ...] = tuple((a, b) for a, b, kind in self.edges if kind == "--")
 
     def _positions(self, pair: Iterable[Any]) -> tuple[int, int]:
         a, b = name_pair(pair)
@@ -57,7 +75,7 @@ class Graph:
     @cached_property
     def is_dag(self) -> bool:
         """Whether every edge is an arrow and no arrows form a cycle."""
-        return not self.undirected and not find_cycle(self.directed)
+        return len(self.directed) == len(self.edges) and not find_cycle(self.directed)
 
     def cpdag(self) -> "Graph":
         """This DAG's equivalence class: an arrow stays only where every equivalent DAG agrees."""
@@ -112,7 +130,8 @@ class Graph:
 
     @cached_property
     def _key(self) -> tuple[frozenset[Any], ...]:
-        return frozenset(self.nodes), frozenset(self.directed), frozenset(map(frozenset, self.undirected))
+        ends = (frozenset(zip((a, b), MARKS[kind])) for a, b, kind in self.edges)
+        return frozenset(self.nodes), frozenset(ends)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Graph) and self._key == other._key
@@ -125,8 +144,7 @@ class Graph:
         return f"<Graph: {sizes}>"
 
     def __str__(self) -> str:
-        edges = [f"{a} -> {b}" for a, b in self.directed] + [f"{a} -- {b}" for a, b in self.undirected]
-        return "\n".join(map(printable, edges)) or "(no edges)"
+        return "\n".join(printable(f"{a} {kind} {b}") for a, b, kind in self.edges) or "(no edges)"
 
 
 def name_pair(pair: Any) -> Pair:

@@ -1,12 +1,12 @@
 """The report of a blanket."""
 
 from sepset._errors import printable
-from sepset.blanket.explanation import Membership
-from sepset.blanket.result import Blanket
 from sepset.report.blanket_scene import blanket_scene
 from sepset.report.markup import asset, cell, number, p_cell, table_section, text
 from sepset.report.origin import Origin
 from sepset.report.page import Content, page, why
+from sepset.results.blanket import Blanket
+from sepset.results.membership import Membership
 
 _ROLES = {"neighbor": "neighbour", "spouse": "spouse", "member": "member", None: "not a member"}
 _LEAST_SHARE_LISTED = 0.2

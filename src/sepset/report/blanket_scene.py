@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from sepset.report.scene import P_KEYS, PLAIN_WIDTH, Key, Link, Scene, share_keys, width_of_p, width_of_share
 
 if TYPE_CHECKING:
-    from sepset.blanket.result import Blanket
+    from sepset.results.blanket import Blanket
 
 
 def blanket_scene(blanket: "Blanket") -> Scene:

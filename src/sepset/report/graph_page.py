@@ -10,8 +10,8 @@ from sepset.report.page import Content, page, why
 from sepset.report.pairs import pair_data, special_explanations
 from sepset.report.scene import Scene, busiest, result_scene
 from sepset.report.style import BOXES, LINKS
-from sepset.search.explanation import Explanation
-from sepset.search.result import Result
+from sepset.results.explanation import Explanation
+from sepset.results.result import Result
 
 _VIEWS = (
     '<label class="needs-script" data-view="near">Around <select id="centre"></select></label>'

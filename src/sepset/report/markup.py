@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
 from typing import Any
 
-from sepset._errors import printable
-from sepset.ci.single import format_p
+from sepset._errors import format_p, printable
 from sepset.report.scene import Key
 from sepset.report.style import BOXES, LINKS
 

@@ -8,7 +8,7 @@ from string import Template
 from typing import Any, NamedTuple
 
 from sepset.ci.cost import Cost
-from sepset.data.check import DataCheck
+from sepset.data.check.record import DataCheck
 from sepset.report.markup import asset, cell, embedded_json, facts, legend, number, table_section, text
 from sepset.report.origin import Origin
 from sepset.report.picture import Picture

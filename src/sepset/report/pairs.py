@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from sepset.ci.single import format_p
+from sepset._errors import format_p
 from sepset.graph.graph import Pair
+from sepset.results.explanation import EdgeFrequency, Explanation
+from sepset.results.result import Result
 from sepset.search.evidence import ALL_OTHERS, MOST_VARIABLES_SAVED_IN_FULL, STEPS, Evidence, pair_keys
-from sepset.search.explanation import EdgeFrequency, Explanation
-from sepset.search.result import Result
 
 _BLANK_ROWS, _BLANK_P = 987_654_321, 0.987
 _BLANK_SHARES = EdgeFrequency(0.11, 0.22, 0.33, 0.44)
@@ -47,7 +47,7 @@ def _narrowed(result: Result, pairs: list[Pair]) -> Result:
     rows = evidence.locate(*_indices(result, pairs))
     return replace(
         result,
-        _evidence=Evidence(evidence.records.take(np.sort(rows[rows >= 0])), evidence.rest),
+        _evidence=Evidence(evidence.records.take(np.sort(rows[rows >= 0])), evidence.unrecorded),
         screened=tuple(pair for pair in result.screened if pair in wanted),
         refused=tuple(refusal for refusal in result.refused if refusal[:2] in wanted),
     )
@@ -55,7 +55,7 @@ def _narrowed(result: Result, pairs: list[Pair]) -> Result:
 
 def pair_data(result: Result, special: dict[Pair, Explanation]) -> dict[str, Any]:
     """Variables are numbered in search order; `searched` gives that number for each node of the graph."""
-    records, rest, size = result._evidence.records, result._evidence.rest, len(result._variables)
+    records, rest, size = result._evidence.records, result._evidence.unrecorded, len(result._variables)
     x, y = np.divmod(records.keys, size)
     log_p, rows, left_out = records.log_p, records.rows, records.steps == STEPS.index("screen")
     rest_left_out = rest.given == ALL_OTHERS

@@ -11,7 +11,7 @@ from sepset._errors import InputError, quoted, unknown, whole_number
 from sepset.graph.graph import Graph, Pair
 
 if TYPE_CHECKING:
-    from sepset.search.result import Result
+    from sepset.results.result import Result
 
 PLAIN_WIDTH, _THINNEST = 1.4, 0.6
 # Without resamples: an edge gets the first width whose p-value its weakest test is below.

@@ -1,1 +1,1 @@
-"""Searches for the whole graph, and their result."""
+"""Searches, and what they share: methods, plans, evidence and orientation."""

@@ -14,7 +14,7 @@ OBSTACLES = ("", "conflict", "knowledge", "cycle")
 
 def find_colliders(findings: Findings) -> np.ndarray:
     """Rows (x, z, y) of x - z - y with x and y apart and z outside their separating set; highest p first."""
-    size = findings.evidence.rest.variables
+    size = findings.evidence.unrecorded.variables
     a, b = np.array(findings.edges, np.int64).reshape(-1, 2).T
     starts, members = Sets.neighbors(size, a, b)
     centers = np.repeat(np.arange(size), np.diff(starts))

@@ -41,7 +41,7 @@ def among(keys: np.ndarray, known: np.ndarray) -> np.ndarray:
     return np.append(known, np.iinfo(np.int64).max)[np.searchsorted(known, keys)] == keys
 
 
-class Notebook:
+class EvidenceLog:
     """Collects tests as a search runs."""
 
     def __init__(self, variables: int) -> None:
@@ -75,7 +75,7 @@ class Notebook:
 
 
 @dataclass(frozen=True)
-class Rest:
+class Unrecorded:
     """The rule for pairs without a record. Their values are stored, or else worked out when wanted."""
 
     given: str  # NOTHING, ALL_OTHERS, or the PARENTS of whichever of the two comes later
@@ -86,7 +86,7 @@ class Rest:
     rank: np.ndarray | None = None  # each variable's place in an order of the DAG
 
     @classmethod
-    def of_sweep(cls, sweep: Sweep, tester: Tester, given: str) -> "Rest":
+    def of_sweep(cls, sweep: Sweep, tester: Tester, given: str) -> "Unrecorded":
         return cls(given, tester.variables, sweep.every_pair, tester if sweep.every_pair is None else None)
 
     def later(self, x: Any, y: Any) -> np.ndarray:
@@ -118,7 +118,7 @@ class Rest:
         return saved
 
     @classmethod
-    def from_dict(cls, saved: dict[str, Any], variables: int) -> "Rest":
+    def from_dict(cls, saved: dict[str, Any], variables: int) -> "Unrecorded":
         stored = None
         if saved["log_p"] is not None:
             stored = np.empty((variables * (variables - 1) // 2, 2))
@@ -138,7 +138,7 @@ class PairTest(NamedTuple):
 @dataclass(frozen=True)
 class Evidence:
     records: Records
-    rest: Rest
+    unrecorded: Unrecorded
 
     @cached_property
     def _padded_keys(self) -> np.ndarray:
@@ -146,7 +146,7 @@ class Evidence:
 
     def locate(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Each pair's row of `records`, or -1."""
-        keys = pair_keys(self.rest.variables, x, y)
+        keys = pair_keys(self.unrecorded.variables, x, y)
         rows = np.searchsorted(self.records.keys, keys)
         return np.where(self._padded_keys[rows] == keys, rows, -1)
 
@@ -154,18 +154,18 @@ class Evidence:
         rows = self.locate(x, y)
         log_p = np.append(self.records.log_p, np.nan)[rows]
         x, y = x[rows < 0], y[rows < 0]
-        log_p[rows < 0] = self.rest.values(np.minimum(x, y), np.maximum(x, y))[:, 0]
+        log_p[rows < 0] = self.unrecorded.values(np.minimum(x, y), np.maximum(x, y))[:, 0]
         return log_p
 
     def conditions_on(self, x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
         """Whether z is in each pair's set, where pairs without a record were tested given nothing."""
-        records, rows, size = self.records, self.locate(x, y), self.rest.variables
+        records, rows, size = self.records, self.locate(x, y), self.unrecorded.variables
         owners = records.sets.owners()
         listed = among(rows * size + z, owners * size + records.sets.members)
         return listed != np.append(records.steps == STEPS.index("screen"), False)[rows]
 
     def test_of(self, x: int, y: int) -> PairTest:
-        records, rest = self.records, self.rest
+        records, rest = self.records, self.unrecorded
         pair = np.array([min(x, y)]), np.array([max(x, y)])
 
         def others(left_out: Any) -> list[int]:
@@ -189,7 +189,7 @@ class Evidence:
         records = self.records
         fields = {**records._asdict(), **records.sets._asdict()}
         packed = {name: pack(fields[name], dtype) for name, dtype in _DTYPES.items()}
-        return {"records": packed, "rest": self.rest.to_dict()}
+        return {"records": packed, "rest": self.unrecorded.to_dict()}
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any], variables: int) -> "Evidence":
@@ -199,7 +199,8 @@ class Evidence:
         if not fits or (members >= variables).any() or (steps >= len(STEPS)).any():
             raise ValueError("its evidence does not fit together")
         return cls(
-            Records(keys, log_p, rows, steps, Sets(starts, members)), Rest.from_dict(saved["rest"], variables)
+            Records(keys, log_p, rows, steps, Sets(starts, members)),
+            Unrecorded.from_dict(saved["rest"], variables),
         )
 
 

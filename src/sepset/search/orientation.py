@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from sepset.ci.requests import Sets
-from sepset.graph.knowledge import Constraints
+from sepset.graph.constraints import Constraints
 from sepset.graph.meek import apply_rules
 from sepset.graph.pdag import Pdag
 from sepset.search.colliders import INWARD, KNOWN_INWARD, KNOWN_OUTWARD, OBSTACLES, OPEN, draw_colliders
@@ -23,7 +23,7 @@ class Orientation:
         self.reasons: dict[IndexPair, Reason] = {}
         self.refused: dict[IndexPair, tuple[Reason, str]] = {}
         self.dropped: list[IndexPair] = []  # edges whose one allowed direction would close a cycle
-        self.graph = Pdag(findings.evidence.rest.variables, findings.edges)
+        self.graph = Pdag(findings.evidence.unrecorded.variables, findings.edges)
         if constraints is not None:
             self._obey(constraints, findings)
         self._add_colliders(findings)

@@ -7,7 +7,7 @@ import numpy as np
 
 from sepset.ci.cost import Ledger
 from sepset.ci.tester import Settings
-from sepset.graph.knowledge import Constraints
+from sepset.graph.constraints import Constraints
 from sepset.search.evidence import Evidence
 
 IndexPair = tuple[int, int]

@@ -1,0 +1,78 @@
+"""The warnings that a finished search gives about its own result."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+from sepset._errors import quoted
+from sepset.data.table import Table
+from sepset.graph.constraints import Constraints
+from sepset.search.orientation import Orientation, imposed_colliders, overruled_arrows
+from sepset.search.plan import Findings
+
+_FEW_ROWS = 60
+_FEW_SHARED_ROWS = 10
+
+
+def low_power(table: Table, alpha: float) -> list[str]:
+    rows, columns = table.rows, len(table.names)
+    if columns < 2 or rows > max(_FEW_ROWS, columns):
+        return []
+    weakest = math.tanh(-NormalDist().inv_cdf(alpha / 2) / math.sqrt(max(rows - 3, 1)))
+    return [
+        f"Low power: with {rows:,} rows for {columns:,} columns, a link weaker than a correlation of about "
+        f"{weakest:.2f} is missed, so a link not found may still exist. Add rows, or choose fewer columns."
+    ]
+
+
+def untested_edges(findings: Findings, names: Sequence[str]) -> list[str]:
+    if not findings.ledger.untestable:
+        return []
+    message = f"{findings.ledger.untestable:,} questions had too few rows and were recorded as untestable"
+    log_p = findings.evidence.log_p(*np.array(findings.edges, np.int64).reshape(-1, 2).T)
+    if untested := [findings.edges[i] for i in np.flatnonzero(np.isnan(log_p))]:
+        return [
+            f"{message}. These edges were never tested, and may be false: {_listed(untested, ' -- ', names)}."
+        ]
+    return [f"{message}, so some edges may be spare."]
+
+
+def unseen_pairs(table: Table) -> list[str]:
+    """For a search that fills the gaps: the pairs about which the rows say next to nothing."""
+    scarce = np.flatnonzero(table.gaps)
+    present = np.array([table.present(v) for v in scarce.tolist()], np.float32)
+    unseen = scarce[np.argwhere(np.triu(present @ present.T < min(_FEW_SHARED_ROWS, table.rows / 2), 1))]
+    if not len(unseen):
+        return []
+    pairs = _listed(unseen.tolist(), " -- ", table.names)
+    return [f"These pairs are untestable, as too few rows have both: {pairs}. A missing edge shows nothing."]
+
+
+def disagreements(
+    findings: Findings, orientation: Orientation, constraints: Constraints, names: Sequence[str]
+) -> list[str]:
+    """Where the data disagree with the knowledge, which has won."""
+    overruled = overruled_arrows(findings, constraints)
+    against = {(b, a) for a, b in overruled}
+    imposed = [
+        (x, z, y) for x, z, y in imposed_colliders(findings, orientation) if not against & {(x, z), (y, z)}
+    ]
+    clashes = {
+        "do not support the required": _listed(findings.unsupported, " -> ", names),
+        "would join the forbidden": _listed(
+            sorted({*findings.unexplained, *orientation.dropped}), " -- ", names
+        ),
+        "would draw the forbidden": _listed(overruled, " -> ", names),
+        "show no collider at": quoted((f"{names[x]} -> {names[z]} <- {names[y]}" for x, z, y in imposed), 10),
+    }
+    return [
+        f"The data disagree with the knowledge: they {clash} {listed}. The graph follows the knowledge."
+        for clash, listed in clashes.items()
+        if listed
+    ]
+
+
+def _listed(pairs: Sequence[tuple[int, int]], mark: str, names: Sequence[str]) -> str:
+    return quoted((names[a] + mark + names[b] for a, b in pairs), 10)

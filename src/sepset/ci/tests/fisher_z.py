@@ -1,0 +1,136 @@
+"""Fisher's z test of a partial correlation."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from sepset._errors import InputError, quoted
+from sepset._kernel import leaf, routine
+from sepset.ci.loop import Fields, as_it_is, build_loop
+from sepset.ci.requests import Request
+from sepset.ci.tester import Settings, Setup, Tester
+from sepset.ci.tests.block import Blocks, BlockTester, pillai_trace
+from sepset.data.table import Table
+from sepset.parallel.pool import Pool
+from sepset.stats.moments import VANISHED, Moments, Products, product
+from sepset.stats.tails import log_two_sided_normal
+
+
+class _Factor(NamedTuple):
+    """The Cholesky factor of the last question's Z, so that the next one redoes only what differs."""
+
+    products: Products
+    rows: int
+    inverted: int  # for the precision matrix, how many variables there are beside x and y; else -1
+    held: np.ndarray  # x, y, the number of valid levels, then Z
+    lower: np.ndarray  # per level: its row of the factor, with the pivot's reciprocal on the diagonal
+    levels: np.ndarray  # per level: x's and y's loadings on it, then the xx, yy and xy left before it
+
+
+@leaf
+def _minus_r_squared(factor: _Factor, x: int, y: int, z: np.ndarray, k: int) -> Fields:
+    products, held, lower, levels = factor.products, factor.held, factor.lower, factor.levels
+    df = factor.rows - 3.0 - (factor.inverted - k if factor.inverted >= 0 else k)
+    if df <= 0:
+        return np.nan, np.nan, np.nan, float(factor.rows)
+    if held[0] != x or held[1] != y:
+        held[0], held[1], held[2] = x, y, 0
+        levels[0, 2], levels[0, 3] = product(products, x, x), product(products, y, y)
+        levels[0, 4] = product(products, x, y)
+    same = 0
+    while same < min(k, held[2]) and held[3 + same] == z[same]:
+        same += 1
+    for i in range(same, k):
+        new = held[3 + i] = z[i]
+        variance, with_x, with_y = 1.0, product(products, x, new), product(products, y, new)
+        for j in range(i):
+            loading = product(products, z[j], new)
+            for t in range(j):
+                loading -= lower[j, t] * lower[i, t]
+            loading = lower[i, j] = loading * lower[j, j]
+            variance -= loading * loading
+            with_x -= loading * levels[j, 0]
+            with_y -= loading * levels[j, 1]
+        scale = lower[i, i] = 1 / math.sqrt(variance) if variance > VANISHED else 0.0
+        with_x = levels[i, 0] = with_x * scale
+        with_y = levels[i, 1] = with_y * scale
+        levels[i + 1, 2] = levels[i, 2] - with_x * with_x
+        levels[i + 1, 3] = levels[i, 3] - with_y * with_y
+        levels[i + 1, 4] = levels[i, 4] - with_x * with_y
+    held[2] = k
+    xx, yy, xy = levels[k, 2], levels[k, 3], levels[k, 4]
+    return -xy * xy / (xx * yy) if min(xx, yy) > VANISHED else 0.0, 0.0, df, float(factor.rows)
+
+
+@routine
+def _to_log_p(fields: Fields) -> Fields:
+    minus_r_squared, _, df, rows = fields
+    if minus_r_squared != minus_r_squared:
+        return fields
+    statistic = math.sqrt(df) * math.atanh(min(math.sqrt(abs(minus_r_squared)), 1 - 1e-16))
+    return log_two_sided_normal(statistic), statistic, df, rows
+
+
+@routine
+def _fisher_z_with_gaps(blocks: Blocks, x: int, y: int, z: np.ndarray, k: int) -> Fields:
+    r_squared, _, z_rank, rows = pillai_trace(blocks, x, y, z, k)
+    return _to_log_p((-r_squared, np.nan, rows - z_rank - 3, rows))
+
+
+@dataclass(frozen=True)
+class FisherZ(Settings):
+    """For numbers whose relations are linear."""
+
+    name: ClassVar[str] = "fisher-z"
+    _reads: ClassVar[str | None] = "number"
+
+    def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
+        if table.levels.any():
+            names = sorted(table.names[i] for i in np.flatnonzero(table.levels))
+            raise InputError(
+                f"The test 'fisher-z' needs numbers, but these columns are categories: {quoted(names, 8)}. "
+                "Use the test 'block' or 'auto', or drop them."
+            )
+        moments = Moments(table, False, 0.0, setup.local, pool)
+        return (_TesterWithGaps if moments.has_gaps else _FisherTester)(self, table, setup, moments)
+
+
+class _TesterWithGaps(BlockTester):
+    loop = staticmethod(build_loop(_fisher_z_with_gaps, as_it_is))
+
+
+class _FisherTester(BlockTester):
+    loop = staticmethod(build_loop(_minus_r_squared, _to_log_p))
+
+    def __init__(self, settings: Settings, table: Table, setup: Setup, moments: Moments) -> None:
+        super().__init__(settings, table, setup, moments)
+        self.seconds_per_test = 5e-8 + 1e-9 * table.rows * setup.local
+
+    def _matrix(self, all_but: bool) -> np.ndarray:
+        return self.moments.precision(Pool()) if all_but else self.moments.gram
+
+    def _largest_independent_r(self, log_alpha: float, size: int) -> float:
+        df = self.table.rows - size - 3
+        if log_alpha >= 0 or df <= 0:
+            return -1.0
+        return math.tanh(-NormalDist().inv_cdf(math.exp(log_alpha) / 2) / math.sqrt(df))
+
+    def bar(self, request: Request) -> float:
+        r = self._largest_independent_r(request.log_alpha, request.size)
+        return -r * r if r > 0 else math.inf
+
+    def dependent_in_rows(self, rows: slice, given_all: bool, log_alpha: float) -> np.ndarray | None:
+        if self.setup.local:
+            return None
+        # A hair under the threshold: the test itself decides the pairs that are on it.
+        r = self._largest_independent_r(log_alpha, (self.variables - 2) * given_all) * (1 - 1e-9)
+        values = self._matrix(given_all)[rows, rows.start :]
+        return (values >= r) | (values <= -r)
+
+    def new_state(self, depth: int, all_but: bool) -> _Factor:  # type: ignore[override]
+        products = self.moments.products(self._matrix(all_but))
+        scratch = np.full(depth + 3, -1), np.empty((depth, depth)), np.empty((depth + 1, 5))
+        return _Factor(products, self.table.rows, self.variables - 2 if all_but else -1, *scratch)

@@ -1,0 +1,1 @@
+"""From cells to a typed table, and what was done to each column."""

@@ -1,0 +1,93 @@
+"""The search order, which comes from the columns' values alone, and the copies that it brings together."""
+
+import hashlib
+from collections import defaultdict
+
+import numpy as np
+
+from sepset.data.check.choices import Choices
+from sepset.data.check.column import Column, Remarks
+from sepset.data.read.cells import relabel
+
+SAME_KURTOSIS = 1e-6  # as a ratio: closer values are a tie, since rounding could order them either way
+SAME_PROJECTION = 1e-3
+SAME_CELL = 1e-5  # in standard deviations
+
+
+def order_numbers(
+    columns: list[Column], center: np.ndarray, scale: np.ndarray, kurtosis: np.ndarray, projection: np.ndarray
+) -> list[list[int]]:
+    """Group the columns that are affine copies of each other, and put the groups in search order."""
+    order = np.argsort(kurtosis)
+    tie = np.zeros(len(columns), np.int64)
+    tie[order[1:]] = np.cumsum(np.diff(np.log(kurtosis[order])) > SAME_KURTOSIS)
+    order = np.lexsort((projection, tie))
+    close = (np.diff(tie[order]) == 0) & (np.diff(projection[order]) < SAME_PROJECTION)
+
+    def standard(i: int) -> np.ndarray:
+        return (columns[i].values - center[i]) / scale[i]
+
+    groups: list[list[int]] = []
+    first_candidate = 0
+    for i, near in zip(order.tolist(), [False, *close.tolist()]):
+        if not near:
+            first_candidate = len(groups)
+            groups.append([i])
+            continue
+        values = standard(i)
+        for group in groups[first_candidate:]:
+            if _same_but_for_sign(values, standard(group[0])):
+                group.append(i)
+                break
+        else:
+            groups.append([i])
+    return groups
+
+
+def _same_but_for_sign(a: np.ndarray, b: np.ndarray) -> bool:
+    if not np.array_equal(np.isnan(a), np.isnan(b)):
+        return False
+    return not (abs(a - b) > SAME_CELL).any() or not (abs(a + b) > SAME_CELL).any()
+
+
+def order_categories(columns: list[Column]) -> list[list[int]]:
+    """Group the columns that differ only in their labels, and put the groups in search order."""
+    by_counts = defaultdict(list)
+    for i, column in enumerate(columns):
+        by_counts[column.levels, *sorted(column.counts or ())].append(i)
+    groups = []
+    for _, tied in sorted(by_counts.items()):
+        by_pattern = defaultdict(list)
+        for i in tied:
+            by_pattern[_pattern(columns[i]) if len(tied) > 1 else b""].append(i)
+        groups += [group for _, group in sorted(by_pattern.items())]
+    return groups
+
+
+def _pattern(column: Column) -> bytes:
+    """A digest of the column with its levels numbered as they first appear."""
+    codes = column.values
+    if column.levels <= 12:
+        first = np.array([np.argmax(codes == level) for level in range(column.levels)])
+    else:
+        first = np.unique(codes, return_index=True)[1][-column.levels :]
+    return hashlib.sha256(relabel(codes, first.argsort().argsort().tolist()).tobytes()).digest()
+
+
+def settle_copies(copies: list[Column], choices: Choices, keep: bool, remarks: Remarks) -> list[Column]:
+    """Which of a group of copies, given in input order, stay in use."""
+    needed = [column for column in copies if column.name in choices.protected]
+    original = (needed or copies)[0]
+    kept = [column for column in copies if keep or column is original or column in needed or column.forced]
+    for column in copies:
+        if column is original:
+            continue
+        column.note = f"a copy of {original.name!r}"
+        item = f"{column.name!r} (of {original.name!r})"
+        if column in kept:
+            remarks.add(
+                "Copies that stay in use", item, "A copy hides its original's edges; drop one of each pair."
+            )
+        else:
+            remarks.add("Set aside as a copy", item, "To keep the other instead, use drop= or --drop.")
+    return kept

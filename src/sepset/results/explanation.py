@@ -1,0 +1,94 @@
+"""What a result says about one pair, in words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sepset._errors import format_p, printable
+
+# Why a -> b; c and d are the witnesses.
+ARROW_REASONS = {
+    "knowledge": "the knowledge allows no other direction",
+    "collider": "{a} and {c} are not joined, and {b} is not among the variables that separate them, "
+    "so both point into {b} (a collider)",
+    "meek-1": "{c} -> {a}, and the reverse would make a collider at {a} that the data do not show "
+    "(Meek's rule 1)",
+    "meek-2": "{a} -> {c} -> {b}, so the reverse would close a cycle (Meek's rule 2)",
+    "meek-3": "{c} -> {b} <- {d}, both joined to {a}, so the reverse would force a cycle or a collider "
+    "at {a} (Meek's rule 3)",
+    "meek-4": "{c} -> {d} -> {b}, with {c} joined to {a}, so the reverse would force a cycle or a collider "
+    "at {a} (Meek's rule 4)",
+}
+OBSTACLES = {
+    "conflict": "a better supported arrow contradicts it",
+    "cycle": "it would close a cycle",
+    "knowledge": "the knowledge contradicts it",
+}
+
+
+def arrow_reason(a: str, b: str, rule: str, witness: Sequence[str]) -> str:
+    return ARROW_REASONS[rule].format(a=a, b=b, **dict(zip("cd", witness)))
+
+
+class RefusedArrow(NamedTuple):
+    """An arrow that `rule` called for, and the `obstacle` that kept it out of the graph."""
+
+    cause: str
+    effect: str
+    rule: str
+    witness: tuple[str, ...]
+    obstacle: str
+
+    def __str__(self) -> str:
+        source = "a collider" if self.rule == "collider" else self.rule.replace("meek-", "Meek's rule ")
+        return f"{self.cause} -> {self.effect} (from {source}) was refused: {OBSTACLES[self.obstacle]}"
+
+
+class EdgeFrequency(NamedTuple):
+    """The share of resamples that joined a pair (a, b) at all, by a -> b, by b -> a, and undirected."""
+
+    edge: float = 0.0
+    forward: float = 0.0
+    backward: float = 0.0
+    undirected: float = 0.0
+
+    def reversed(self) -> "EdgeFrequency":
+        return EdgeFrequency(self.edge, self.backward, self.forward, self.undirected)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`p_value`, `given` and `rows` are of an absent edge's separating test, or an edge's weakest."""
+
+    a: str
+    b: str
+    edge: str | None  # "->", "<-", "--", or None if the two are not joined
+    separating_set: tuple[str, ...] | None  # None if joined, untestable, or kept apart by knowledge alone
+    given: tuple[str, ...]
+    p_value: float | None  # None if the pair was untestable
+    rows: int | None
+    test: str
+    remarks: tuple[str, ...]
+    frequency: EdgeFrequency | None
+
+    def __str__(self) -> str:
+        a, b = self.a, self.b
+        lines = [f"{a} {self.edge} {b}" if self.edge else f"{a} and {b} are not joined."]
+        given = ", ".join(self.given[:12]) or "nothing"
+        given += f" and {len(self.given) - 12:,} more" if len(self.given) > 12 else ""
+        if self.test == "oracle":
+            figures = "d-separated" if self.p_value else "d-connected"
+        elif self.p_value is not None:
+            figures = f"{format_p(self.p_value)} ({self.test}, {self.rows:,} rows)"
+        else:
+            figures = "p-value not saved" if self.rows is None else f"untestable with {self.rows:,} rows"
+        lines.append(
+            f"{'Weakest test' if self.separating_set is None else 'Separated'} given {given}: {figures}."
+        )
+        lines += self.remarks
+        if share := self.frequency:
+            lines.append(
+                f"Joined in {share.edge:.0%} of resamples: {a} -> {b} in {share.forward:.0%}, "
+                f"{b} -> {a} in {share.backward:.0%}, undecided in {share.undirected:.0%}."
+            )
+        return "\n  ".join(map(printable, lines))

@@ -1,0 +1,58 @@
+"""What a blanket says about one column, in words."""
+
+from dataclasses import dataclass
+
+from sepset._errors import format_p, printable
+
+# What the deciding test alone does not say about column y. Where there is an x, it is a neighbour.
+REMARKS = {
+    "collider": "Without {x} that set separates it from {target}, so both are causes of {x}.",
+    "no-collider": "Adding {x} to that set leaves them independent, so it does not share that child.",
+    "shielded": "It seemed to share the child {x}, but the neighbours together leave it independent.",
+    "too-deep": "max_depth ruled out the test of whether it shares the child {x}.",
+    "restored": "Columns outside the blanket had explained it away, but the blanket does not, so it is back.",
+    "required": "The knowledge requires it.",
+    "unsupported": "The data would leave it out, but the knowledge requires it.",
+    "forbidden": "The data would make it a neighbour, but the knowledge rules that out.",
+    "forbidden-collider": "The data would make it another cause of {x}, but the knowledge rules that out.",
+    "not-neighbor": "The knowledge says that it is no neighbour, so it can only be a spouse.",
+}
+_ROLES = {"neighbor": ", as a neighbour (a direct cause or effect)", "spouse": ", as a spouse", "member": ""}
+
+
+@dataclass(frozen=True)
+class Membership:
+    """`p_value`, `given` and `rows` describe the test that decided the column's place."""
+
+    target: str
+    name: str
+    role: str | None  # "neighbor", "spouse", "member" where the method cannot tell which, or None if out
+    separating_set: tuple[str, ...] | None  # None for a member, and where no test separated the two
+    given: tuple[str, ...]
+    p_value: float | None  # None if nothing was testable
+    rows: int | None  # None for an oracle
+    test: str
+    remarks: tuple[str, ...]
+    frequency: float | None
+
+    def __str__(self) -> str:
+        place = f"in the blanket of {self.target}"
+        lines = [
+            f"{self.name} is {place}{_ROLES[self.role]}." if self.role else f"{self.name} is not {place}."
+        ]
+        if self.rows is None:
+            figures = "d-separated" if self.p_value else "d-connected"
+        elif self.p_value is None:
+            figures = f"untestable with {self.rows:,} rows"
+        else:
+            figures = f"{format_p(self.p_value)} ({self.test}, {self.rows:,} rows)"
+        verb = "Weakest test" if self.role == "neighbor" else "Tested"
+        verb = verb if self.separating_set is None else "Separated"
+        lines += [f"{verb} given {listed(self.given) or 'nothing'}: {figures}.", *self.remarks]
+        if self.frequency is not None:
+            lines.append(f"In the blanket in {self.frequency:.0%} of resamples.")
+        return "\n  ".join(map(printable, lines))
+
+
+def listed(names: tuple[str, ...], most: int = 12) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

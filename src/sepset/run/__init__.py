@@ -1,0 +1,1 @@
+"""The one way from options to a result."""

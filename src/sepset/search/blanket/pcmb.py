@@ -1,0 +1,51 @@
+"""PCMB's GetPCD (Peña, Nilsson, Björkegren and Tegnér 2007): admit the candidate hardest to separate."""
+
+import numpy as np
+
+from sepset.ci.requests import Sets
+from sepset.search.blanket.asker import BlanketAsker
+from sepset.search.blanket.evidence import joined
+from sepset.search.blanket.group import Group, cells
+from sepset.search.blanket.plan import Search
+
+
+def get_pcd(asker: BlanketAsker, subjects: np.ndarray) -> list[Search]:
+    """Each subject's neighbours, and perhaps some of its other descendants."""
+    group = Group(asker, subjects)
+    candidates = group.others()
+    members, earlier = np.zeros_like(candidates), None
+    running = np.ones((len(subjects), 1), bool)
+    while running.any():
+        _discard_separable(group, candidates, running, members, earlier)
+        owners, best = group.strongest(candidates & running)
+        if asker.plan.textbook:  # as published, choosing the best takes a pass of its own
+            asker.count_pass(subjects[owners])
+        earlier, running = members.copy(), np.zeros_like(running)
+        running[owners], members[owners, best], candidates[owners, best] = True, True, False
+        _discard_separable(group, members, running, members, earlier)
+    return group.finish(members, (members | candidates) & group.starved)
+
+
+def _discard_separable(
+    group: Group, among: np.ndarray, running: np.ndarray, members: np.ndarray, earlier: np.ndarray | None
+) -> None:
+    """Remove from `among`, all together, the columns that some subset of the members separates.
+
+    Subsets of the `earlier` members have been tried already, and only the textbook asks for them again.
+    """
+    asked = owner, y = cells(among & running)
+    textbook, pools, rows = group.plan.textbook, group.pools(members), len(members)
+    others = pools.sizes()[owner] - members[owner, y]
+    if textbook or earlier is None:
+        going_on = ~np.isnan(group.test("marginal", owner, y, Sets.of([()] * rows)))
+    else:
+        going_on, pools = np.ones(len(y), bool), joined([pools, group.pools(earlier)])
+    for size in range(1, int(min(others.max(initial=0), group.plan.max_depth)) + 1):
+        going_on &= (others >= size) & (textbook | ~group.separated(owner, y))
+        owner, y, others = owner[going_on], y[going_on], others[going_on]
+        if not len(y):
+            break
+        tried = None if textbook else rows + owner
+        going_on = group.test_subsets(owner, y, pools, size, tried, stop_early=not textbook)
+    group.end_pass()
+    among[asked] = ~group.separated(*asked)

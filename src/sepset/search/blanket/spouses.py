@@ -1,0 +1,148 @@
+"""From searches for neighbours to a blanket, for IPC-MB and PCMB: the symmetry check, then the spouses."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from sepset.ci.requests import LOG_P, ROWS, Sets
+from sepset.search.blanket.asker import BlanketAsker
+from sepset.search.blanket.evidence import Tested
+from sepset.search.blanket.ipc_mb import find_can_pc
+from sepset.search.blanket.pcmb import get_pcd
+from sepset.search.blanket.plan import Findings, Search
+from sepset.search.blanket.recheck import confirm_spouses, recheck
+
+
+class _Check(NamedTuple):
+    """Is y dependent on target number `row` once its neighbour x joins the set that separates them?"""
+
+    row: int
+    x: int
+    y: int
+    given: tuple[int, ...]
+
+
+class _Searches(dict[int, Search]):
+    """Each variable's search, run once and charged to the first target that needs it."""
+
+    def __init__(self, asker: BlanketAsker) -> None:
+        self.asker = asker
+        self.step = get_pcd if asker.plan.method == "pcmb" else find_can_pc
+
+    def run(self, needs: Iterable[tuple[int, int]], again: bool = False) -> None:
+        """`needs` holds (target, variable). `again` repeats even the searches that are known."""
+        payers: dict[int, int] = {}
+        needs = [(target, v) for target, v in needs if again or v not in self]
+        for target, variable in needs:
+            payers.setdefault(variable, target)
+        subjects = [variable for _, variable in needs] if again else sorted(payers)
+        self.update(zip(subjects, self.asker.search(self.step, subjects)))
+        ledgers = self.asker.ledgers
+        for variable, target in payers.items():
+            if variable != target and variable in ledgers:
+                spent = ledgers.pop(variable)
+                ledgers[target].tests.update(spent.tests)
+                ledgers[target].untestable += spent.untestable
+                ledgers[target].passes += spent.passes
+
+    def mutual(self, variable: int) -> list[int]:
+        return [y for y in self[variable].kept if variable in self[y].kept]
+
+    def around(self, neighbor: int) -> list[int]:
+        """The possible spouses through this neighbour."""
+        return self.mutual(neighbor) if self.step is get_pcd else self[neighbor].kept
+
+
+def find_by_topology(asker: BlanketAsker) -> list[Findings]:
+    plan, searches = asker.plan, _Searches(asker)
+    targets, rules = plan.targets, plan.rules
+    searches.run((t, t) for t in targets)
+    searches.run((t, x) for t in targets for x in [*searches[t].kept, *rules.neighbors(t)])
+    findings = [_neighbors(asker, target, searches) for target in targets]
+    links = [(row, x) for row, found in enumerate(findings) for x in found.members]
+    if plan.method == "pcmb":  # it checks the symmetry of each neighbour's neighbours too
+        needs = [(targets[row], y) for row, x in links for y in [x, *searches[x].kept]]
+        searches.run(needs, again=plan.textbook)
+
+    checks = []
+    for row, x in links:
+        found, target = findings[row], targets[row]
+        for y in sorted({*searches.around(x), *rules.neighbors(x)}.difference(found.members, [target])):
+            # For a descendant that only the symmetry check removed, this is the set from its own search.
+            separation = found.evidence.test_of(y)
+            if separation.log_p > asker.log_alpha and x not in separation.given:
+                checks.append(_Check(row, x, y, (*separation.given, x)))
+    if plan.textbook:  # one neighbour at a time, and a spouse is not asked about again
+        for _, turn in groupby(checks, lambda check: check.x):
+            _check_spouses(asker, findings, [c for c in turn if c.y not in findings[c.row].shared_children])
+    else:
+        _check_spouses(asker, findings, checks)
+        confirm_spouses(asker, findings)
+    for target, found in zip(targets, findings):
+        for y, children in found.shared_children.items():
+            if rules.required and not any(
+                y in searches.around(x) for x in children
+            ):  # joined by knowledge alone
+                found.remarks[y] = "unsupported", children[:1]
+        for y, x in rules.spouses(target, found.members):
+            if x not in found.shared_children.setdefault(y, []):
+                found.remarks[y] = "required" if found.shared_children[y] else "unsupported", [x]
+                found.shared_children[y].append(x)
+        found.members = [*found.members, *found.shared_children]
+        found.undecided -= found.shared_children.keys()
+    if not plan.textbook:
+        recheck(asker, findings)
+    return findings
+
+
+def _neighbors(asker: BlanketAsker, target: int, searches: _Searches) -> Findings:
+    """Keep the candidates whose own search keeps the target, and then let the knowledge have its say."""
+    own, rules = searches[target], asker.plan.rules
+    neighbors, required = searches.mutual(target), rules.neighbors(target)
+    evidence = replace(own.evidence, later={})
+    found = Findings([], True, evidence, set(own.undecided), set(own.conditioned))
+    for x in own.kept:
+        theirs = searches[x]
+        found.conditioned.update(theirs.conditioned)
+        if theirs.evidence.log_p[target] > own.evidence.log_p[x]:
+            evidence.later[x] = theirs.evidence.test_of(target)
+        if target in theirs.undecided:
+            found.undecided.add(x)
+        elif x not in neighbors:
+            found.undecided.discard(x)
+    for x in required:
+        found.remarks[x] = "required" if x in neighbors or x in found.undecided else "unsupported", []
+    apart = [x for x in neighbors if rules.keeps_apart(target, x)]
+    found.remarks.update({x: ("forbidden", []) for x in apart})
+    found.undecided.difference_update(required, apart)
+    found.members = sorted({*neighbors, *required}.difference(apart))
+    return found
+
+
+def _check_spouses(asker: BlanketAsker, findings: list[Findings], checks: list[_Check]) -> None:
+    plan, log_alpha = asker.plan, asker.log_alpha
+    for check in checks:
+        if len(check.given) > plan.max_depth:
+            findings[check.row].remarks.setdefault(check.y, ("too-deep", [check.x]))
+    if not (checks := [check for check in checks if len(check.given) <= plan.max_depth]):
+        return
+    owner, _, others, given = zip(*checks)
+    targets, rows = np.array(plan.targets), np.array(owner)
+    replies = asker.ask("spouses", targets, rows, np.array(others), Sets.of(given), np.arange(len(checks)))
+    asker.count_pass(targets[np.unique(rows[asker.counted(replies.counts) > 0])])
+    for (row, x, y, z), (log_p, used) in zip(checks, replies.answers[:, [LOG_P, ROWS]].tolist()):
+        found = findings[row]
+        if log_p > log_alpha:
+            found.remarks.setdefault(y, ("no-collider", [x]))
+        elif not log_p <= log_alpha:
+            found.undecided.add(y)
+        elif plan.rules.allows(plan.targets[row], x) and plan.rules.allows(y, x):
+            if y not in found.shared_children or log_p < found.evidence.later[y].log_p:
+                found.evidence.later[y] = Tested(log_p, int(used), z)
+                found.remarks[y] = "collider", [x]
+            found.shared_children.setdefault(y, []).append(x)
+        elif y not in found.shared_children:
+            found.remarks[y] = "forbidden-collider", [x]

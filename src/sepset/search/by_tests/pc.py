@@ -1,0 +1,126 @@
+"""PC, PC-stable and P3PC: from the complete graph to a skeleton and its colliders."""
+
+import math
+
+import numpy as np
+
+from sepset.ci.asker import Asker
+from sepset.ci.cost import Ledger
+from sepset.ci.requests import LOG_P, Sets
+from sepset.ci.tester import Tester
+from sepset.parallel.pool import Pool
+from sepset.search.by_tests.screen import screen_pairs, seek_separators
+from sepset.search.by_tests.skeleton import Edges, possible_parents, thin
+from sepset.search.colliders import find_colliders
+from sepset.search.evidence import NOTHING, Evidence, EvidenceLog, Unrecorded, among, pair_keys
+from sepset.search.plan import Findings, IndexPair, Plan
+
+_PLENTY_OF_ROWS = 20  # per column
+_CLEAR_P = 0.1
+
+
+def search_pc(plan: Plan, tester: Tester, screener: Tester | None, pool: Pool) -> Findings:
+    ledger, log = Ledger(), EvidenceLog(tester.variables)
+    # Only the re-check and the audit of knowledge ask a question twice.
+    cache = not plan.textbook and (screener is not None or plan.constraints is not None)
+    asker = Asker(tester, pool, ledger, plan.alpha, cache)
+    ledger.begin_pass("marginal")
+    sweep = asker.every_pair(given_all=False)
+    log.add_sweep("marginal", sweep)
+    dependent = edges = sweep.x, sweep.y
+    if plan.constraints is not None:
+        edges = _where(edges, plan.constraints.open_pairs(*edges))
+    evidence = Evidence(log.weakest(), Unrecorded.of_sweep(sweep, tester, NOTHING))
+    findings = Findings([], (), evidence, ledger, tester.settings)
+
+    if screener is not None:
+        edges = _p3pc(asker, Asker(screener, pool, ledger, plan.alpha), edges, log, plan, findings)
+    else:
+        if plan.textbook:  # as published, a dependent pair is tested again from its other end
+            asker.listed(edges[1], edges[0], Sets.of([()]), 0)
+        edges = thin(asker, edges, log, plan)
+    findings.edges = _listed(edges)
+    if plan.constraints is not None:
+        _audit_knowledge(asker, dependent, edges, log, plan, findings)
+    findings.evidence = Evidence(log.weakest(), evidence.unrecorded)
+    findings.colliders = find_colliders(findings)
+    return findings
+
+
+def _p3pc(
+    asker: Asker, screener: Asker, edges: Edges, log: EvidenceLog, plan: Plan, findings: Findings
+) -> Edges:
+    removed = np.zeros(len(edges[0]), bool)
+    if log.variables <= plan.c2:
+        findings.notes.append(f"With {plan.c2} variables or fewer there is no large set to screen on.")
+    elif obstacle := screener.tester.large_set_obstacle():
+        findings.warnings.append(
+            f"The large-set screen was skipped for lack of power: {obstacle}. PC-stable ran alone."
+        )
+    else:
+        removed, answers, left_out = screen_pairs(screener, edges, plan)
+    kept = thin(asker, _where(edges, ~removed), log, plan, first_size=0 if plan.textbook else 1)
+    if not removed.any():
+        return kept
+
+    doubted = removed & _in_doubt(answers[:, LOG_P], screener.tester, plan)
+    trusted = removed & ~doubted
+    log.add("screen", *_where(edges, trusted), answers[trusted], Sets.of_rows(left_out[trusted]))
+    pools = possible_parents(log.variables, kept, plan)
+    restored = np.zeros_like(removed)
+    if doubted.any():
+        restored[doubted] = ~seek_separators(asker, _where(edges, doubted), pools, log, "re-check", plan)
+    findings.screened = np.array(_where(edges, removed & ~restored))
+    if not restored.any():
+        return kept
+    findings.notes.append(
+        f"The re-check put back {restored.sum():,} of the {removed.sum():,} screened pairs."
+    )
+    size = log.variables
+    return thin(
+        asker,
+        _where(edges, restored | among(pair_keys(size, *edges), pair_keys(size, *kept))),
+        log,
+        plan,
+    )
+
+
+def _in_doubt(log_p: np.ndarray, screener: Tester, plan: Plan) -> np.ndarray:
+    """Which of the screen's verdicts must be confirmed on small sets.
+
+    With plenty of rows a clear verdict is better than a small set's, unless the small-set test
+    is another one, which may see what the screen cannot.
+    """
+    if plan.textbook or screener.settings.name == "oracle":
+        return np.zeros(len(log_p), bool)
+    if plan.screen == plan.test and screener.table.rows >= _PLENTY_OF_ROWS * screener.width:
+        return log_p < math.log(max(_CLEAR_P, 2 * plan.alpha))
+    return np.ones(len(log_p), bool)
+
+
+def _audit_knowledge(
+    asker: Asker, dependent: Edges, edges: Edges, log: EvidenceLog, plan: Plan, findings: Findings
+) -> None:
+    """Test what knowledge settled: orientation needs their sets, and users must hear of a clash."""
+    assert plan.constraints is not None
+    settled = _where(dependent, ~plan.constraints.open_pairs(*dependent))
+    allowed = plan.constraints.allowed
+    required = allowed[settled] | allowed[settled[::-1]]
+    pools = possible_parents(log.variables, edges, plan)
+    apart, joined = _where(settled, ~required), _where(settled, required)
+    separable = seek_separators(asker, apart, pools, log, "knowledge", plan)
+    findings.unexplained = set(_listed(_where(apart, ~separable)))
+    separable = seek_separators(asker, joined, pools, log, "knowledge", plan, thorough=False)
+    supported = set(_listed(_where(joined, ~separable)))
+    findings.unsupported = [
+        (a, b) for a, b in plan.constraints.required if (min(a, b), max(a, b)) not in supported
+    ]
+    findings.edges += [(min(pair), max(pair)) for pair in plan.constraints.required]
+
+
+def _where(edges: Edges, chosen: np.ndarray) -> Edges:
+    return edges[0][chosen], edges[1][chosen]
+
+
+def _listed(edges: Edges) -> list[IndexPair]:
+    return list(zip(edges[0].tolist(), edges[1].tolist()))

@@ -1,0 +1,1 @@
+"""What tests and scores share: moments, features, counts and tails."""

@@ -1,0 +1,142 @@
+"""The second moments that the Fisher-z test, the block test and their scores read."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from sepset._kernel import leaf, routine
+from sepset._memory import require_memory
+from sepset.data.table import Table
+from sepset.parallel.pool import Pool
+from sepset.stats.features import Features, build_features, gram_matrix
+
+VANISHED = 1e-11  # a variance below this, of an original 1, is rounding error
+_NOTHING = np.empty((0, 0))
+_CACHED_PRODUCTS = 1 << 16
+
+
+class Products(NamedTuple):
+    """Where a kernel finds the mean product of two features."""
+
+    matrix: np.ndarray  # all of them; empty in a local search, which works them out from `values`
+    values: np.ndarray
+    ridge: float
+    cache_keys: np.ndarray
+    cache: np.ndarray
+
+
+@routine
+def dot(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
+    """Row i of a times row j of b. Four running sums let the additions overlap."""
+    s0 = s1 = s2 = s3 = 0.0
+    length = a.shape[1]
+    for quad in range(length >> 2):
+        t = 4 * quad
+        s0 += a[i, t] * b[j, t]
+        s1 += a[i, t + 1] * b[j, t + 1]
+        s2 += a[i, t + 2] * b[j, t + 2]
+        s3 += a[i, t + 3] * b[j, t + 3]
+    for t in range(length & ~3, length):
+        s0 += a[i, t] * b[j, t]
+    return (s0 + s1) + (s2 + s3)
+
+
+@leaf
+def product(products: Products, i: int, j: int) -> float:
+    if len(products.matrix):
+        return products.matrix[np.uint64(i), np.uint64(j)]
+    return _local_product(products.values, products.cache_keys, products.cache, i, j) + products.ridge * (
+        i == j
+    )
+
+
+@routine
+def _local_product(values: np.ndarray, keys: np.ndarray, cache: np.ndarray, i: int, j: int) -> float:
+    key = min(i, j) * len(values) + max(i, j)
+    slot = (key * 0x9E3779B1 >> 16) & (len(keys) - 1)
+    if keys[slot] != key:
+        keys[slot], cache[slot] = key, dot(values, i, values, j) / values.shape[1]
+    return cache[slot]
+
+
+class Moments:
+    """A table's features and their covariance. What only large sets need is computed on first use."""
+
+    def __init__(
+        self, table: Table, curved: bool | np.ndarray, ridge: float, local: bool, pool: Pool
+    ) -> None:
+        self.table, self.ridge = table, ridge
+        self.has_gaps = bool(table.gaps.any())
+        self.present = np.empty((0, table.rows), bool)
+        self._lock = threading.RLock()
+        self._covariance: np.ndarray | None = None
+        self._precision: np.ndarray | None = None
+        if table.correlation is not None:
+            self.features = Features(_NOTHING, np.arange(len(table.names) + 1), np.zeros(len(table.names)))
+            self.gram = np.array(table.correlation, order="C")
+        else:
+            self.features = build_features(table, curved, pool)
+            self.gram = _NOTHING if local else gram_matrix(self.features.values, pool)
+        self.gram[np.diag_indices_from(self.gram)] += ridge
+        if self.has_gaps:
+            self.present = np.array([table.present(v) for v in range(len(table.names))])
+        elif not local:
+            self.features = self.features._replace(values=_NOTHING)  # the matrix says it all
+
+    @property
+    def starts(self) -> np.ndarray:
+        return self.features.starts
+
+    def products(self, matrix: np.ndarray) -> Products:
+        slots = 0 if len(matrix) else _CACHED_PRODUCTS
+        return Products(matrix, self.features.values, self.ridge, np.full(slots, -1), np.empty(slots))
+
+    def covariance(self, pool: Pool) -> np.ndarray:
+        """The covariance of all features, estimated from every row even if none is complete."""
+        with self._lock:
+            if self._covariance is None:
+                self._covariance = self.gram
+                if self.has_gaps:
+                    from sepset.stats.gap_filling import covariance_despite_gaps
+
+                    require_memory(24 * self.gram.nbytes, "Filling the gaps", "Use method='pc-stable'.")
+                    self._covariance = covariance_despite_gaps(self.features, self.present, self.gram, pool)
+                    self._covariance[np.diag_indices_from(self.gram)] += self.ridge
+            return self._covariance
+
+    def precision(self, pool: Pool) -> np.ndarray:
+        """The covariance's inverse, scaled to a unit diagonal."""
+        with self._lock:
+            if self._precision is None:
+                require_memory(4 * self.gram.nbytes, "Testing large sets", "Use method='pc-stable'.")
+                inverse = _inverse(self.covariance(pool))
+                spread = np.sqrt(np.diag(inverse))
+                inverse /= spread
+                inverse /= spread[:, None]
+                self._precision = inverse
+            return self._precision
+
+    def rows_together(self) -> np.ndarray:
+        """For each pair of variables, the rows that have both; empty for a table without gaps."""
+        if not self.has_gaps:
+            return _NOTHING
+        present: np.ndarray = self.present.astype(np.float32 if self.table.rows < 1 << 24 else np.float64)
+        return (present @ present.T).astype(np.float64)
+
+
+def _inverse(covariance: np.ndarray) -> np.ndarray:
+    """Invert with the least ridge that copes with any exact linear relation."""
+    from scipy.linalg import lapack
+
+    from sepset.parallel.pool import single_threaded_blas
+
+    with single_threaded_blas:  # again, since the import may have loaded SciPy's own BLAS
+        for ridge in (0, 1e-8, 1e-6, 1e-4, 1e-2, 1):
+            shifted = covariance.copy()
+            shifted[np.diag_indices_from(shifted)] += ridge
+            factor, failed = lapack.dpotrf(shifted.T, lower=True, overwrite_a=True)
+            if not failed and np.diag(factor).min() > 1e-5:
+                break
+        half = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+    return np.ascontiguousarray(half + np.tril(half, -1).T)

@@ -1,0 +1,99 @@
+"""Each score's step against the same score worked out plainly."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import gammaln
+from support import sampled
+
+import sepset
+from sepset.ci.requests import Sets
+from sepset.ci.tester import Setup
+from sepset.data.check.prepare import prepare
+from sepset.graph.equivalence import chain_components, component_parents, cpdag_of
+from sepset.parallel.pool import Pool
+from sepset.search.by_score.climb import Climber
+from sepset.search.by_score.moves import REFIT
+from sepset.search.by_score.scored_dag import ScoredDag, merged
+
+ROWS, NODES = 6400, 7  # at these rows every coefficient costs ln N
+
+
+def plain_score(frame, y, parents):
+    names = frame.columns[list(parents)].tolist()
+    prior = 2 * math.log(NODES) * len(names)
+    if (frame.dtypes == "category").all():
+
+        def evidence(columns):
+            """The log marginal likelihood of these columns' joint table."""
+            if not columns:
+                return gammaln(30 + ROWS) - gammaln(30)
+            cells = frame[columns].value_counts().reset_index(name="count")
+            expected = 30 * math.prod(
+                frame[c].value_counts(normalize=True)[cells[c]].to_numpy() for c in columns
+            )
+            return (gammaln(expected + cells["count"]) - gammaln(expected)).sum()
+
+        return prior + 5 * len(names) - 2 * (evidence([*names, frame.columns[y]]) - evidence(names))
+
+    def columns(names):
+        return pd.get_dummies(frame[names], drop_first=True).to_numpy(float) if names else np.empty((ROWS, 0))
+
+    effect, design = columns([frame.columns[y]]), np.column_stack([np.ones(ROWS), columns(names)])
+    left = effect - design @ np.linalg.lstsq(design, effect, rcond=None)[0]
+    volumes = [np.linalg.slogdet(np.atleast_2d(np.cov(values.T)))[1] for values in (left, effect)]
+    return ROWS * (volumes[0] - volumes[1]) + math.log(ROWS) * effect.shape[1] * (design.shape[1] - 1) + prior
+
+
+@pytest.fixture(params=["linear", "mixed", "categorical"])
+def case(request):
+    frame = sampled(request.param, 5, nodes=NODES, rows=ROWS, degree=3)[0]
+    test = {"linear": sepset.ci.FisherZ(), "mixed": sepset.ci.Block(linear=True)}.get(
+        request.param, sepset.ci.G2()
+    )
+    return frame, Climber(test._bind(prepare(frame, keep_order=True)[0], Setup(), Pool()), None, [0])
+
+
+def test_scores_match(case):
+    frame, climber = case
+    rng = np.random.default_rng(0)
+    for size in (0, 1, 1, 2, 3, 5):
+        y, *parents = rng.choice(NODES, size + 1, replace=False).tolist()
+        assert climber._scores([y], [parents])[0] == pytest.approx(plain_score(frame, y, parents), abs=0.2)
+
+
+@pytest.mark.parametrize("full", [False, True])
+def test_a_refit_takes_the_plain_greedy_path(case, full):
+    frame, climber = case
+    start = [set(range(y if full else 0)) for y in range(NODES)]
+    climber._adopt(start, np.arange(NODES))
+    climber._do(REFIT, climber.everyone, Sets.of([range(NODES)]))
+    for y, parents in enumerate(start):
+        while True:
+            best = min(
+                [parents, *(parents ^ {x} for x in range(y))], key=lambda p, y=y: plain_score(frame, y, p)
+            )
+            if best == parents:
+                break
+            parents = best
+        assert climber._dag()[y] == parents
+
+
+def test_equivalent_dags_score_alike(case):
+    _, climber = case
+    dag = [set(), {0}, {0, 1}, {2}, {2}, set(), {4, 5}]
+    graph = cpdag_of(dag)
+    families = {}
+    for nodes in chain_components(graph):
+        families |= component_parents(graph, nodes, nodes[-1:])
+    twin = [families[y] for y in range(NODES)]
+    assert twin != dag
+    assert climber._scored(twin).score == pytest.approx(climber._scored(dag).score, abs=0.05)
+
+
+def test_merging_takes_the_better_of_each_part():
+    first = ScoredDag([set(), {0}, set(), set()], np.array([0.0, -5.0, 0.0, 0.0]))
+    second = ScoredDag([set(), set(), set(), {2}], np.array([0.0, 0.0, 0.0, -3.0]))
+    assert merged(first, second, 1e-9).parents == [set(), {0}, set(), {2}]
