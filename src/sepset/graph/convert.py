@@ -3,8 +3,9 @@
 import heapq
 from typing import TYPE_CHECKING, Any
 
-from sepset._errors import InputError, quoted, unknown
-from sepset.graph.graph import Graph, Pair, find_cycle
+from sepset._errors import quoted, unknown
+from sepset.graph.graph import Graph, Pair, refuse_cycle
+from sepset.graph.pdag import Pdag
 
 if TYPE_CHECKING:
     import networkx
@@ -12,21 +13,24 @@ if TYPE_CHECKING:
 
     from sepset.graph.formats.edges import EdgeValues
 
-# A[i, j] and A[j, i] for i -> j, then both of them for i - j.
-_CONVENTIONS = {"bnlearn": (1, 0, 1), "pcalg": (0, 1, 1), "causal-learn": (-1, 1, -1)}
+_CONVENTIONS = {  # A[i, j] and A[j, i] for an edge from i to j
+    "bnlearn": {"->": (1, 0), "--": (1, 1)},
+    "pcalg": {"->": (0, 1), "--": (1, 1)},
+    "causal-learn": {"->": (-1, 1), "--": (-1, -1)},
+}
 
 
 def to_networkx(graph: Graph, values: "EdgeValues | None" = None) -> "networkx.DiGraph":
     import networkx
 
-    from sepset.graph.formats.edges import edges_of
+    from sepset.graph.formats.edges import KIND_NAMES, edges_of
 
     network: networkx.DiGraph = networkx.DiGraph()
     network.add_nodes_from(graph.nodes)
-    for edge, numbers in edges_of(graph, values or {}):
-        network.add_edge(edge.start, edge.end, type=edge.kind, **numbers)
-        if not edge.directed:
-            network.add_edge(edge.end, edge.start, type=edge.kind, **numbers)
+    for a, b, kind, numbers in edges_of(graph, values or {}):
+        network.add_edges_from(
+            [(a, b), (b, a)] if kind == "--" else [(a, b)], type=KIND_NAMES[kind], **numbers
+        )
     return network
 
 
@@ -36,12 +40,10 @@ def to_adjacency(graph: Graph, convention: str) -> "pandas.DataFrame":
 
     if convention not in _CONVENTIONS:
         raise unknown("convention", convention, _CONVENTIONS)
-    forward, backward, both = _CONVENTIONS[convention]
     matrix = np.zeros((len(graph.nodes),) * 2, int)
-    for pairs, entries in ((graph.directed, (forward, backward)), (graph.undirected, (both, both))):
-        for a, b in pairs:
-            i, j = graph._index[a], graph._index[b]
-            matrix[i, j], matrix[j, i] = entries
+    for a, b, kind in graph.edges:
+        i, j = graph._index[a], graph._index[b]
+        matrix[i, j], matrix[j, i] = _CONVENTIONS[convention][kind]
     return pandas.DataFrame(matrix, index=list(graph.nodes), columns=list(graph.nodes))
 
 
@@ -59,8 +61,7 @@ def to_dag(graph: Graph) -> "tuple[networkx.DiGraph, list[str]]":
     """One DAG with this graph's edges and arrows, and any warning about it."""
     import networkx
 
-    if cycle := find_cycle(graph.directed):
-        raise InputError(f"The arrows form a cycle: {' -> '.join(map(repr, cycle))}. Remove one of them.")
+    refuse_cycle(graph.directed)
     chosen, colliders = _choose_arrows(graph)
     dag: networkx.DiGraph = networkx.DiGraph()
     dag.add_nodes_from(graph.nodes)
@@ -78,17 +79,10 @@ def _choose_arrows(graph: Graph) -> tuple[list[Pair], list[str]]:
 
     Prefer one where that makes no new collider. Also returns the nodes where it could not be avoided.
     """
-    lines: list[set[int]] = [set() for _ in graph.nodes]
-    for a, b in graph.undirected:
-        lines[graph._index[a]].add(graph._index[b])
-        lines[graph._index[b]].add(graph._index[a])
-    parents = graph._parents()
-    adjacent = [line | causes for line, causes in zip(lines, parents)]
-    children = [0] * len(graph.nodes)
-    for node, causes in enumerate(parents):
-        for cause in causes:
-            adjacent[cause].add(node)
-            children[cause] += 1
+    left = Pdag(len(graph.nodes), (graph._positions(edge[:2]) for edge in graph.edges))
+    for arrow in graph.directed:
+        left.direct(*graph._positions(arrow))
+    lines, adjacent, children = left.undirected, left.adjacent, left.children
 
     def makes_collider(node: int) -> bool:
         return any(
@@ -96,7 +90,7 @@ def _choose_arrows(graph: Graph) -> tuple[list[Pair], list[str]]:
         )
 
     # Removing a node can only clear a neighbour's collider, so its newest entry comes out first.
-    queue = sorted((makes_collider(node), -node) for node, count in enumerate(children) if not count)
+    queue = sorted((makes_collider(node), -node) for node, effects in enumerate(children) if not effects)
     removed: set[int] = set()
     arrows: list[Pair] = []
     colliders = []
@@ -109,9 +103,8 @@ def _choose_arrows(graph: Graph) -> tuple[list[Pair], list[str]]:
             colliders.append(graph.nodes[node])
         arrows += [(graph.nodes[other], graph.nodes[node]) for other in sorted(lines[node])]
         for other in adjacent[node]:
-            adjacent[other].remove(node)
-            lines[other].discard(node)
-            children[other] -= other in parents[node]
+            for ends in (adjacent, lines, children):
+                ends[other].discard(node)
             if not children[other]:
                 heapq.heappush(queue, (makes_collider(other), -other))
     return arrows, colliders

@@ -165,3 +165,8 @@ def find_cycle(arrows: Iterable[Pair]) -> list[str]:
     except CycleError as error:
         return list(error.args[1])
     return []
+
+
+def refuse_cycle(arrows: Iterable[Pair], called: str = "arrows") -> None:
+    if cycle := find_cycle(arrows):
+        raise InputError(f"The {called} form a cycle: {' -> '.join(map(repr, cycle))}. Remove one of them.")

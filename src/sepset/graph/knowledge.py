@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sepset._errors import InputError
-from sepset.graph.graph import Pair, find_cycle, name_pair
+from sepset.graph.graph import Pair, name_pair, refuse_cycle
 
 
 @dataclass(frozen=True, init=False)
@@ -40,9 +40,7 @@ class Knowledge:
         if both := sorted(set(self.required) & set(self.forbidden)):
             a, b = both[0]
             raise InputError(f"The knowledge both requires and forbids {a!r} -> {b!r}. Remove one of them.")
-        if cycle := find_cycle(self.required):
-            path = " -> ".join(map(repr, cycle))
-            raise InputError(f"The required arrows form a cycle: {path}. Remove one of them.")
+        refuse_cycle(self.required, "required arrows")
         for a, b in self.required:
             if a in tier_of and b in tier_of and tier_of[a] > tier_of[b]:
                 raise InputError(

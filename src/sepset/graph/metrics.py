@@ -117,8 +117,7 @@ def _match_names(found: Graph, true: Graph) -> list[str]:
 
 def _edges(graph: Graph) -> dict[frozenset[str], Pair | None]:
     """Each joined pair, with its arrow if it has one."""
-    edges: dict[frozenset[str], Pair | None] = dict.fromkeys(map(frozenset, graph.undirected))
-    return edges | {frozenset(arrow): arrow for arrow in graph.directed}
+    return {frozenset((a, b)): (a, b) if kind == "->" else None for a, b, kind in graph.edges}
 
 
 def _share(part: int, whole: int) -> float:

@@ -1,17 +1,21 @@
 """What GraphML and GML share: networkx reads and writes both, as nodes and edges with attributes."""
 
+from collections.abc import Callable
 from typing import Any
 
-from sepset.graph.formats.edges import Edge, graph_of, merge_opposites
+from sepset.graph.formats.edges import merge_opposites
 from sepset.graph.formats.source import Malformed
 from sepset.graph.graph import Graph
 
-# networkx's readers let these out for a damaged file, beside their own error.
-READER_ERRORS = (ValueError, LookupError, TypeError, AttributeError, SyntaxError)
 
+def from_networkx(format_name: str, parse: Callable[[Any], Any]) -> Graph:
+    """`parse` is given networkx. igraph and Gephi number the nodes, and name them in `name` or `label`."""
+    import networkx
 
-def from_networkx(network: Any) -> Graph:
-    """igraph and Gephi number the nodes, and keep their names in `name` or `label`."""
+    try:
+        network = parse(networkx)
+    except (networkx.NetworkXError, ValueError, LookupError, TypeError, AttributeError, SyntaxError) as error:
+        raise Malformed(f"It is not {format_name} that networkx can read ({str(error)[:200]}).") from None
     names = {}
     for node, attributes in network.nodes(data=True):
         name = attributes.get("name", attributes.get("label", node))
@@ -19,7 +23,7 @@ def from_networkx(network: Any) -> Graph:
             raise Malformed(f"The node {node!r} has more than one name. Keep one.")
         names[node] = str(name)
     edges = [
-        Edge(names[a], names[b], network.is_directed() and str(kind).lower() != "undirected")
+        (names[a], names[b], "->" if network.is_directed() and str(kind).lower() != "undirected" else "--")
         for a, b, kind in network.edges(data="type")
     ]
-    return graph_of(names.values(), merge_opposites(edges))
+    return Graph(names.values(), edges=merge_opposites(edges))

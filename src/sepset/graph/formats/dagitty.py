@@ -4,9 +4,9 @@ import re
 from itertools import product
 from typing import NamedTuple
 
-from sepset.graph.formats.edges import Edge, EdgeValues, edges_of, graph_of, unsupported_edge
+from sepset.graph.formats.edges import EdgeValues, edges_of, unsupported_edge
 from sepset.graph.formats.source import Malformed, excerpt, line_at
-from sepset.graph.graph import Graph
+from sepset.graph.graph import Edge, Graph
 
 START = re.compile(r"\s*+(?:strict\s+)?(dag|pdag|mag|pag|digraph|graph)\b", re.I)
 MOST_EDGES = 2_000_000  # `{a b} -> {c d}` multiplies
@@ -34,7 +34,7 @@ def parse(text: str) -> Graph:
     parser.accept("name")  # the graph's own
     nodes = parser.group()
     parser.expect("end", "the end of the file")
-    return graph_of(nodes, parser.edges)
+    return Graph(nodes, edges=parser.edges)
 
 
 class _Parser:
@@ -92,7 +92,7 @@ class _Parser:
         for a, b in product(left, right):
             if mark.text not in ("->", "<-", "--"):
                 raise unsupported_edge(a, mark.text, b, line_at(self.text, mark.position))
-            self.edges.append(Edge(b, a, True) if mark.text == "<-" else Edge(a, b, mark.text == "->"))
+            self.edges.append((b, a, "->") if mark.text == "<-" else (a, b, mark.text))
 
 
 def _token(match: re.Match[str]) -> _Token:
@@ -103,9 +103,9 @@ def _token(match: re.Match[str]) -> _Token:
 
 def render(graph: Graph, values: EdgeValues) -> str:
     lines = ["pdag {" if graph.undirected else "dag {", *map(_written, graph.nodes)]
-    for edge, numbers in edges_of(graph, values):
+    for a, b, kind, numbers in edges_of(graph, values):
         attributes = ",".join(f'{key}="{number!r}"' for key, number in numbers.items())
-        line = f"{_written(edge.start)} {'->' if edge.directed else '--'} {_written(edge.end)}"
+        line = f"{_written(a)} {kind} {_written(b)}"
         lines.append(f"{line} [{attributes}]" if attributes else line)
     return "\n".join([*lines, "}\n"])
 

@@ -5,9 +5,9 @@ import re
 from typing import Any
 from urllib.parse import quote, unquote
 
-from sepset.graph.formats.edges import Edge, EdgeValues, edges_of, graph_of, merge_opposites, unsupported_edge
+from sepset.graph.formats.edges import EdgeValues, edges_of, merge_opposites, unsupported_edge
 from sepset.graph.formats.source import Malformed
-from sepset.graph.graph import Graph
+from sepset.graph.graph import Edge, Graph
 
 # Graphviz reserves a leading % and cannot quote every backslash. Such a node gets a stand-in
 # identifier, and its name goes in this attribute, percent-encoded.
@@ -34,7 +34,7 @@ def parse(text: str) -> Graph:
     default = "forward" if dot.is_directed() else "none"
     shown = [edge for edge in dot.edges() if "invis" not in (edge.attr.get("style") or "")]
     edges = [_edge(names[edge[0]], names[edge[1]], edge.attr, default) for edge in shown]
-    return graph_of(names.values(), merge_opposites(edges))
+    return Graph(names.values(), edges=merge_opposites(edges))
 
 
 def _names(nodes: list[Any]) -> dict[str, str]:
@@ -53,7 +53,7 @@ def _edge(tail: str, head: str, attributes: Any, default: str) -> Edge:
     if "odot" in (at_tail, at_head) or "none" not in (at_tail, at_head):
         marks = {"odot": "oo", "none": "--"}
         raise unsupported_edge(tail, f"{marks.get(at_tail, '<>')[0]}-{marks.get(at_head, '<>')[1]}", head)
-    return Edge(head, tail, True) if at_tail != "none" else Edge(tail, head, at_head != "none")
+    return (head, tail, "->") if at_tail != "none" else (tail, head, "--" if at_head == "none" else "->")
 
 
 def render(graph: Graph, values: EdgeValues) -> str:
@@ -72,11 +72,11 @@ def render(graph: Graph, values: EdgeValues) -> str:
         if attributes or "&" in name:
             attributes["label"] = _label(name)
         dot.add_node(identifiers[name], **attributes)
-    for edge, numbers in edges_of(graph, values):
+    for a, b, kind, numbers in edges_of(graph, values):
         attributes = {key: repr(number) for key, number in numbers.items()}
-        if not edge.directed:
+        if kind == "--":
             attributes["dir"] = "none"
-        dot.add_edge(identifiers[edge.start], identifiers[edge.end], **attributes)
+        dot.add_edge(identifiers[a], identifiers[b], **attributes)
     return str(dot.to_string())
 
 

@@ -5,15 +5,15 @@ import io
 import re
 from collections.abc import Iterator
 
-from sepset.graph.formats.edges import Edge, EdgeValues, edges_of, graph_of, merge_opposites
+from sepset.graph.formats.edges import KIND_NAMES, EdgeValues, edges_of, merge_opposites
 from sepset.graph.formats.source import Malformed, excerpt
 from sepset.graph.graph import Graph
 
 _END_COLUMNS = (("from", "to"), ("source", "target"), ("cause", "effect"), ("parent", "child"))
 _KIND_COLUMNS = ("type", "directed", "kind", "edge", "interaction")
-_IS_ARROW = {
-    **dict.fromkeys(("directed", "->", "-->", "true", "1"), True),
-    **dict.fromkeys(("undirected", "--", "---", "false", "0"), False),
+_KINDS = {
+    **dict.fromkeys(("directed", "->", "-->", "true", "1"), "->"),
+    **dict.fromkeys(("undirected", "--", "---", "false", "0"), "--"),
 }
 # A formula's start, or nothing at all. Apostrophes before either count too, so that guarding can be undone.
 _NEEDS_GUARD = re.compile(r"'*(?:\s*[=+\-@]|[\t\r]|\Z)")
@@ -44,11 +44,11 @@ def parse(text: str) -> Graph:
             raise Malformed("An edge lacks one of its ends. Fill it in.", line)
         nodes.update(dict.fromkeys(_unguard(cell) for cell in (start, end) if cell))
         if end:
-            directed = True if kind is None else _IS_ARROW.get(_unguard(mark).lower())
-            if directed is None:
+            edge = "->" if kind is None else _KINDS.get(_unguard(mark).lower())
+            if edge is None:
                 raise Malformed(f"Unknown type of edge {excerpt(mark)}. Write directed or undirected.", line)
-            edges.append(Edge(_unguard(start), _unguard(end), directed))
-    return graph_of(nodes, merge_opposites(edges))
+            edges.append((_unguard(start), _unguard(end), edge))
+    return Graph(nodes, edges=merge_opposites(edges))
 
 
 def _header_and_rows(text: str) -> tuple[list[str], list[int], Iterator[tuple[int, list[str]]]]:
@@ -81,13 +81,13 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 def render(graph: Graph, values: EdgeValues) -> str:
     edges = list(edges_of(graph, values))
-    columns = list(dict.fromkeys(key for _, numbers in edges for key in numbers))
-    joined = {name for edge, _ in edges for name in (edge.start, edge.end)}
+    columns = list(dict.fromkeys(key for *_, numbers in edges for key in numbers))
+    joined = {name for edge in edges for name in edge[:2]}
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(["from", "to", "type", *columns])
-    for edge, numbers in edges:
-        writer.writerow([guard(edge.start), guard(edge.end), edge.kind, *map(numbers.get, columns)])
+    for a, b, kind, numbers in edges:
+        writer.writerow([guard(a), guard(b), KIND_NAMES[kind], *map(numbers.get, columns)])
     writer.writerows([guard(name), *[""] * (2 + len(columns))] for name in graph.nodes if name not in joined)
     return text.getvalue()
 

@@ -1,20 +1,13 @@
 """GML, through networkx."""
 
 from sepset.graph.convert import to_networkx
-from sepset.graph.formats.attributed import READER_ERRORS, from_networkx
+from sepset.graph.formats.attributed import from_networkx
 from sepset.graph.formats.edges import EdgeValues
-from sepset.graph.formats.source import Malformed
 from sepset.graph.graph import Graph
 
 
 def parse(text: str) -> Graph:
-    import networkx
-
-    try:
-        network = networkx.parse_gml(text, label=None)
-    except (networkx.NetworkXError, *READER_ERRORS) as error:
-        raise Malformed(f"It is not GML that networkx can read ({str(error)[:200]}).") from None
-    return from_networkx(network)
+    return from_networkx("GML", lambda networkx: networkx.parse_gml(text, label=None))
 
 
 def render(graph: Graph, values: EdgeValues) -> str:

@@ -4,15 +4,13 @@ import io
 import re
 
 from sepset.graph.convert import to_networkx
-from sepset.graph.formats.attributed import READER_ERRORS, from_networkx
+from sepset.graph.formats.attributed import from_networkx
 from sepset.graph.formats.edges import EdgeValues
 from sepset.graph.formats.source import Malformed, line_at
 from sepset.graph.graph import Graph
 
 
 def parse(text: str) -> Graph:
-    import networkx
-
     # Entities can only be declared in a DOCTYPE. The parser gets this same text, not bytes to decode anew.
     if (position := text.find("<!DOCTYPE")) >= 0:
         raise Malformed(
@@ -20,11 +18,7 @@ def parse(text: str) -> Graph:
         )
     if len(re.findall(r"<(?:\w+:)?graph[\s/>]", text)) > 1:
         raise Malformed("It holds several graphs, or nested ones. Save one flat graph.")
-    try:
-        network = networkx.parse_graphml(text, force_multigraph=True)
-    except (networkx.NetworkXError, *READER_ERRORS) as error:
-        raise Malformed(f"It is not GraphML that networkx can read ({error}).") from None
-    return from_networkx(network)
+    return from_networkx("GraphML", lambda networkx: networkx.parse_graphml(text, force_multigraph=True))
 
 
 def render(graph: Graph, values: EdgeValues) -> str:

@@ -9,10 +9,6 @@ from sepset.graph.formats.source import Malformed
 from sepset.graph.graph import Graph
 
 
-def parse(text: str) -> Graph:
-    return parse_with_origin(text)[0]
-
-
 def parse_with_origin(text: str) -> tuple[Graph, bool]:
     """The graph, and whether the file is a search's saved result."""
     try:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 
 from sepset._errors import unknown
-from sepset.graph.formats.edges import Edge, EdgeValues, edges_of, graph_of, unsupported_edge
+from sepset.graph.formats.edges import EdgeValues, unsupported_edge
 from sepset.graph.formats.source import Malformed, excerpt
-from sepset.graph.graph import Graph
+from sepset.graph.graph import Edge, Graph
 
 START = re.compile(r"^[^\S\n]*Graph Nodes:[^\S\n]*$", re.M)
 
@@ -35,7 +35,7 @@ def parse(text: str) -> Graph:
         if section not in sections:
             raise Malformed(f"Tetrad text has a line {section!r}, and this has none.")
     known = dict.fromkeys(nodes)
-    return graph_of(nodes, [_edge(line, number, known) for number, line in edge_lines])
+    return Graph(nodes, edges=[_edge(line, number, known) for number, line in edge_lines])
 
 
 def _edge(line: str, number: int, nodes: Collection[str]) -> Edge:
@@ -49,14 +49,13 @@ def _edge(line: str, number: int, nodes: Collection[str]) -> Edge:
             raise Malformed(str(unknown("node", name, nodes)), number)
     if mark not in ("-->", "<--", "---"):
         raise unsupported_edge(a, mark, b, number)
-    return Edge(b, a, True) if mark == "<--" else Edge(a, b, mark == "-->")
+    return (b, a, "->") if mark == "<--" else (a, b, mark[1:])
 
 
 def render(graph: Graph, values: EdgeValues) -> str:
     """The format has no place for `values`."""
     lines = ["Graph Nodes:", ";".join(graph.nodes), "", "Graph Edges:"]
-    for number, (edge, _) in enumerate(edges_of(graph, {}), 1):
-        lines.append(f"{number}. {edge.start} {'-->' if edge.directed else '---'} {edge.end}")
+    lines += [f"{number}. {a} -{kind} {b}" for number, (a, b, kind) in enumerate(graph.edges, 1)]
     return "\n".join(lines) + "\n"
 
 
