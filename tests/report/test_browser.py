@@ -7,7 +7,7 @@ import pytest
 from support import random_dag
 
 import sepset
-from sepset.report import pairs
+from sepset.results import shown_pairs as pairs
 from sepset.search import evidence
 from sepset.simulate import random_dag as sized_dag
 from sepset.simulate import sample

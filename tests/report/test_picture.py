@@ -11,9 +11,9 @@ from support import random_dag, run_command
 import sepset
 from sepset.report.graphviz import has_fonts
 from sepset.report.layout import lay_out
-from sepset.report.outputs import draw
 from sepset.report.scene import Scene, graph_scene
 from sepset.report.style import box_size
+from sepset.results.outputs import draw
 from sepset.simulate import random_dag as sized_dag
 
 

@@ -60,7 +60,7 @@ class OutputOptions:
 
     @staticmethod
     def _check_paths(paths: list[str], inputs: list[str], kind: str) -> None:
-        from sepset.report.outputs import extension_for
+        from sepset.results.outputs import extension_for
 
         taken = set()
         for path in paths:
@@ -105,20 +105,15 @@ class OutputOptions:
         """Write every output that can be written, and return the reasons why the others could not."""
         if not self.outputs:
             return {}
-        from sepset.report.origin import Origin
-        from sepset.report.outputs import save, scene_of
+        from sepset.results.outputs import save, scene_of
 
-        origin = Origin(self._table, shlex.join(["sepset", *sys.argv[1:]])) if searched else None
+        origin = (self._table, shlex.join(["sepset", *sys.argv[1:]])) if searched else ()
         failures = {}
         # JSON first, since all the others can be made again from it.
         for path in sorted(self.outputs, key=lambda path: not _is_json(path)):
             try:
-                part = (
-                    scene_of(subject, self.around, self.steps or 1)
-                    if self.around and _is_drawn(path)
-                    else None
-                )
-                save(subject, path, part, origin)
+                cut = self.around and _is_drawn(path)
+                save(subject, path, scene_of(subject, self.around, self.steps or 1) if cut else None, *origin)
             except Exception as error:  # whatever it is, the other outputs are still wanted
                 reason = str(error) if isinstance(error, InputError) else f"{error!r}."
                 failures[path] = reason if repr(path) in reason else f"Cannot write {path!r}: {reason}"
@@ -147,7 +142,7 @@ def _is_json(path: str) -> bool:
 
 
 def _is_drawn(path: str) -> bool:
-    from sepset.report.outputs import DRAWN_EXTENSIONS
+    from sepset.results.outputs import DRAWN_EXTENSIONS
 
     return PurePath(path).suffix.lower() in DRAWN_EXTENSIONS
 

@@ -1,1 +1,1 @@
-"""Pictures, the HTML report, and writing a result to a file of any format."""
+"""Pictures and the HTML report, made from plain records."""

@@ -1,27 +1,25 @@
 """The report of a blanket."""
 
+from typing import Any
+
 from sepset._errors import printable
-from sepset.report.blanket_scene import blanket_scene
 from sepset.report.markup import asset, cell, number, p_cell, table_section, text
-from sepset.report.origin import Origin
-from sepset.report.page import Content, page, why
-from sepset.results.blanket import Blanket
-from sepset.results.membership import Membership
+from sepset.report.page import Content, Run, page, why
+from sepset.report.scene import Scene
 
 _ROLES = {"neighbor": "neighbour", "spouse": "spouse", "member": "member", None: "not a member"}
 _LEAST_SHARE_LISTED = 0.2
 
 
-def blanket_page(blanket: Blanket, origin: Origin) -> str:
-    scene, target = blanket_scene(blanket), blanket.target
-    names = [name for name in blanket.variables if name != target]
+def blanket_page(run: Run, scene: Scene, blanket: Any) -> str:
+    names = [name for name in blanket.variables if name != blanket.target]
     position = {name: i for i, name in enumerate(names)}
     said = {name: blanket.explain(name) for name in names}
     picker = '<select id="first" aria-label="Variable"></select>'
     hint = "Choose any column, or click one in the picture."
     parts = {
         "kind": "Markov blanket report",
-        "title": text(f"What matters for {target}" + (f" in {origin.table}" if origin.table else "")),
+        "title": text(f"What matters for {blanket.target}" + (f" in {run.table}" if run.table else "")),
         "picture_heading": "The blanket",
         "views": "",
         "why": why("Why is it in the blanket, or not?", picker, hint) if names else "",
@@ -39,10 +37,10 @@ def blanket_page(blanket: Blanket, origin: Origin) -> str:
         "picked": [position[name] for name in (*blanket.members, *names)[:1]],
         "explanations": [str(said[name]) for name in names],
     }
-    return page(blanket, Content(scene, figures, parts, data), origin)
+    return page(run, Content(scene, figures, parts, data))
 
 
-def _members(blanket: Blanket, said: dict[str, Membership], position: dict[str, int]) -> str:
+def _members(blanket: Any, said: dict[str, Any], position: dict[str, int]) -> str:
     headers, note = ["Variable", "Role"], "Strongest first." if blanket.members else "None was found."
     shares = blanket.frequencies or {}
     near = [name for name, share in shares.items() if share >= _LEAST_SHARE_LISTED]

@@ -5,13 +5,9 @@ from typing import Any
 from sepset._errors import printable
 from sepset.report.layout import MOST_LAYERED_BOXES, MOST_LAYERED_LINKS
 from sepset.report.markup import asset, cell, number, p_cell, table_section, text
-from sepset.report.origin import Origin
-from sepset.report.page import Content, page, why
-from sepset.report.pairs import pair_data, special_explanations
-from sepset.report.scene import Scene, busiest, result_scene
+from sepset.report.page import Content, Run, page, why
+from sepset.report.scene import Scene, busiest
 from sepset.report.style import BOXES, LINKS
-from sepset.results.explanation import Explanation
-from sepset.results.result import Result
 
 _VIEWS = (
     '<label class="needs-script" data-view="near">Around <select id="centre"></select></label>'
@@ -24,26 +20,22 @@ _PICKERS = (
 )
 
 
-def graph_page(result: Result, part: Scene | None, origin: Origin) -> str:
+def graph_page(run: Run, whole: Scene, part: Scene | None, edges: list[Any], pairs: dict[str, Any]) -> str:
     """`part` is what to draw, if not the whole graph. The tables and explanations are always whole."""
-    graph, whole, special = result.graph, result_scene(result), special_explanations(result)
+    arrows = sum(link.style == "arrow" for link in whole.links)
     hint = "Choose any two, or click variables or an edge in the picture."
     parts = {
         "kind": "Causal discovery report",
-        "title": text(f"Causal graph of {origin.table or f'{len(graph.nodes):,} variables'}"),
+        "title": text(f"Causal graph of {run.table or f'{len(whole.boxes):,} variables'}"),
         "picture_heading": "The graph",
         "views": _VIEWS.format("Chosen part" if part else "Whole graph"),
-        "why": why("Why are they joined, or not?", _PICKERS, hint) if len(graph.nodes) > 1 else "",
+        "why": why("Why are they joined, or not?", _PICKERS, hint) if len(whole.boxes) > 1 else "",
         "meaning": asset("graph.html"),
-        "findings": _edges(result, [special[link.start, link.end] for link in whole.links]),
+        "findings": _edges(run, edges),
     }
-    figures = {
-        "variables": len(graph.nodes),
-        "arrows": len(graph.directed),
-        "undecided edges": len(graph.undirected),
-    }
-    data = _picture_data(whole, part) | {"pairs": pair_data(result, special)}
-    return page(result, Content(part or whole, figures, parts, data), origin)
+    figures = {"variables": len(whole.boxes), "arrows": arrows, "undecided edges": len(edges) - arrows}
+    data = _picture_data(whole, part) | {"pairs": pairs}
+    return page(run, Content(part or whole, figures, parts, data))
 
 
 def _picture_data(whole: Scene, part: Scene | None) -> dict[str, Any]:
@@ -68,15 +60,15 @@ def _picture_data(whole: Scene, part: Scene | None) -> dict[str, Any]:
     }
 
 
-def _edges(result: Result, edges: list[Explanation]) -> str:
+def _edges(run: Run, edges: list[Any]) -> str:
     headers, notes = ["From", "Edge", "To"], []
-    if result.frequencies is not None:
+    if any(edge.frequency for edge in edges):
         headers += ["#Found in", "#As drawn"]
         notes.append(
-            f"The search was repeated on {result.settings['bootstrap']:,} random halves of the rows. "
+            f"The search was repeated on {int(run.settings['bootstrap']):,} random halves of the rows. "
             "“Found in” is the share that joined the pair, and “As drawn” the share with this same edge."
         )
-    if tested := result.test != "oracle":
+    if tested := run.check is not None:
         headers.append("#Weakest test")
         notes.append("The weakest test is the one that came nearest to separating the pair.")
     rows = []
@@ -92,5 +84,5 @@ def _edges(result: Result, edges: list[Explanation]) -> str:
     return table_section("edges", "Edges", " ".join(notes) if edges else "None was found.", headers, rows)
 
 
-def _doubt(edge: Explanation) -> tuple[float, float]:
+def _doubt(edge: Any) -> tuple[float, float]:
     return -edge.frequency.edge if edge.frequency else 0, 2 if edge.p_value is None else edge.p_value

@@ -1,17 +1,11 @@
 """What a picture shows, before anything has a place: variables, links, rows and the legend."""
 
-import math
 from collections import Counter
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import numpy as np
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from sepset._errors import InputError, quoted, unknown, whole_number
 from sepset.graph.graph import Graph, Pair
-
-if TYPE_CHECKING:
-    from sepset.results.result import Result
 
 PLAIN_WIDTH, _THINNEST = 1.4, 0.6
 # Without resamples: an edge gets the first width whose p-value its weakest test is below.
@@ -45,31 +39,13 @@ class Scene:
 
 
 def graph_scene(graph: Graph, widths: dict[Pair, float] | None = None) -> Scene:
-    widths = widths or {}
     links = [
-        Link(a, b, style, widths.get((a, b), PLAIN_WIDTH))
+        Link(a, b, style, (widths or {}).get((a, b), PLAIN_WIDTH))
         for pairs, style in ((graph.directed, "arrow"), (graph.undirected, "undecided"))
         for a, b in pairs
     ]
     keys = [Key("arrow", "direct cause"), Key("undecided", "direct link, direction undecided")]
     return Scene(dict.fromkeys(graph.nodes, "plain"), links, [keys if links else [Key("", "No edges.")]])
-
-
-def result_scene(result: "Result") -> Scene:
-    widths, keys = _confidence(result)
-    scene = graph_scene(result.graph, widths)
-    tiers = enumerate(result.knowledge.tiers if result.knowledge else (), 1)
-    rows = tuple((f"Tier {number}", tier) for number, tier in tiers)
-    return replace(scene, legend=scene.legend + [keys] * bool(widths), rows=rows)
-
-
-def _confidence(result: "Result") -> tuple[dict[Pair, float], list[Key]]:
-    if result.frequencies is not None:
-        edges = [*result.graph.directed, *result.graph.undirected]
-        widths = {edge: width_of_share(result.frequency(*edge).edge) for edge in edges}
-        return widths, share_keys("an edge", result.settings["bootstrap"])
-    widths = {edge: width_of_p(p) for edge, p in weakest_p_values(result).items()}
-    return widths, [Key("", "Width is the edge's weakest test, not the size of the effect:"), *P_KEYS]
 
 
 def width_of_p(p: float | None) -> float:
@@ -83,16 +59,6 @@ def width_of_share(share: float) -> float:
 def share_keys(finding: str, resamples: int) -> list[Key]:
     samples = [Key("plain-line", f"{share:.0%}", width_of_share(share)) for share in (1, 0.75, 0.5, 0.25)]
     return [Key("", f"Width is how often {finding} was found in {resamples:,} resamples:"), *samples]
-
-
-def weakest_p_values(result: "Result") -> dict[Pair, float | None]:
-    """For each edge; None where nothing could test it. An oracle has no p-values."""
-    edges = [*result.graph.directed, *result.graph.undirected]
-    if result.test == "oracle" or not edges:
-        return {}
-    x, y = np.array([(result._index[a], result._index[b]) for a, b in edges]).T
-    log_p = result._evidence.log_p(x, y).tolist()
-    return {edge: None if math.isnan(value) else math.exp(value) for edge, value in zip(edges, log_p)}
 
 
 def busiest(scene: Scene) -> str:

@@ -1,15 +1,12 @@
 """What the picture of a blanket shows."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import Any
 
 from sepset.report.scene import P_KEYS, PLAIN_WIDTH, Key, Link, Scene, share_keys, width_of_p, width_of_share
 
-if TYPE_CHECKING:
-    from sepset.results.blanket import Blanket
 
-
-def blanket_scene(blanket: "Blanket") -> Scene:
+def blanket_scene(blanket: Any) -> Scene:
     target, spouses = blanket.target, blanket.spouses or ()
     widths, width_keys = _confidence(blanket)
     children = {child for spouse in spouses for child in blanket.shared_children.get(spouse, ())}
@@ -40,7 +37,7 @@ def blanket_scene(blanket: "Blanket") -> Scene:
     return Scene(boxes, links, [keys for keys in (box_keys, link_keys, width_keys * bool(links)) if keys])
 
 
-def _confidence(blanket: "Blanket") -> tuple[dict[str, float], list[Key]]:
+def _confidence(blanket: Any) -> tuple[dict[str, float], list[Key]]:
     if blanket.frequencies is not None:
         widths = {name: width_of_share(share) for name, share in blanket.frequencies.items()}
         return widths, share_keys("a member", blanket.settings["bootstrap"])

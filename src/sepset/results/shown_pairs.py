@@ -93,7 +93,7 @@ def pair_data(result: Result, special: dict[Pair, Explanation]) -> dict[str, Any
     index = result._index
     return {
         "searched": [index[name] for name in result.graph.nodes],
-        "special": {_key(index[a], index[b], size): str(said) for (a, b), said in special.items()},
+        "special": {int(pair_keys(size, index[a], index[b])): str(said) for (a, b), said in special.items()},
         "templates": templates,
         "leftOut": _LEFT_OUT,
         "complete": complete,
@@ -107,10 +107,6 @@ def pair_data(result: Result, special: dict[Pair, Explanation]) -> dict[str, Any
 def _indices(result: Result, pairs: list[Pair]) -> np.ndarray:
     index = result._index
     return np.array([(index[a], index[b]) for a, b in pairs], np.int64).reshape(-1, 2).T
-
-
-def _key(x: int, y: int, size: int) -> int:
-    return min(x, y) * size + max(x, y)
 
 
 def _unrecorded_pair(result: Result, special: dict[Pair, Explanation]) -> tuple[np.ndarray, ...]:
@@ -144,7 +140,9 @@ def _frequencies(result: Result) -> dict[str, Any]:
     index, shares = result._index, {}
     for (a, b), found in result.frequencies.items():
         ordered = found if index[a] < index[b] else found.reversed()
-        shares[_key(index[a], index[b], len(index))] = [int(f"{share:.0%}"[:-1]) for share in ordered]
+        shares[int(pair_keys(len(index), index[a], index[b]))] = [
+            int(f"{share:.0%}"[:-1]) for share in ordered
+        ]
     return {"shareLine": line, "shares": shares}
 
 
