@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_info
 
 import sepset
 from sepset.parallel import pool
+from sepset.parallel.opening import open_pool
 
 
 def test_chunks_cover_every_item_once():
@@ -47,8 +48,8 @@ def test_blas_is_held_to_one_thread_and_then_released():
         return {lib["filepath"]: lib["num_threads"] for lib in threadpool_info() if lib["user_api"] == "blas"}
 
     before = threads()
-    with pool.open_pool(2):
-        with pool.open_pool(1):
+    with open_pool(2):
+        with open_pool(1):
             pass
         assert set(threads().values()) <= {1}
     assert threads() == before
@@ -66,5 +67,5 @@ def test_a_thread_without_a_task_helps_with_the_last_one():
             time.sleep(0.001)
         return inner.map(square, None, numbers, "squares")
 
-    with pool.open_pool(2) as threads:
+    with open_pool(2) as threads:
         assert threads.run_tasks(task, None, [[1, 2, 3, 4], []], "tasks") == [[1, 4, 9, 16], []]

@@ -52,3 +52,19 @@ def distinct_names(names: Iterable[object]) -> list[str]:
 def spell(number: float) -> str:
     """A number as a user would type it."""
     return repr(float(number)).removesuffix(".0")
+
+
+class Remarks:
+    """Warnings in the making. Columns with the same fault share one, which names each."""
+
+    def __init__(self) -> None:
+        self._items: dict[tuple[str, str], list[str]] = {}
+
+    def add(self, fault: str, item: str, remedy: str = "") -> None:
+        self._items.setdefault((fault, remedy), []).append(item)
+
+    def messages(self) -> list[str]:
+        return [
+            f"{fault}: {', '.join(items)}. {remedy}".rstrip()
+            for (fault, remedy), items in self._items.items()
+        ]

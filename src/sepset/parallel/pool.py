@@ -2,10 +2,9 @@
 
 import contextlib
 import functools
-import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -13,7 +12,6 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from sepset import _progress
-from sepset._errors import InputError, whole_number
 
 Outcome = TypeVar("Outcome")
 
@@ -186,20 +184,3 @@ class _SingleThreadedBlas:
 
 
 single_threaded_blas = _SingleThreadedBlas()
-
-
-@contextlib.contextmanager
-def open_pool(n_jobs: int, client: Any = None) -> Iterator[Pool]:
-    """The pool for one run: the Dask client's workers if given, else `n_jobs` threads."""
-    if n_jobs == -1:
-        n_jobs = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    try:
-        pool: Pool = Threads(whole_number("n_jobs", n_jobs, 1))
-    except InputError:
-        raise InputError(f"n_jobs must be a number of threads, or -1 for all, not {n_jobs!r}.") from None
-    if client is not None:
-        from sepset.parallel.cluster import Cluster
-
-        pool = Cluster(client, pool)
-    with single_threaded_blas, contextlib.closing(pool):
-        yield pool

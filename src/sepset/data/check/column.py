@@ -51,19 +51,3 @@ def describe(
     return tuple(
         checks.get(name) or ColumnCheck(name, "unread", 0, 0, False, left_out[name]) for name in names
     )
-
-
-class Remarks:
-    """Warnings in the making. Columns with the same fault share one, which names each."""
-
-    def __init__(self) -> None:
-        self._items: dict[tuple[str, str], list[str]] = {}
-
-    def add(self, fault: str, item: str, remedy: str = "") -> None:
-        self._items.setdefault((fault, remedy), []).append(item)
-
-    def messages(self) -> list[str]:
-        return [
-            f"{fault}: {', '.join(items)}. {remedy}".rstrip()
-            for (fault, remedy), items in self._items.items()
-        ]

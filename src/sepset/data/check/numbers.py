@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 
 from sepset._errors import InputError
-from sepset.data.check.column import Column, Reason, Remarks
+from sepset.data.check.column import Column, Reason
 from sepset.data.check.sentinels import note_code
 from sepset.data.limits import FEW_LEVELS, MAX_LEVELS, MIN_ROWS
 from sepset.data.read.cells import count_levels, relabel
-from sepset.data.source import spell
+from sepset.data.source import Remarks, spell
 
 HEAD = 24  # rows that are enough to show that most columns are plain quantities
 ROWS_PER_CODE = 3  # values repeat at least this often, on average, where they are codes

@@ -6,8 +6,9 @@ from collections import defaultdict
 import numpy as np
 
 from sepset.data.check.choices import Choices
-from sepset.data.check.column import Column, Remarks
+from sepset.data.check.column import Column
 from sepset.data.read.cells import relabel
+from sepset.data.source import Remarks
 
 SAME_KURTOSIS = 1e-6  # as a ratio: closer values are a tie, since rounding could order them either way
 SAME_PROJECTION = 1e-3

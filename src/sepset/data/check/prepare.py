@@ -9,8 +9,8 @@ import numpy as np
 
 from sepset._errors import InputError
 from sepset.data.check.choices import Choices, read_choices
-from sepset.data.check.column import Column, Reason, Remarks, describe
-from sepset.data.check.correlation import CorrelationMatrix, prepare_matrix, refuse_matrix_as_rows
+from sepset.data.check.column import Column, Reason, describe
+from sepset.data.check.correlation import prepare_matrix, refuse_matrix_as_rows
 from sepset.data.check.numbers import plain_quantities, refuse_infinite, restore_ranks, type_numbers
 from sepset.data.check.order import order_categories, order_numbers, settle_copies
 from sepset.data.check.profile import Profile, profile
@@ -20,7 +20,8 @@ from sepset.data.check.sentinels import note_sentinels
 from sepset.data.check.text import type_words, without_codes
 from sepset.data.limits import MAX_LEVELS, MIN_ROWS
 from sepset.data.read.frames import from_memory
-from sepset.data.source import RawColumn, Source, Unusable, Words
+from sepset.data.read.matrix import CorrelationMatrix
+from sepset.data.source import RawColumn, Remarks, Source, Unusable, Words
 from sepset.data.table import Table
 
 MOST_MISSING = 0.8

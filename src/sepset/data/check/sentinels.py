@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepset.data.check.column import Column, Remarks
-from sepset.data.source import spell
+from sepset.data.check.column import Column
+from sepset.data.source import Remarks, spell
 
 FAR = 4  # standard deviations of the other values, between the nearest of them and the suspect
 APART = 0.5  # enough for a value that is a usual code, or that is far out in another column

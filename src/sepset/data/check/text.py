@@ -8,19 +8,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from sepset._errors import InputError, quoted
-from sepset.data.check.column import Column, Reason, Remarks
+from sepset.data.check.column import Column, Reason
 from sepset.data.limits import FEW_LEVELS
-from sepset.data.read.cells import (
-    GAP_WORDS,
-    NUMBER_GAP_WORDS,
-    count_levels,
-    decimal_mark,
-    is_ambiguous,
-    looks_numeric,
-    relabel,
-    to_number,
-)
-from sepset.data.source import Words, spell
+from sepset.data.read.cells import count_levels, decimal_mark, is_ambiguous, looks_numeric, relabel, to_number
+from sepset.data.read.gaps import GAP_WORDS, distinct_numbers, gap_words, note_gap_words
+from sepset.data.source import Remarks, Words, spell
 
 ROWS_PER_LEVEL = 5  # with fewer, on average, text of many levels can support no test
 
@@ -43,13 +35,13 @@ def type_words(name: str, raw: Words, wanted: str | None, remarks: Remarks) -> C
     if raw.numbers is None and not raw.declared and wanted != "category":
         raw = _read_spelled_numbers(name, raw, list(counts), wanted, remarks)
         counts = counts if raw.numbers is None else _word_counts(raw)
-    numbers = _distinct_numbers(raw)
+    numbers = distinct_numbers(raw)
 
     quantity = wanted == "number" or (not wanted and len(numbers) > FEW_LEVELS)
     if not (raw.declared or (wanted == "category" and not len(numbers))):
-        gap_words = _gap_words(counts, len(numbers), quantity)
-        _note_gap_words(name, gap_words, len(numbers), remarks)
-        counts = {word: count for word, count in counts.items() if word not in gap_words}
+        gaps = gap_words(counts, len(numbers), quantity)
+        note_gap_words(name, gaps, len(numbers), remarks)
+        counts = {word: count for word, count in counts.items() if word not in gaps}
 
     if not counts or (len(numbers) and wanted != "category" and all(map(_INFINITE.fullmatch, counts))):
         return _numbers_of(raw, counts)
@@ -61,34 +53,8 @@ def type_words(name: str, raw: Words, wanted: str | None, remarks: Remarks) -> C
     return column
 
 
-def numbers_with_gaps(name: str, raw: Words, remarks: Remarks) -> Words | np.ndarray:
-    """The column's numbers, if its only words mean missing; otherwise the column."""
-    levels = len(_distinct_numbers(raw))
-    gap_words = _gap_words(raw.words, levels, levels > FEW_LEVELS)
-    if raw.numbers is None or len(gap_words) < len(raw.words):
-        return raw
-    _note_gap_words(name, gap_words, levels, remarks)
-    return raw.numbers
-
-
 def _word_counts(raw: Words) -> dict[str, int]:
     return {word: count for word, count in zip(raw.words, count_levels(raw.codes, len(raw.words))) if count}
-
-
-def _distinct_numbers(raw: Words) -> np.ndarray:
-    return np.empty(0) if raw.numbers is None else np.unique(raw.numbers[~np.isnan(raw.numbers)])
-
-
-def _gap_words(words: Iterable[str], levels: int, quantity: bool) -> list[str]:
-    if quantity:
-        return [word for word in words if word.lower() in NUMBER_GAP_WORDS]
-    return [word for word in words if word in GAP_WORDS or (word == "." and levels)]
-
-
-def _note_gap_words(name: str, gap_words: list[str], levels: int, remarks: Remarks) -> None:
-    if gap_words:
-        remedy = "" if levels else "If it is a level, make the column a category with types= or --type."
-        remarks.add(f"Read {quoted(sorted(gap_words))} as missing in", repr(name), remedy)
 
 
 def _with_numbers(raw: Words, values: list[float]) -> Words:

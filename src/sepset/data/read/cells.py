@@ -8,15 +8,6 @@ import numpy as np
 
 from sepset.data.source import Words
 
-GAP_WORDS = frozenset(
-    {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "*", "?"}
-    | {"#DIV/0!", "#VALUE!", "#NUM!", "#REF!"}
-)
-# These are gaps too among many numbers, in any case of letter. Elsewhere they may well be levels.
-NUMBER_GAP_WORDS = frozenset(
-    {word.lower() for word in GAP_WORDS} | {"none", "missing", "n.a.", ".", "..", "-", "--", "–", "—"}
-)
-
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '’\xa0\u202f]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '’\xa0\u202f]\d{3})+(,\d*)?"),

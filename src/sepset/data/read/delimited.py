@@ -24,9 +24,8 @@ def text_rows(
     delimiter = _NAMED_DELIMITERS.get(delimiter or "", delimiter)
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise InputError(f"The delimiter must be one character, 'tab' or 'space', not {delimiter!r}.")
-    lines: Iterator[str] = itertools.islice(
-        _lines(stream, encoding or _encoding(stream, warnings)), skip, None
-    )
+    encoding = encoding or _encoding(stream, warnings)
+    lines: Iterator[str] = itertools.islice(_lines(stream, encoding), skip, None)
     sample = _sample(lines)
     dialect = _dialect([line for line in sample if line.strip()], delimiter)
     aligned = dialect["delimiter"] == " " and dialect["skipinitialspace"]
@@ -55,14 +54,12 @@ def _encoding(stream: IO[bytes], warnings: list[str]) -> str:
     found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise InputError(f"It is not text, a workbook or Parquet. Is it text after all? {_NAME_ENCODING}")
-    if found == "ascii":
-        return "utf-8"  # the rest of the file may go beyond the sample
     if found.endswith("1252"):
         warnings.append(
             "The file is not UTF-8, so it was read as Windows-1252. If its names look wrong, name its "
             "encoding with read_table's encoding= or --encoding."
         )
-    return found
+    return "utf-8" if found == "ascii" else found  # the rest of the file may go beyond the sample
 
 
 def _lines(stream: IO[bytes], encoding: str) -> Iterator[str]:

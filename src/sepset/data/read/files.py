@@ -16,12 +16,12 @@ import numpy as np
 
 from sepset._errors import InputError, emit, whole_number
 from sepset._files import FilePath
-from sepset.data.check.correlation import CorrelationMatrix, matrix_from_rows
 from sepset.data.limits import MAX_FILE_BYTES, check_size
 from sepset.data.read.delimited import text_rows
 from sepset.data.read.frames import READER_WARNINGS, from_memory
 from sepset.data.read.grid import read_grid
 from sepset.data.read.layout import find_layout
+from sepset.data.read.matrix import CorrelationMatrix, matrix_from_rows
 from sepset.data.read.workbook import sheet_rows
 from sepset.data.source import RawColumn, Source, Words, distinct_names
 
@@ -62,7 +62,13 @@ def read_table(
     return frame
 
 
-def read_source(
+def read_source(path: FilePath, **options: Any) -> Source | CorrelationMatrix:
+    """Like `read_table`, but without the cost of importing pandas for a text file."""
+    data = _read(path, **options)
+    return data if isinstance(data, Source | CorrelationMatrix) else from_memory(data)
+
+
+def _read(
     path: FilePath,
     delimiter: str | None = None,
     decimal: str | None = None,
@@ -71,21 +77,6 @@ def read_source(
     skip: int | None = None,
     sheet: str | None = None,
     correlation: bool = False,
-) -> Source | CorrelationMatrix:
-    """Like `read_table`, but without the cost of importing pandas for a text file."""
-    data = _read(path, delimiter, decimal, encoding, header, skip, sheet, correlation)
-    return data if isinstance(data, Source | CorrelationMatrix) else from_memory(data)
-
-
-def _read(
-    path: FilePath,
-    delimiter: str | None,
-    decimal: str | None,
-    encoding: str | None,
-    header: bool | None,
-    skip: int | None,
-    sheet: str | None,
-    correlation: bool,
 ) -> Any:
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")

@@ -9,12 +9,11 @@ import numpy as np
 
 from sepset._errors import InputError
 from sepset._memory import require_memory
-from sepset.data.check.column import Remarks
-from sepset.data.check.text import numbers_with_gaps
 from sepset.data.limits import check_size
 from sepset.data.read.cells import code_type, decimal_mark, is_ambiguous, to_number
+from sepset.data.read.gaps import numbers_with_gaps
 from sepset.data.read.layout import Layout
-from sepset.data.source import RawColumn, Source, Words, distinct_names
+from sepset.data.source import RawColumn, Remarks, Source, Words, distinct_names
 
 BLOCK_CELLS = 10_000  # few enough that their strings stay in the processor's cache
 BYTES_PER_CELL = 20  # at the peak, when the blocks are joined

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 from sepset._errors import InputError
 from sepset.data.limits import check_size
-from sepset.data.read.cells import NUMBER_GAP_WORDS, looks_numeric, to_number
+from sepset.data.read.cells import looks_numeric, to_number
 from sepset.data.read.delimited import Row
+from sepset.data.read.gaps import NUMBER_GAP_WORDS
 
 HEAD_ROWS = 200
 HEAD_CELLS = 200_000
