@@ -9,8 +9,24 @@ from support import ROOT
 import sepset
 
 SOURCE = ROOT / "src" / "sepset"
-LAYERS = ["data", "graph", "parallel", "ci", "search", "blanket", "simulate", "studies", "report", "cli"]
-ENTRY_POINTS = {"__init__.py", "__main__.py", "_load.py"}
+LAYERS = [
+    "data",
+    "graph",
+    "parallel",
+    "stats",
+    "ci",
+    "score",
+    "search",
+    "audit",
+    "effects",
+    "report",
+    "results",
+    "run",
+    "simulate",
+    "studies",
+    "cli",
+]
+ENTRY_POINTS = {"__init__.py", "__main__.py"}
 
 
 def imports(node, lazy=False):
@@ -24,15 +40,16 @@ def imports(node, lazy=False):
 
 
 def test_a_package_imports_only_those_above_it():
-    assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} == set(LAYERS)
+    assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} <= set(LAYERS)
     for path in SOURCE.rglob("*.py"):
         package = path.relative_to(SOURCE).parts[0]
         if package in ENTRY_POINTS:
             continue
         below = LAYERS[LAYERS.index(package) + 1 :] if package in LAYERS else LAYERS
         for imported, lazy in imports(ast.parse(path.read_text(encoding="utf-8"))):
-            # Results and graphs draw themselves through a lazy import.
-            assert imported not in below or (imported == "report" and lazy), f"{path} imports {imported}"
+            notebook_picture = (path.name, imported, lazy) == ("graph.py", "report", True)
+            assert imported not in below or notebook_picture, f"{path} imports {imported}"
+            assert package != "report" or imported not in ("ci", "score", "search", "audit"), path
 
 
 def test_every_public_name_loads():

@@ -11,22 +11,24 @@ from sepset._errors import InputError, SepsetWarning
 from sepset._version import __version__
 
 if TYPE_CHECKING:
-    from sepset.data.check.correlation import CorrelationMatrix
-    from sepset.data.check.prepare import check
-    from sepset.data.check.record import DataCheck
-    from sepset.data.read.files import read_table
-    from sepset.graph.formats import read_graph
-    from sepset.graph.graph import Graph
-    from sepset.graph.knowledge import Knowledge
-    from sepset.graph.knowledge_file import read_knowledge
-    from sepset.graph.metrics import Comparison, compare
-    from sepset.results.blanket import Blanket
-    from sepset.results.result import Result
-    from sepset.results.saved import load
-    from sepset.run.blankets import markov_blanket, markov_blankets
-    from sepset.run.discover import discover
-    from sepset.run.selector import MarkovBlanketSelector
-    from sepset.run.single import ci_test
+    from sepset.data.check.prepare import check as check
+    from sepset.data.check.record import DataCheck as DataCheck
+    from sepset.data.read.files import read_table as read_table
+    from sepset.data.read.matrix import CorrelationMatrix as CorrelationMatrix
+    from sepset.graph.formats import read_graph as read_graph
+    from sepset.graph.graph import Graph as Graph
+    from sepset.graph.knowledge import Knowledge as Knowledge
+    from sepset.graph.knowledge_file import read_knowledge as read_knowledge
+    from sepset.graph.metrics import Comparison as Comparison
+    from sepset.graph.metrics import compare as compare
+    from sepset.results.blanket import Blanket as Blanket
+    from sepset.results.result import Result as Result
+    from sepset.results.saved import load as load
+    from sepset.run.blankets import markov_blanket as markov_blanket
+    from sepset.run.blankets import markov_blankets as markov_blankets
+    from sepset.run.discover import discover as discover
+    from sepset.run.selector import MarkovBlanketSelector as MarkovBlanketSelector
+    from sepset.run.single import ci_test as ci_test
 
 _HOMES = {
     "discover": "run.discover",
@@ -38,7 +40,7 @@ _HOMES = {
     "ci_test": "run.single",
     "load": "results.saved",
     "check": "data.check.prepare",
-    "CorrelationMatrix": "data.check.correlation",
+    "CorrelationMatrix": "data.read.matrix",
     "DataCheck": "data.check.record",
     "read_table": "data.read.files",
     "Graph": "graph.graph",
@@ -50,29 +52,7 @@ _HOMES = {
 }
 _MODULES = ("ci", "simulate")
 
-__all__ = [
-    "Blanket",
-    "Comparison",
-    "CorrelationMatrix",
-    "DataCheck",
-    "Graph",
-    "InputError",
-    "Knowledge",
-    "MarkovBlanketSelector",
-    "Result",
-    "SepsetWarning",
-    "__version__",
-    "check",
-    "ci_test",
-    "compare",
-    "discover",
-    "load",
-    "markov_blanket",
-    "markov_blankets",
-    "read_graph",
-    "read_knowledge",
-    "read_table",
-]
+__all__ = ["InputError", "SepsetWarning", "__version__", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,7 @@
 import difflib
 import numbers
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 
 class InputError(ValueError):
@@ -35,6 +35,10 @@ def quoted(names: Iterable[object], most: int | None = None) -> str:
 
 def format_p(p_value: float) -> str:
     return "p < 1e-300" if p_value < 1e-300 else f"p = {p_value:.3g}"
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def unknown(kind: str, name: object, known: Collection[str]) -> InputError:

@@ -1,10 +1,7 @@
-"""The envelope of a saved result, and how arrays are packed inside it."""
+"""The envelope of a saved result."""
 
-import base64
 import json
 from typing import Any
-
-import numpy as np
 
 from sepset._errors import InputError
 from sepset._files import FilePath, read_bytes
@@ -15,12 +12,6 @@ FORMAT_VERSION = 1
 
 def envelope(kind: str) -> dict[str, Any]:
     return {"format_version": FORMAT_VERSION, "kind": kind, "sepset_version": __version__}
-
-
-def to_json(saved: dict[str, Any]) -> str:
-    """One top-level key per line: short enough to read, and without a line per number."""
-    lines = [f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in saved.items()]
-    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def read_saved(path: FilePath) -> dict[str, Any]:
@@ -39,12 +30,3 @@ def read_saved(path: FilePath) -> dict[str, Any]:
             f"version {FORMAT_VERSION}. Upgrade sepset."
         )
     return saved
-
-
-def pack(values: np.ndarray, dtype: str) -> str:
-    """Base64 of the values as `dtype`. Unlike JSON's numbers it is compact and holds NaN and -inf."""
-    return base64.b64encode(np.ascontiguousarray(values, dtype).tobytes()).decode()
-
-
-def unpack(text: str, dtype: str) -> np.ndarray:
-    return np.frombuffer(base64.b64decode(text, validate=True), dtype)

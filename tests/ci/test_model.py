@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 import sepset
 from sepset import InputError, ci, ci_test
 from sepset.ci.tester import Setup
+from sepset.ci.tests.bounded_cache import bounded_cache
 from sepset.cli.app import app
 from sepset.parallel.pool import Pool, single_threaded_blas
 from sepset.run.source import open_source
@@ -104,7 +105,7 @@ def test_no_answer_depends_on_the_cache_or_on_other_columns(test):
     frame.loc[:15, "x"] = frame.loc[100:, "w"] = np.nan
     source = open_source(frame, test, {})
     cached, evicting, bare = (source.test._bind(source.table, Setup(3), Pool()) for _ in range(3))
-    evicting.cache.limit, bare.cache.limit = 40_000, 0
+    evicting.cache, bare.cache = bounded_cache(40_000), bounded_cache(0)
     questions = [
         (x, y, z)
         for x, y in itertools.combinations(range(4), 2)
@@ -116,7 +117,7 @@ def test_no_answer_depends_on_the_cache_or_on_other_columns(test):
         assert [cached.answer(*question).log_p for question in questions[::-1]] == expected[::-1]
         for tester in (cached, evicting, pickle.loads(pickle.dumps(cached))):
             assert [tester.answer(*question).log_p for question in questions] == expected
-    assert 0 < evicting.cache.size <= 40_000 < cached.cache.size
+    assert 0 < evicting.cache.cache.currsize <= 40_000 < cached.cache.cache.currsize
     x, y, (z,) = questions[1]
     names = source.table.names
     assert ci_test(frame, names[x], names[y], names[z], test, seed=3).log_p_value == expected[1]

@@ -10,12 +10,11 @@ from support import sampled
 
 import sepset
 from sepset.ci.requests import Sets
-from sepset.ci.tester import Setup
 from sepset.data.check.prepare import prepare
 from sepset.graph.equivalence import chain_components, component_parents, cpdag_of
 from sepset.parallel.pool import Pool
+from sepset.score.choice import bind_score
 from sepset.search.by_score.climb import Climber
-from sepset.search.by_score.moves import REFIT
 from sepset.search.by_score.scored_dag import ScoredDag, merged
 
 ROWS, NODES = 6400, 7  # at these rows every coefficient costs ln N
@@ -53,7 +52,7 @@ def case(request):
     test = {"linear": sepset.ci.FisherZ(), "mixed": sepset.ci.Block(linear=True)}.get(
         request.param, sepset.ci.G2()
     )
-    return frame, Climber(test._bind(prepare(frame, keep_order=True)[0], Setup(), Pool()), None, [0])
+    return frame, Climber(bind_score(test, prepare(frame, keep_order=True)[0], 0, Pool()), None, [0])
 
 
 def test_scores_match(case):
@@ -69,7 +68,7 @@ def test_a_refit_takes_the_plain_greedy_path(case, full):
     frame, climber = case
     start = [set(range(y if full else 0)) for y in range(NODES)]
     climber._adopt(start, np.arange(NODES))
-    climber._do(REFIT, climber.everyone, Sets.of([range(NODES)]))
+    climber._refit(Sets.of([range(NODES)]))
     for y, parents in enumerate(start):
         while True:
             best = min(

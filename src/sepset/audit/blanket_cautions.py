@@ -6,13 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from sepset._errors import quoted
-from sepset.audit.cautions import low_power
 from sepset.ci.tester import Tester
-from sepset.ci.tests.block import BlockTester
 from sepset.data.check.relations import SPARE_ROWS, relation_warnings
-from sepset.run.source import Source
-from sepset.search.blanket.plan import Findings, Plan
-from sepset.search.blanket.running import Run
+from sepset.search.blanket.findings import Blankets, Findings
+from sepset.search.plan import Plan
 
 _CLASHES = {
     "unsupported": "do not support the required",
@@ -21,16 +18,16 @@ _CLASHES = {
 }
 
 
-def about_run(source: Source, plan: Plan, tester: Tester, runs: Sequence[Run]) -> list[list[str]]:
+def about_blankets(outcome: Blankets, _: object) -> list[list[str]]:
     """Each target's warnings."""
-    table = source.table
-    general = [] if source.check is None else [*source.check.warnings, *low_power(table, plan.alpha)]
+    plan, (tester,), runs = outcome.plan, outcome.testers, outcome.runs
+    table = tester.table
     relations = _relations(tester, plan.targets, [run.found for run in runs])
     of_test, warnings = functools.cache(tester.cautions), []
     for target, (found, ledger, _), tied in zip(plan.targets, runs, relations):
         largest = ledger.largest_set(plan.test.name)
         own = _about_target(plan, table.names[target], found, table.names)
-        warnings.append([*general, *tied, *own, *([] if largest is None else of_test(largest))])
+        warnings.append([*tied, *own, *([] if largest is None else of_test(largest))])
     return warnings
 
 
@@ -66,7 +63,7 @@ def _about_target(plan: Plan, target: str, found: Findings, names: Sequence[str]
     ]
     if columns := remarked("not-neighbor"):
         warnings.append(
-            f"By the knowledge, {columns} can be in {blanket} only as spouses, and {plan.method!r} "
+            f"By the knowledge, {columns} can be in {blanket} only as spouses, and {plan.method.name!r} "
             "cannot tell whether they are. 'ipc-mb' can."
         )
     return warnings
@@ -75,13 +72,12 @@ def _about_target(plan: Plan, target: str, found: Findings, names: Sequence[str]
 def _relations(tester: Tester, targets: Sequence[int], findings: Sequence[Findings]) -> list[list[str]]:
     """For each target, the linear relations among it and the columns that its search conditioned on."""
     table = tester.table
-    known = isinstance(tester, BlockTester) and tester.settings.name == "fisher-z" and not table.gaps.any()
-    matrix: np.ndarray = tester.moments.gram if known else np.empty(0)  # type: ignore[attr-defined]
+    matrix = tester.correlation()
 
     def among(columns: set[int]) -> list[str]:
         chosen = np.array(sorted(columns))
         chosen = chosen[table.levels[chosen] == 0]
-        return relation_warnings(table, chosen, matrix[np.ix_(chosen, chosen)] if len(matrix) else None)
+        return relation_warnings(table, chosen, None if matrix is None else matrix[np.ix_(chosen, chosen)])
 
     if len(targets) > 1:  # one look at all the columns usually spares a look for each target
         columns = set(targets).union(*(found.conditioned for found in findings))

@@ -7,6 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from sepset._errors import quoted
+from sepset.data.check.relations import relation_warnings
 from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
 from sepset.search.orientation import Orientation, imposed_colliders, overruled_arrows
@@ -14,6 +15,20 @@ from sepset.search.plan import Findings
 
 _FEW_ROWS = 60
 _FEW_SHARED_ROWS = 10
+
+
+def about_graph(findings: Findings, orientation: Orientation) -> list[str]:
+    plan, table = findings.plan, findings.testers[0].table
+    warnings = [*relation_warnings(table, correlation=findings.testers[0].correlation()), *findings.warnings]
+    if plan.method.weighs_score and table.gaps.any():
+        warnings += unseen_pairs(table)
+    for tester in findings.testers:
+        if (largest := findings.ledger.largest_set(tester.settings.name)) is not None:
+            warnings += tester.cautions(largest)
+    warnings += untested_edges(findings, table.names)
+    if plan.constraints is not None:
+        warnings += disagreements(findings, orientation, plan.constraints, table.names)
+    return warnings
 
 
 def low_power(table: Table, alpha: float) -> list[str]:

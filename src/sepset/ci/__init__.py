@@ -19,6 +19,7 @@ _TESTS = {
     "g2": ("G2", "contingency"),
     "chi2": ("Chi2", "contingency"),
     "block": ("Block", "block"),
+    "tailored": ("Tailored", "tailored"),
     "kci": ("KCI", "kci"),
     "rcit": ("RCIT", "rcit"),
     "rcot": ("RCoT", "rcot"),

@@ -126,9 +126,12 @@ class Asker:
         self._count(replies.counts)
         return replies
 
+    def counted(self, counts: np.ndarray) -> np.ndarray:
+        """How many tests each pair adds to the cost."""
+        return counts[:, COMPUTED] + counts[:, CACHED] if self.count_repeats else counts[:, COMPUTED]
+
     def _count(self, counts: np.ndarray) -> None:
-        tests = counts[:, COMPUTED] + counts[:, CACHED] if self.count_repeats else counts[:, COMPUTED]
-        by_size = np.bincount(counts[:, SET_SIZE], tests)
+        by_size = np.bincount(counts[:, SET_SIZE], self.counted(counts))
         for size in by_size.nonzero()[0].tolist():
             self.ledger.count(self.tester.settings.name, size, int(by_size[size]))
         self.ledger.untestable += int(counts[:, UNTESTABLE].sum())

@@ -27,6 +27,7 @@ class Settings:
 
     name: ClassVar[str]
     _reads: ClassVar[str | None] = None  # "number" or "category": how to type a column of whole numbers
+    _screens: ClassVar[bool] = False  # whether it also suits large sets
 
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> "Tester":
         """Do the once-per-table work, on `pool`, or refuse a table that does not suit the test."""
@@ -74,6 +75,10 @@ class Tester:
     def cautions(self, largest_set: int) -> list[str]:
         """Warnings for a run whose largest conditioning set had this many variables."""
         return []
+
+    def correlation(self) -> np.ndarray | None:
+        """The correlations of the table's columns, if the test has them anyway."""
+        return None
 
     def large_set_obstacle(self) -> str | None:
         """Why a test given nearly all other variables would show nothing, if it would not."""

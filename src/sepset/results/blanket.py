@@ -1,17 +1,13 @@
 """What `markov_blanket` returns."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sepset._errors import InputError, printable, unknown
-from sepset._files import FilePath
-from sepset._saved import envelope, to_json
-from sepset.ci.cost import Cost
-from sepset.data.check.record import DataCheck
-from sepset.graph.knowledge import Knowledge
-from sepset.results.membership import REMARKS, Membership, listed
+from sepset._errors import InputError, listed, printable
+from sepset.results.finding import Finding
+from sepset.results.membership import REMARKS, Membership
 from sepset.search.blanket.evidence import Evidence
 
 if TYPE_CHECKING:
@@ -19,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Blanket:
+class Blanket(Finding):
     """A target's Markov blanket, with how it was found and the evidence for every column."""
 
     target: str
@@ -29,20 +25,10 @@ class Blanket:
     shared_children: dict[str, tuple[str, ...]]  # per spouse: the neighbours that it and the target cause
     undecided: tuple[str, ...]  # columns, in or out, for which a question had too few rows
     variables: tuple[str, ...]  # every column searched, the target included, in the table's order
-    method: str
-    test: str
     alpha: float
-    reason: str  # what ran, and why
-    settings: dict[str, Any]  # what is needed to repeat the run
-    cost: Cost
-    warnings: list[str]
-    check: DataCheck | None  # None for an oracle
-    knowledge: Knowledge | None
     frequencies: dict[str, float] | None  # every member, and every other column that some resample chose
-    _order: tuple[str, ...]  # the search order, which the evidence's indices follow
     _evidence: Evidence
     _remarks: dict[int, tuple[str, list[int]]]
-    _saved_by: dict[str, Any] = field(default_factory=lambda: envelope("blanket"))
 
     @cached_property
     def strengths(self) -> dict[str, float]:
@@ -52,14 +38,16 @@ class Blanket:
     def explain(self, name: Any) -> Membership:
         """Why a column is in the blanket, or is not."""
         name = str(name)
+        if name == self.target:
+            raise InputError(f"{name!r} is the target. Name another column.")
         y = self._position(name)
         tested, role = self._evidence.test_of(y), self._role(name)
-        given = tuple(sorted((self._order[v] for v in tested.given), key=self._rank.__getitem__))
+        given = tuple(sorted((self._variables[v] for v in tested.given), key=self._rank.__getitem__))
         separated = role is None and tested.log_p > math.log(self.alpha)
         remarks = []
         if y in self._remarks:
             why, witness = self._remarks[y]
-            remarks.append(REMARKS[why].format(target=self.target, x=witness and self._order[witness[0]]))
+            remarks.append(REMARKS[why].format(target=self.target, x=witness and self._variables[witness[0]]))
         if name in self.undecided:
             remarks.append("It is undecided: a question that could have moved it had too few rows.")
         elif role is None and not separated and not remarks:
@@ -82,91 +70,15 @@ class Blanket:
             return None
         return "member" if self.neighbors is None else "neighbor" if name in self.neighbors else "spouse"
 
-    def _position(self, name: str) -> int:
-        if name == self.target:
-            raise InputError(f"{name!r} is the target. Name another column.")
-        if name in self._index:
-            return self._index[name]
-        for column in self.check.columns if self.check else ():
-            if column.name == name:
-                raise InputError(f"The column {name!r} was left out of the search: {column.note}.")
-        raise unknown("variable", name, self.variables)
-
-    @cached_property
-    def _index(self) -> dict[str, int]:
-        return {name: i for i, name in enumerate(self._order)}
-
     @cached_property
     def _rank(self) -> dict[str, int]:
         return {name: i for i, name in enumerate(self.variables)}
 
-    def save(self, path: FilePath) -> None:
-        """Write by extension: .json for `sepset.load`, an .html report, .svg, .png or .pdf."""
-        from sepset.report.outputs import save
-
-        save(self, path)
-
     def draw(self) -> "Picture":
         """The target, its neighbours and its spouses, to show or to `save`."""
-        from sepset.report.outputs import draw
+        from sepset.results.outputs import draw
 
         return draw(self)
-
-    def _repr_svg_(self) -> str:
-        from sepset.report.outputs import notebook_svg
-
-        return notebook_svg(self)
-
-    def to_json(self) -> str:
-        """The saved form."""
-        return to_json(self._to_dict())
-
-    def _to_dict(self) -> dict[str, Any]:
-        return {
-            **self._saved_by,
-            "target": self.target,
-            **{name: getattr(self, name) for name in _NAME_LISTS},
-            "shared_children": self.shared_children,
-            "strengths": {name: s if math.isfinite(s) else None for name, s in self.strengths.items()},
-            **{name: getattr(self, name) for name in _PLAIN_FIELDS},
-            "cost": self.cost.to_dict(),
-            "check": self.check and self.check.to_dict(),
-            "knowledge": asdict(self.knowledge) if self.knowledge else None,
-            "evidence": {
-                "variables": self._order,
-                "remarks": [[y, *remark] for y, remark in sorted(self._remarks.items())],
-                **self._evidence.to_dict(),
-            },
-        }
-
-    @classmethod
-    def _from_dict(cls, saved: dict[str, Any]) -> "Blanket":
-        order = tuple(saved["evidence"]["variables"])
-        lists: dict[str, Any] = {k: None if saved[k] is None else tuple(saved[k]) for k in _NAME_LISTS}
-        remarks = {y: (why, list(witness)) for y, why, witness in saved["evidence"]["remarks"]}
-        if (
-            sorted(order) != sorted(lists["variables"])
-            or not {saved["target"], *lists["members"], *lists["undecided"]} <= set(order)
-            or not all(
-                why in REMARKS and all(0 <= x < len(order) for x in xs) for why, xs in remarks.values()
-            )
-            or (saved["frequencies"] is not None and not set(lists["members"]) <= set(saved["frequencies"]))
-            or not 0 < saved["alpha"] < 1
-        ):
-            raise ValueError("its evidence is not for its members")
-        return cls(
-            target=saved["target"],
-            **lists,
-            shared_children={name: tuple(children) for name, children in saved["shared_children"].items()},
-            **{name: saved[name] for name in _PLAIN_FIELDS},
-            cost=Cost.from_dict(saved["cost"]),
-            check=saved["check"] and DataCheck.from_dict(saved["check"]),
-            knowledge=saved["knowledge"] and Knowledge(**saved["knowledge"]),
-            _order=order,
-            _evidence=Evidence.from_dict(saved["evidence"], len(order)),
-            _remarks=remarks,
-            _saved_by={key: saved[key] for key in envelope("blanket")},
-        )
 
     def __repr__(self) -> str:
         return f"<Blanket of {self.target!r} by {self.method}: {printable(listed(self.members)) or 'empty'}>"
@@ -195,7 +107,3 @@ class Blanket:
             columns.append(["Frequency", *(f"{self.frequencies[name]:9.2f}" for name in self.members)])
         padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
         return ["  ".join(row).rstrip() for row in zip(*padded)] if self.members else []
-
-
-_NAME_LISTS = ("members", "neighbors", "spouses", "undecided", "variables")
-_PLAIN_FIELDS = ("frequencies", "method", "test", "alpha", "reason", "settings", "warnings")

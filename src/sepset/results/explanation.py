@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sepset._errors import format_p, printable
+from sepset._errors import format_p, listed, printable
 
 # Why a -> b; c and d are the witnesses.
 ARROW_REASONS = {
@@ -74,8 +74,7 @@ class Explanation:
     def __str__(self) -> str:
         a, b = self.a, self.b
         lines = [f"{a} {self.edge} {b}" if self.edge else f"{a} and {b} are not joined."]
-        given = ", ".join(self.given[:12]) or "nothing"
-        given += f" and {len(self.given) - 12:,} more" if len(self.given) > 12 else ""
+        given = listed(self.given) or "nothing"
         if self.test == "oracle":
             figures = "d-separated" if self.p_value else "d-connected"
         elif self.p_value is not None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sepset._errors import format_p, printable
+from sepset._errors import format_p, listed, printable
 
 # What the deciding test alone does not say about column y. Where there is an x, it is a neighbour.
 REMARKS = {
@@ -52,7 +52,3 @@ class Membership:
         if self.frequency is not None:
             lines.append(f"In the blanket in {self.frequency:.0%} of resamples.")
         return "\n  ".join(map(printable, lines))
-
-
-def listed(names: tuple[str, ...], most: int = 12) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -1,18 +1,14 @@
 """What `discover` returns."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sepset._errors import InputError, printable, unknown
-from sepset._files import FilePath
-from sepset._saved import envelope, to_json
-from sepset.ci.cost import Cost
-from sepset.data.check.record import DataCheck
+from sepset._errors import InputError, listed, printable
 from sepset.graph.graph import Graph, Pair
-from sepset.graph.knowledge import Knowledge
 from sepset.results.explanation import EdgeFrequency, Explanation, RefusedArrow, arrow_reason
+from sepset.results.finding import Finding
 from sepset.search.evidence import Evidence
 
 if TYPE_CHECKING:
@@ -20,28 +16,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Finding):
     """A graph, with how it was found and the evidence for every pair."""
 
     graph: Graph
-    method: str
-    test: str
     screen: str | None
     alpha: float | None  # None for `refine`, which weighs a score
-    reason: str  # what ran, and why
-    settings: dict[str, Any]  # what is needed to repeat the run
-    cost: Cost
-    warnings: list[str]
-    check: DataCheck | None  # None for an oracle
-    knowledge: Knowledge | None
     screened: tuple[Pair, ...]  # the pairs that P3PC's screen removed, and the re-check left out
     refused: tuple[RefusedArrow, ...]
     frequencies: dict[Pair, EdgeFrequency] | None  # every pair that some resample joined, or the graph does
-    _variables: tuple[str, ...]  # in search order, which the evidence's indices follow
     _evidence: Evidence
     _arrow_reasons: dict[Pair, tuple[str, tuple[str, ...]]]
     _overruled: frozenset[Pair]  # each way round: pairs that the data would join, and the knowledge does not
-    _saved_by: dict[str, Any] = field(default_factory=lambda: envelope("graph"))
 
     def explain(self, a: Any, b: Any) -> Explanation:
         """Why two variables are joined or not, and why an edge points as it does."""
@@ -88,18 +74,6 @@ class Result:
         a, b = (self._variables[self._position(str(name))] for name in (a, b))
         return self.frequencies.get((a, b)) or self.frequencies.get((b, a), EdgeFrequency()).reversed()
 
-    def _position(self, name: str) -> int:
-        if name in self._index:
-            return self._index[name]
-        for column in self.check.columns if self.check else ():
-            if column.name == name:
-                raise InputError(f"The column {name!r} was left out of the search: {column.note}.")
-        raise unknown("variable", name, self.graph.nodes)
-
-    @cached_property
-    def _index(self) -> dict[str, int]:
-        return {name: i for i, name in enumerate(self._variables)}
-
     @cached_property
     def _marks(self) -> dict[Pair, str]:
         marks = {pair: "--" for a, b in self.graph.undirected for pair in ((a, b), (b, a))}
@@ -107,79 +81,17 @@ class Result:
             pair: mark for a, b in self.graph.directed for pair, mark in (((a, b), "->"), ((b, a), "<-"))
         }
 
-    def save(self, path: FilePath) -> None:
-        """Write by extension: .json for `sepset.load`, an .html report, .svg, .png, .pdf or a graph file."""
-        from sepset.report.outputs import save
-
-        save(self, path)
-
     def draw(self, around: Any = None, steps: int = 1) -> "Picture":
         """The graph, or its part within `steps` edges of the variables `around`, to show or to `save`."""
-        from sepset.report.outputs import draw
+        from sepset.results.outputs import draw
 
         return draw(self, around, steps)
 
-    def _repr_svg_(self) -> str:
-        from sepset.report.outputs import notebook_svg
-
-        return notebook_svg(self)
-
-    def to_json(self) -> str:
-        """The saved form."""
-        return to_json(self._to_dict())
-
-    def _to_dict(self) -> dict[str, Any]:
-        graph, frequencies = self.graph, self.frequencies
-        return {
-            **self._saved_by,
-            "graph": {"nodes": graph.nodes, "directed": graph.directed, "undirected": graph.undirected},
-            **{name: getattr(self, name) for name in _PLAIN_FIELDS},
-            "cost": self.cost.to_dict(),
-            "check": self.check and self.check.to_dict(),
-            "knowledge": asdict(self.knowledge) if self.knowledge else None,
-            "screened": self.screened,
-            "refused": [refusal._asdict() for refusal in self.refused],
-            "frequencies": None
-            if frequencies is None
-            else [{"pair": pair, **share._asdict()} for pair, share in frequencies.items()],
-            "arrows": [[*arrow, *reason] for arrow, reason in self._arrow_reasons.items()],
-            "overruled": sorted(self._overruled),
-            "evidence": {"variables": self._variables, **self._evidence.to_dict()},
-        }
-
-    @classmethod
-    def _from_dict(cls, saved: dict[str, Any]) -> "Result":
-        graph, variables = Graph(**saved["graph"]), tuple(saved["evidence"]["variables"])
-        reasons = {(a, b): (rule, tuple(witness)) for a, b, rule, witness in saved["arrows"]}
-        if sorted(variables) != sorted(graph.nodes) or reasons.keys() != set(graph.directed):
-            raise ValueError("its evidence is not for its graph")
-        frequencies = saved["frequencies"]
-        if frequencies is not None:
-            fields = EdgeFrequency._fields
-            frequencies = {
-                tuple(row["pair"]): EdgeFrequency(*(row[f] for f in fields)) for row in frequencies
-            }
-        return cls(
-            graph=graph,
-            **{name: saved[name] for name in _PLAIN_FIELDS},
-            cost=Cost.from_dict(saved["cost"]),
-            check=saved["check"] and DataCheck.from_dict(saved["check"]),
-            knowledge=saved["knowledge"] and Knowledge(**saved["knowledge"]),
-            screened=tuple((a, b) for a, b in saved["screened"]),
-            refused=tuple(
-                RefusedArrow(**row | {"witness": tuple(row["witness"])}) for row in saved["refused"]
-            ),
-            frequencies=frequencies,
-            _variables=variables,
-            _evidence=Evidence.from_dict(saved["evidence"], len(variables)),
-            _arrow_reasons=reasons,
-            _overruled=frozenset((a, b) for a, b in saved["overruled"]),
-            _saved_by={key: saved[key] for key in envelope("graph")},
-        )
-
     def __reduce__(self) -> tuple[Any, ...]:
         # Through the saved form, since live evidence may hold the table and a user's function.
-        return self._from_dict, (self._to_dict(),)
+        from sepset.results.saved import restore, saved_form
+
+        return restore, (saved_form(self),)
 
     def __repr__(self) -> str:
         edges = len(self.graph.directed) + len(self.graph.undirected)
@@ -198,13 +110,9 @@ class Result:
         lines.append("")
         joined = {name for edge in edges for name in edge}
         if edges and (alone := [name for name in graph.nodes if name not in joined]):
-            more = f" and {len(alone) - 12:,} more" if len(alone) > 12 else ""
-            lines.append(printable(f"Not joined to any other: {', '.join(alone[:12])}{more}."))
+            lines.append(printable(f"Not joined to any other: {listed(alone)}."))
         lines.append(
             f"Variables: {len(graph.nodes):,}. Arrows (->): {len(graph.directed):,}. "
             f"Edges of undecided direction (--): {len(graph.undirected):,}."
         )
         return "\n".join([*lines, printable(self.reason), f"Cost: {self.cost}."])
-
-
-_PLAIN_FIELDS = ("method", "test", "screen", "alpha", "reason", "settings", "warnings")

@@ -1,41 +1,21 @@
 """`markov_blanket` and `markov_blankets`: from a table to the columns that matter for a target."""
 
 import math
-import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from sepset._errors import InputError, emit, unknown, whole_number
-from sepset._memory import require_memory
-from sepset.audit import blanket_cautions as cautions
-from sepset.audit.refits import check_resampling, on_resamples
-from sepset.ci.tester import Setup
-from sepset.graph.constraints import Constraints
+from sepset._errors import InputError, emit
+from sepset._saved import envelope
+from sepset.audit.blanket_cautions import about_blankets
 from sepset.graph.knowledge import Knowledge
-from sepset.parallel.pool import open_pool
 from sepset.results.blanket import Blanket
-from sepset.run.source import Source, choose_alpha, describe_columns, open_source, settings_for, threads_for
-from sepset.search.blanket.plan import ROWS_PER_CELL, Findings, Plan
-from sepset.search.blanket.running import METHODS, members_in_resample, run_plan
+from sepset.run.options import Options
+from sepset.run.pipeline import run
+from sepset.search.blanket.findings import Findings
+from sepset.search.method import BLANKET_METHODS
 
-_MOST_COLUMNS_FOR_MATRIX = 5_000
-_BYTES_PER_ANSWER = 24
 _MOST_WARNINGS = 20
-
-
-class _Options(NamedTuple):
-    method: str
-    test: Any
-    alpha: float | str
-    max_depth: int | None
-    bootstrap: int
-    textbook: bool
-    seed: int
-    n_jobs: int
-    client: Any
-    knowledge: Knowledge | None
 
 
 def markov_blanket(
@@ -77,9 +57,7 @@ def markov_blanket(
             "target is one column's name. For several, use markov_blankets(data, targets=[...]); "
             "for values held apart from the table, use MarkovBlanketSelector."
         )
-    options = _Options(method, test, alpha, max_depth, bootstrap, textbook, seed, n_jobs, client, knowledge)
-    column_options = {"types": types, "columns": columns, "drop": drop, "missing": missing}
-    (blanket,) = _find(data, (str(target),), options, column_options)
+    (blanket,) = _find(data, Options.of(locals(), (str(target),)))
     emit(blanket.warnings)
     return blanket
 
@@ -113,9 +91,7 @@ def markov_blankets(
         targets = tuple(dict.fromkeys(map(str, targets if several else [targets])))
         if not targets:
             raise InputError("targets is empty. Name some columns, or leave it out for all.")
-    options = _Options(method, test, alpha, max_depth, bootstrap, textbook, seed, n_jobs, client, knowledge)
-    column_options = {"types": types, "columns": columns, "drop": drop, "missing": missing}
-    blankets = _find(data, targets, options, column_options)
+    blankets = _find(data, Options.of(locals(), targets))
     warnings = list(dict.fromkeys(warning for blanket in blankets for warning in blanket.warnings))
     if (more := len(warnings) - _MOST_WARNINGS) > 1:
         warnings[_MOST_WARNINGS:] = [f"There are {more:,} more warnings: see each blanket's `warnings`."]
@@ -123,38 +99,11 @@ def markov_blankets(
     return {blanket.target: blanket for blanket in blankets}
 
 
-def _find(
-    data: Any, targets: tuple[str, ...] | None, options: _Options, column_options: dict[str, Any]
-) -> list[Blanket]:
-    started = time.perf_counter()
-    if not isinstance(options.method, str) or options.method not in METHODS:
-        raise unknown("method", options.method, METHODS)
-    bootstrap = whole_number("bootstrap", options.bootstrap, 0)
-    threads = threads_for(options.n_jobs, settings_for("test", options.test))
-    with open_pool(threads, options.client) as pool:
-        source = open_source(data, options.test, column_options, bool(options.textbook), targets or ())
-        table, targets = source.table, targets or source.names
-        plan = _make_plan(source, targets, options)
-        check_resampling(table, bootstrap)
-        tester = plan.test._bind(table, plan.setup, pool.local)
-        runs = run_plan(plan, tester, pool)
-        warnings = cautions.about_run(source, plan, tester, runs)
-        seed = plan.setup.seed
-        resampled = on_resamples(members_in_resample, plan, table, bootstrap, seed, pool) if bootstrap else []
-
-    names, variables = table.names, source.names
+def _find(data: Any, options: Options) -> list[Blanket]:
+    done = run(data, BLANKET_METHODS, options, about_blankets)
+    source, plan, runs, blankets = done.source, done.findings.plan, done.findings.runs, {}
+    names, variables = source.table.names, source.names
     rank = {name: i for i, name in enumerate(variables)}
-    level = "" if source.check is None else f" at alpha {plan.alpha:.3g}"
-    method = plan.method + (" as published" if plan.textbook else "")
-    settings = {
-        "test_settings": plan.test._describe(),
-        "max_depth": None if plan.max_depth == math.inf else plan.max_depth,
-        "textbook": plan.textbook,
-        "bootstrap": bootstrap,
-        "seed": seed,
-        **describe_columns(column_options),
-    }
-    seconds, blankets = (time.perf_counter() - started) / len(runs), {}
     for row, (target, (found, ledger, distinct)) in enumerate(zip(plan.targets, runs)):
         members = _strongest_first(found)
         blankets[names[target]] = Blanket(
@@ -162,46 +111,18 @@ def _find(
             **_roles(members, found, names),
             undecided=tuple(sorted([names[y] for y in found.undecided], key=rank.__getitem__)),
             variables=variables,
-            method=plan.method,
-            test=plan.test.name,
+            **done.fields,
+            _saved_by=envelope("blanket"),
             alpha=plan.alpha,
-            reason=f"Method: {method}. Test: {plan.test.name}{level} ({source.reason}).",
-            settings=dict(settings),
-            cost=ledger.cost(seconds, distinct),
-            warnings=warnings[row],
-            check=source.check,
-            knowledge=options.knowledge or None,
-            frequencies=_frequencies(members, [each[row] for each in resampled], names)
-            if bootstrap
+            cost=ledger.cost(done.seconds / len(runs), distinct),
+            warnings=[*done.warnings, *done.cautions[row]],
+            frequencies=_frequencies(members, [each[row] for each in done.refits], names)
+            if done.refits
             else None,
-            _order=names,
             _evidence=found.evidence,
             _remarks=found.remarks,
         )
-    return [blankets[name] for name in targets]
-
-
-def _make_plan(source: Source, targets: Sequence[str], options: _Options) -> Plan:
-    table, test = source.table, source.test
-    size, index = len(table.names), table.index
-    positions = sorted(index[name] if name in index else source.position(name) for name in targets)
-    require_memory(
-        _BYTES_PER_ANSWER * size * len(targets), "Keeping every blanket's evidence", "Choose fewer targets."
-    )
-    # IAMB conditions on the whole blanket, and soon spreads the rows too thinly for a test of counts.
-    if (options.textbook or "iamb" in options.method) and getattr(test, "rows_per_cell", None) == 0:
-        test = replace(test, rows_per_cell=ROWS_PER_CELL)  # type: ignore[call-arg]
-    local = len(targets) < max(2, size / 4) or size > _MOST_COLUMNS_FOR_MATRIX
-    return Plan(
-        method=options.method,
-        targets=positions,
-        test=test,
-        setup=Setup(whole_number("seed", options.seed, 0), local),
-        alpha=choose_alpha(options.alpha, size),
-        max_depth=math.inf if options.max_depth is None else whole_number("max_depth", options.max_depth, 0),
-        textbook=bool(options.textbook),
-        rules=Constraints(options.knowledge or Knowledge(), table.names, source.set_aside),
-    )
+    return [blankets[name] for name in options.targets or variables]
 
 
 def _strongest_first(found: Findings) -> list[int]:

@@ -12,7 +12,7 @@ from sepset.ci.requests import Answer
 from sepset.ci.tester import Setup
 from sepset.data.check.relations import relation_warnings
 from sepset.graph.graph import Graph
-from sepset.parallel.pool import open_pool
+from sepset.parallel.opening import open_pool
 from sepset.run.source import open_source
 
 

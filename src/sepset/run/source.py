@@ -93,9 +93,9 @@ def open_source(
     mixed = "the table has both numbers and categories"
     if textbook:
         return Source(table, check, ci.Block(), mixed)
-    from sepset.ci.tests.tailored import SelfTailoring
+    from sepset.ci.tests.tailored import Tailored
 
-    return Source(table, check, SelfTailoring(), f"{mixed}; curves are fitted where a line may not do")
+    return Source(table, check, Tailored(), f"{mixed}; curves are fitted where a line may not do")
 
 
 def describe_columns(column_options: dict[str, Any]) -> dict[str, Any]:

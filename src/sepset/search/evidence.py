@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sepset._saved import pack, unpack
 from sepset.ci.asker import Sweep, request_for
 from sepset.ci.requests import LOG_P, ROWS, Replies, Sets
 from sepset.ci.tester import Tester
@@ -104,29 +103,6 @@ class Unrecorded:
             request = request_for(x, y, self.parents, self.later(x, y))
         return self.tester.run(request)[0].answers[:, [LOG_P, ROWS]]
 
-    def to_dict(self) -> dict[str, Any]:
-        saved: dict[str, Any] = {"given": self.given, "log_p": None, "rows": None}
-        if self.parents is not None and self.rank is not None:
-            saved |= {
-                "parents": [self.parents.at(v) for v in range(self.variables)],
-                "rank": self.rank.tolist(),
-            }
-        if self.variables <= MOST_VARIABLES_SAVED_IN_FULL:
-            log_p, rows = self.values(*np.triu_indices(self.variables, 1)).T
-            same = (rows == rows[:1]).all()
-            saved |= {"log_p": pack(log_p, "<f8"), "rows": pack(rows[:1] if same else rows, "<u4")}
-        return saved
-
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any], variables: int) -> "Unrecorded":
-        stored = None
-        if saved["log_p"] is not None:
-            stored = np.empty((variables * (variables - 1) // 2, 2))
-            stored[:, 0], stored[:, 1] = unpack(saved["log_p"], "<f8"), unpack(saved["rows"], "<u4")
-        if saved["given"] != PARENTS:
-            return cls(saved["given"], variables, stored)
-        return cls(PARENTS, variables, stored, None, Sets.of(saved["parents"]), np.array(saved["rank"]))
-
 
 class PairTest(NamedTuple):
     step: str
@@ -184,24 +160,3 @@ class Evidence:
             if rest.given == NOTHING
             else PairTest("screen", others(()), *values)
         )
-
-    def to_dict(self) -> dict[str, Any]:
-        records = self.records
-        fields = {**records._asdict(), **records.sets._asdict()}
-        packed = {name: pack(fields[name], dtype) for name, dtype in _DTYPES.items()}
-        return {"records": packed, "rest": self.unrecorded.to_dict()}
-
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any], variables: int) -> "Evidence":
-        keys, log_p, rows, steps, *sets = (unpack(saved["records"][name], t) for name, t in _DTYPES.items())
-        starts, members = (field.astype(np.int64) for field in sets)
-        fits = len(keys) == len(log_p) == len(rows) == len(steps) == len(starts) - 1
-        if not fits or (members >= variables).any() or (steps >= len(STEPS)).any():
-            raise ValueError("its evidence does not fit together")
-        return cls(
-            Records(keys, log_p, rows, steps, Sets(starts, members)),
-            Unrecorded.from_dict(saved["rest"], variables),
-        )
-
-
-_DTYPES = {"keys": "<i8", "log_p": "<f8", "rows": "<u4", "steps": "u1", "starts": "<u4", "members": "<u4"}

@@ -10,7 +10,7 @@ from sepset.graph.meek import apply_rules
 from sepset.graph.pdag import Pdag
 from sepset.search.colliders import INWARD, KNOWN_INWARD, KNOWN_OUTWARD, OBSTACLES, OPEN, draw_colliders
 from sepset.search.evidence import among
-from sepset.search.plan import Findings, IndexPair
+from sepset.search.plan import Findings, IndexPair, Plan
 
 # Why an arrow was wanted: "knowledge", "collider" or a Meek rule, and the variables that show it.
 Reason = tuple[str, tuple[int, ...]]
@@ -98,3 +98,7 @@ def imposed_colliders(findings: Findings, orientation: Orientation) -> list[tupl
         and (x, z, y) not in found
         and "knowledge" in (orientation.reasons[x, z][0], orientation.reasons[y, z][0])
     ]
+
+
+def orient(findings: Findings, plan: Plan) -> Orientation:
+    return Orientation(findings, plan.constraints)

@@ -120,6 +120,7 @@ class Block(Settings):
     """For numbers, categories and mixes. It sees additive curves, unless `linear`."""
 
     name: ClassVar[str] = "block"
+    _screens: ClassVar[bool] = True
     linear: bool = False
 
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:

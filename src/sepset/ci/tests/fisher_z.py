@@ -85,6 +85,7 @@ class FisherZ(Settings):
     """For numbers whose relations are linear."""
 
     name: ClassVar[str] = "fisher-z"
+    _screens: ClassVar[bool] = True
     _reads: ClassVar[str | None] = "number"
 
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
@@ -108,6 +109,9 @@ class _FisherTester(BlockTester):
     def __init__(self, settings: Settings, table: Table, setup: Setup, moments: Moments) -> None:
         super().__init__(settings, table, setup, moments)
         self.seconds_per_test = 5e-8 + 1e-9 * table.rows * setup.local
+
+    def correlation(self) -> np.ndarray | None:
+        return None if self.setup.local else self.moments.gram
 
     def _matrix(self, all_but: bool) -> np.ndarray:
         return self.moments.precision(Pool()) if all_but else self.moments.gram

@@ -9,7 +9,7 @@ import numpy as np
 from sepset._memory import require_memory
 from sepset.ci.requests import Answer, untestable
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
-from sepset.ci.tests.bounded_cache import CACHE_BYTES, BoundedCache
+from sepset.ci.tests.bounded_cache import CACHE_BYTES, BoundedCache, bounded_cache
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 
@@ -30,7 +30,7 @@ class Sample:
 
     def shared(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """What `compute` gives, shared with every question on the same rows."""
-        return self._cache.get((key, self._with_gaps), compute)
+        return self._cache((key, self._with_gaps), compute)
 
     def rng(self, purpose: str) -> np.random.Generator:
         """Fresh draws. No column's position enters them, so the table's other columns change no answer."""
@@ -125,7 +125,7 @@ class ModelTester(Tester):
     def __init__(self, settings: Settings, table: Table, setup: Setup, pool: Pool) -> None:
         refuse_correlations(table, settings.name)
         super().__init__(settings, table, setup)
-        self.cache, self._threads = BoundedCache(), pool.width
+        self.cache, self._threads = bounded_cache(), pool.width
         self._widths = np.where(table.levels > 2, table.levels, 1)
         self._reserved = 0
 

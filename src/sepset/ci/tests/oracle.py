@@ -56,6 +56,7 @@ def _d_separated(walk: _Walk, x: int, y: int, z: np.ndarray, k: int) -> Fields:
 @dataclass(frozen=True)
 class Oracle(Settings):
     name: ClassVar[str] = "oracle"
+    _screens: ClassVar[bool] = True
     dag: Graph
 
     def __post_init__(self) -> None:

@@ -8,10 +8,13 @@ import numpy as np
 
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
-from sepset.ci.requests import CACHED, COMPUTED, NO_POOL, SET_SIZE, UNTESTABLE, WHOLE, Replies, Sets
+from sepset.ci.requests import NO_POOL, SET_SIZE, UNTESTABLE, WHOLE, Replies, Sets
 from sepset.ci.tester import Tester
+from sepset.graph.constraints import Constraints
+from sepset.graph.knowledge import Knowledge
 from sepset.parallel.pool import Pool
-from sepset.search.blanket.plan import Plan, Search
+from sepset.search.blanket.findings import Search
+from sepset.search.plan import Plan
 
 # Groups depend on the table alone, never on the pool, so that every pool computes the same tests.
 _MOST_IN_GROUP = 32
@@ -24,8 +27,9 @@ class BlanketAsker(Asker):
     """One cache of answers, and a ledger for each variable that has asked."""
 
     def __init__(self, plan: Plan, tester: Tester, pool: Pool) -> None:
-        super().__init__(tester, pool, Ledger(), plan.alpha, cache=True)
+        super().__init__(tester, pool, Ledger(), plan.alpha, cache=True, count_repeats=plan.textbook)
         self.plan, self.variables = plan, tester.variables
+        self.rules = plan.constraints or Constraints(Knowledge(), tester.table.names)
         self.ledgers: defaultdict[int, Ledger] = defaultdict(Ledger)
         self._shared = plan, tester
 
@@ -77,10 +81,6 @@ class BlanketAsker(Asker):
             replies = send(slice(None))
         self._charge(phase, subjects, owner, replies.counts)
         return replies
-
-    def counted(self, counts: np.ndarray) -> np.ndarray:
-        """How many tests each pair adds to the cost."""
-        return counts[:, COMPUTED] + counts[:, CACHED] if self.plan.textbook else counts[:, COMPUTED]
 
     def count_pass(self, subjects: np.ndarray) -> None:
         for subject in subjects.tolist():

@@ -1,11 +1,10 @@
 """The test that decided each column, kept in arrays so that a table may be very wide."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from sepset._saved import pack, unpack
 from sepset.ci.requests import Sets
 
 
@@ -34,32 +33,6 @@ class Evidence:
 
     def log_p_of(self, y: int) -> float:
         return self.later[y].log_p if y in self.later else float(self.log_p[y])
-
-    def to_dict(self) -> dict[str, Any]:
-        log_p, rows, which = self.log_p.copy(), self.rows.copy(), self.which.copy()
-        for number, (y, tested) in enumerate(self.later.items(), len(self.sets.starts) - 1):
-            log_p[y], rows[y], which[y] = tested.log_p, tested.rows, number
-        used = np.union1d(which, [0])
-        sets = joined([self.sets, Sets.of([tested.given for tested in self.later.values()])]).take(used)
-        arrays = log_p, rows, np.searchsorted(used, which), *sets
-        return {name: pack(values, dtype) for (name, dtype), values in zip(_PACKED.items(), arrays)}
-
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any], variables: int) -> "Evidence":
-        log_p, rows, which, starts, members = (unpack(saved[name], dtype) for name, dtype in _PACKED.items())
-        if not (
-            len(log_p) == len(rows) == len(which) == variables
-            and not (log_p > 0).any()
-            and np.all((which >= 0) & (which < len(starts) - 1))
-            and np.all((members >= 0) & (members < variables))
-            and np.all(np.diff(starts, prepend=0) >= 0)
-            and starts[-1] == len(members)
-        ):
-            raise ValueError("its evidence is not for its variables")
-        return cls(log_p, rows, which, Sets(starts, members))
-
-
-_PACKED = {"log_p": "<f8", "rows": "<i4", "set": "<i4", "set_starts": "<i4", "set_members": "<i4"}
 
 
 def joined(parts: list[Sets]) -> Sets:

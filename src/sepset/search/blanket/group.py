@@ -7,7 +7,7 @@ import numpy as np
 from sepset.ci.requests import CACHED, COMPUTED, LOG_P, ROWS, STATISTIC, UNTESTABLE, Replies, Sets
 from sepset.search.blanket.asker import BlanketAsker
 from sepset.search.blanket.evidence import Evidence, joined
-from sepset.search.blanket.plan import Search
+from sepset.search.blanket.findings import Search
 
 NOTHING = Sets.of([()])
 

@@ -1,22 +1,24 @@
 """IAMB and Inter-IAMB (Tsamardinos, Aliferis and Statnikov 2003): grow a blanket, and shrink it."""
 
+from functools import partial
+
 import numpy as np
 
 from sepset.ci.requests import Sets
 from sepset.graph.constraints import Constraints
 from sepset.search.blanket.asker import BlanketAsker
+from sepset.search.blanket.findings import Findings, Search
 from sepset.search.blanket.group import Group, cells
-from sepset.search.blanket.plan import Findings, Search
 
 
-def find_by_growing(asker: BlanketAsker) -> list[Findings]:
+def find_by_growing(asker: BlanketAsker, interleaved: bool) -> list[Findings]:
     plan = asker.plan
-    searches = asker.search(_grow_and_shrink, plan.targets)
-    return [_with_knowledge(target, search, plan.rules) for target, search in zip(plan.targets, searches)]
+    searches = asker.search(partial(_grow_and_shrink, interleaved), plan.targets)
+    return [_with_knowledge(target, search, asker.rules) for target, search in zip(plan.targets, searches)]
 
 
-def _grow_and_shrink(asker: BlanketAsker, targets: np.ndarray) -> list[Search]:
-    group, interleaved = Group(asker, targets), asker.plan.method == "inter-iamb"
+def _grow_and_shrink(interleaved: bool, asker: BlanketAsker, targets: np.ndarray) -> list[Search]:
+    group = Group(asker, targets)
     blankets: list[list[int]] = [[] for _ in targets]  # each in order of admission
     seen: list[set[frozenset[int]]] = [{frozenset()} for _ in targets]
     stopped: list[str | None] = [None for _ in targets]

@@ -6,8 +6,8 @@ import numpy as np
 
 from sepset.ci.requests import Sets
 from sepset.search.blanket.asker import BlanketAsker
+from sepset.search.blanket.findings import Search
 from sepset.search.blanket.group import Group, cells
-from sepset.search.blanket.plan import Search
 
 
 def find_can_pc(asker: BlanketAsker, subjects: np.ndarray) -> list[Search]:

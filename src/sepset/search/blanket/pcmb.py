@@ -5,8 +5,8 @@ import numpy as np
 from sepset.ci.requests import Sets
 from sepset.search.blanket.asker import BlanketAsker
 from sepset.search.blanket.evidence import joined
+from sepset.search.blanket.findings import Search
 from sepset.search.blanket.group import Group, cells
-from sepset.search.blanket.plan import Search
 
 
 def get_pcd(asker: BlanketAsker, subjects: np.ndarray) -> list[Search]:

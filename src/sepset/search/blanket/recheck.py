@@ -7,7 +7,7 @@ import numpy as np
 from sepset.ci.requests import ROWS, Replies, Sets
 from sepset.search.blanket.asker import BlanketAsker
 from sepset.search.blanket.evidence import Tested
-from sepset.search.blanket.plan import ROWS_PER_CELL, Findings
+from sepset.search.blanket.findings import ROWS_PER_CELL, Findings
 
 _CLEARLY_APART = 0.1  # a larger set has less power, so a p-value just above alpha overrules nothing
 
@@ -60,7 +60,7 @@ def recheck(asker: BlanketAsker, findings: list[Findings]) -> None:
         dependent = dependent[np.argsort(replies.log_p[dependent], kind="stable")]
         left = {}
         for i, row, y in zip(dependent.tolist(), owner[dependent].tolist(), others[dependent].tolist()):
-            if row not in left and not plan.rules.keeps_apart(plan.targets[row], y):
+            if row not in left and not asker.rules.keeps_apart(plan.targets[row], y):
                 found, left[row] = findings[row], doubtful[row][doubtful[row] != y]
                 found.evidence.later[y] = Tested(
                     replies.log_p.item(i), int(replies.answers[i, ROWS]), (*blankets[row],)

@@ -8,11 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sepset.ci.requests import LOG_P, ROWS, Sets
-from sepset.search.blanket.asker import BlanketAsker
+from sepset.search.blanket.asker import BlanketAsker, Step
 from sepset.search.blanket.evidence import Tested
-from sepset.search.blanket.ipc_mb import find_can_pc
-from sepset.search.blanket.pcmb import get_pcd
-from sepset.search.blanket.plan import Findings, Search
+from sepset.search.blanket.findings import Findings, Search
 from sepset.search.blanket.recheck import confirm_spouses, recheck
 
 
@@ -28,9 +26,8 @@ class _Check(NamedTuple):
 class _Searches(dict[int, Search]):
     """Each variable's search, run once and charged to the first target that needs it."""
 
-    def __init__(self, asker: BlanketAsker) -> None:
-        self.asker = asker
-        self.step = get_pcd if asker.plan.method == "pcmb" else find_can_pc
+    def __init__(self, asker: BlanketAsker, step: Step) -> None:
+        self.asker, self.step = asker, step
 
     def run(self, needs: Iterable[tuple[int, int]], again: bool = False) -> None:
         """`needs` holds (target, variable). `again` repeats even the searches that are known."""
@@ -51,26 +48,24 @@ class _Searches(dict[int, Search]):
     def mutual(self, variable: int) -> list[int]:
         return [y for y in self[variable].kept if variable in self[y].kept]
 
-    def around(self, neighbor: int) -> list[int]:
-        """The possible spouses through this neighbour."""
-        return self.mutual(neighbor) if self.step is get_pcd else self[neighbor].kept
 
-
-def find_by_topology(asker: BlanketAsker) -> list[Findings]:
-    plan, searches = asker.plan, _Searches(asker)
-    targets, rules = plan.targets, plan.rules
+def find_by_topology(asker: BlanketAsker, step: Step, mutual_spouses: bool) -> list[Findings]:
+    """`step` finds a variable's possible neighbours. PCMB checks the symmetry of possible spouses too."""
+    plan, searches = asker.plan, _Searches(asker, step)
+    around = searches.mutual if mutual_spouses else lambda neighbor: searches[neighbor].kept
+    targets, rules = plan.targets, asker.rules
     searches.run((t, t) for t in targets)
     searches.run((t, x) for t in targets for x in [*searches[t].kept, *rules.neighbors(t)])
     findings = [_neighbors(asker, target, searches) for target in targets]
     links = [(row, x) for row, found in enumerate(findings) for x in found.members]
-    if plan.method == "pcmb":  # it checks the symmetry of each neighbour's neighbours too
+    if mutual_spouses:
         needs = [(targets[row], y) for row, x in links for y in [x, *searches[x].kept]]
         searches.run(needs, again=plan.textbook)
 
     checks = []
     for row, x in links:
         found, target = findings[row], targets[row]
-        for y in sorted({*searches.around(x), *rules.neighbors(x)}.difference(found.members, [target])):
+        for y in sorted({*around(x), *rules.neighbors(x)}.difference(found.members, [target])):
             # For a descendant that only the symmetry check removed, this is the set from its own search.
             separation = found.evidence.test_of(y)
             if separation.log_p > asker.log_alpha and x not in separation.given:
@@ -83,9 +78,7 @@ def find_by_topology(asker: BlanketAsker) -> list[Findings]:
         confirm_spouses(asker, findings)
     for target, found in zip(targets, findings):
         for y, children in found.shared_children.items():
-            if rules.required and not any(
-                y in searches.around(x) for x in children
-            ):  # joined by knowledge alone
+            if rules.required and not any(y in around(x) for x in children):  # joined by knowledge alone
                 found.remarks[y] = "unsupported", children[:1]
         for y, x in rules.spouses(target, found.members):
             if x not in found.shared_children.setdefault(y, []):
@@ -100,7 +93,7 @@ def find_by_topology(asker: BlanketAsker) -> list[Findings]:
 
 def _neighbors(asker: BlanketAsker, target: int, searches: _Searches) -> Findings:
     """Keep the candidates whose own search keeps the target, and then let the knowledge have its say."""
-    own, rules = searches[target], asker.plan.rules
+    own, rules = searches[target], asker.rules
     neighbors, required = searches.mutual(target), rules.neighbors(target)
     evidence = replace(own.evidence, later={})
     found = Findings([], True, evidence, set(own.undecided), set(own.conditioned))
@@ -139,7 +132,7 @@ def _check_spouses(asker: BlanketAsker, findings: list[Findings], checks: list[_
             found.remarks.setdefault(y, ("no-collider", [x]))
         elif not log_p <= log_alpha:
             found.undecided.add(y)
-        elif plan.rules.allows(plan.targets[row], x) and plan.rules.allows(y, x):
+        elif asker.rules.allows(plan.targets[row], x) and asker.rules.allows(y, x):
             if y not in found.shared_children or log_p < found.evidence.later[y].log_p:
                 found.evidence.later[y] = Tested(log_p, int(used), z)
                 found.remarks[y] = "collider", [x]

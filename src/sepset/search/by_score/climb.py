@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from sepset.ci.requests import Sets
-from sepset.ci.tester import Tester
 from sepset.graph.constraints import Constraints
 from sepset.graph.equivalence import Parents
 from sepset.parallel.pool import stop_flag
-from sepset.score.block import most_parents, step_for
+from sepset.score.protocol import Score
 from sepset.search.backward import Question, delete_spare_edges
-from sepset.search.by_score.moves import MOVE, REFIT, SCORE, Search, build_moves
+from sepset.search.by_score.moves import build_moves
+from sepset.search.by_score.refit import Search, build_refit
 from sepset.search.by_score.scored_dag import ScoredDag, merged, order_of
 
 _IDLE_SWEEPS = 2
@@ -22,22 +22,17 @@ _THROWN_SHARE = 0.15
 _SLACKS = (60.0, 30.0, 15.0, 8.0, 4.0, 2.0)
 
 
-def tolerance_for(tester: Tester) -> float:
-    """The change of score below which two are equal but for rounding."""
-    return 1e-8 * tester.table.rows
-
-
 class Climber:
-    def __init__(self, tester: Tester, constraints: Constraints | None, seed: Sequence[int]) -> None:
-        self.size = size = tester.variables
-        self.rng, self.everyone = np.random.default_rng(seed), np.arange(size)
+    def __init__(self, score: Score, constraints: Constraints | None, seed: Sequence[int]) -> None:
+        self.size = size = score.variables
+        self.score, self.rng, self.everyone = score, np.random.default_rng(seed), np.arange(size)
         self.required_arrows = set(constraints.required if constraints else ())
         self.required: Parents = [set() for _ in range(size)]
         for cause, effect in self.required_arrows:
             self.required[effect].add(cause)
-        self.most = max(most_parents(tester), *map(len, self.required))
-        step, self.state = step_for(tester, self.most)
-        self.kernel = build_moves(step)
+        self.most = max(score.most_parents, *map(len, self.required))
+        refit, self.refit_all = build_refit(score.step)
+        self.state, self.move_each = score.new_state(self.most), build_moves(refit)
         self.search = Search(
             parents=np.empty((3 * size + 1, self.most), np.int64),
             sizes=np.zeros(3 * size + 1, np.int64),
@@ -45,7 +40,7 @@ class Climber:
             place=np.zeros(size),
             required=np.array([len(causes) for causes in self.required]),
             allowed=constraints.allowed if constraints else np.empty((0, 0), bool),
-            tolerance=tolerance_for(tester),
+            tolerance=score.tolerance,
             comparisons=np.zeros(self.most + 1, np.int64),
             trial=np.empty(size + 1, np.int64),
             crossed=np.empty(size, np.int64),
@@ -56,7 +51,7 @@ class Climber:
         """Stop after `patience` rounds without gain. `screened` holds the keys of lasting candidate pairs."""
         tolerance, anyone = self.search.tolerance, Sets.of([range(self.size)])
         self._adopt(start or self.required)
-        self._do(REFIT, self.everyone, candidates := self._candidates(screened))
+        self._refit(candidates := self._candidates(screened))
         self._settle(candidates, ())
         best, idle = self._scored(self._dag()), 0
         while idle < patience:
@@ -64,7 +59,7 @@ class Climber:
             kicked = self.rng.random() < 0.5
             if kicked:
                 self._scatter(self._candidates(screened))
-            self._do(REFIT, self.everyone, anyone)
+            self._refit(anyone)
             self._settle(self._candidates(screened), () if kicked else _SLACKS)
             dag = delete_spare_edges(
                 self._dag(), self._spareness, self.required_arrows, _MOST_SETS, self._permits, True
@@ -79,7 +74,7 @@ class Climber:
         priority = self.search.place.copy()
         priority[thrown] = self.rng.random(len(thrown)) * self.size
         self._adopt(self.required, priority)
-        self._do(REFIT, self.everyone, candidates)
+        self._refit(candidates)
 
     def _settle(self, candidates: Sets, slacks: Sequence[float]) -> None:
         """Move every variable in turn, until sweeps stop bringing anything."""
@@ -92,19 +87,19 @@ class Climber:
             idle = 0 if scores.sum() < before - self.size * self.search.tolerance else idle + 1
 
     def _sweep(self, candidates: Sets, slack: float) -> None:
-        self._do(MOVE, self.rng.permutation(self.size), candidates, slack)
+        variables, draws = self.rng.permutation(self.size), self.rng.random(self.size)
+        self.move_each(self.state, self.search, variables, candidates, draws, slack + self.search.tolerance)
+        if self.search.stop[0]:
+            raise KeyboardInterrupt
         self._space_out(np.argsort(self.search.place, kind="stable"))
 
     def _space_out(self, order: Sequence[int] | np.ndarray) -> None:
         """A move takes a midpoint; the random fractions keep any two from coinciding."""
         self.search.place[order] = self.everyone + self.rng.random(self.size) / 2
 
-    def _do(self, job: int, variables: np.ndarray, sets: Sets, slack: float = 0.0) -> np.ndarray:
-        draws = self.rng.random(len(variables))
-        self.kernel(self.state, self.search, job, variables, sets, draws, slack + self.search.tolerance)
-        if self.search.stop[0]:
-            raise KeyboardInterrupt
-        return draws
+    def _refit(self, candidates: Sets) -> None:
+        self.rng.random(self.size)
+        self.refit_all(self.state, self.search, candidates)
 
     def _adopt(self, parents: Parents, priority: np.ndarray | None = None) -> None:
         """Take this DAG, in the one of its orders that follows `priority`, or in a random one."""
@@ -132,7 +127,8 @@ class Climber:
         return ScoredDag(parents, self._scores(range(self.size), parents))
 
     def _scores(self, variables: Sequence[int], parents: Sequence[Collection[int]]) -> np.ndarray:
-        return self._do(SCORE, np.array(variables, np.int64), Sets.of([sorted(causes) for causes in parents]))
+        self.rng.random(len(variables))
+        return self.score.of_families(self.state, variables, parents)
 
     def _spareness(self, questions: Sequence[Question]) -> list[float]:
         """By how much the score improves without each edge."""

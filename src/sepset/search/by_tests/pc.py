@@ -1,6 +1,7 @@
 """PC, PC-stable and P3PC: from the complete graph to a skeleton and its colliders."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -8,21 +9,25 @@ from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
 from sepset.ci.requests import LOG_P, Sets
 from sepset.ci.tester import Tester
+from sepset.data.table import Table
 from sepset.parallel.pool import Pool
-from sepset.search.by_tests.screen import screen_pairs, seek_separators
-from sepset.search.by_tests.skeleton import Edges, possible_parents, thin
+from sepset.search.by_tests.screen import screen_pairs, seek_separators, with_screen
+from sepset.search.by_tests.skeleton import Edges, Level, frozen_level, level_in_turn, possible_parents, thin
 from sepset.search.colliders import find_colliders
 from sepset.search.evidence import NOTHING, Evidence, EvidenceLog, Unrecorded, among, pair_keys
+from sepset.search.method import TEST_OPTIONS, Method
+from sepset.search.orientation import orient
 from sepset.search.plan import Findings, IndexPair, Plan
 
 _PLENTY_OF_ROWS = 20  # per column
 _CLEAR_P = 0.1
 
 
-def search_pc(plan: Plan, tester: Tester, screener: Tester | None, pool: Pool) -> Findings:
+def search_pc(plan: Plan, table: Table, pool: Pool, level: Level = frozen_level) -> Findings:
+    tester, *screener = testers = plan.testers(table, pool)
     ledger, log = Ledger(), EvidenceLog(tester.variables)
     # Only the re-check and the audit of knowledge ask a question twice.
-    cache = not plan.textbook and (screener is not None or plan.constraints is not None)
+    cache = not plan.textbook and (bool(screener) or plan.constraints is not None)
     asker = Asker(tester, pool, ledger, plan.alpha, cache)
     ledger.begin_pass("marginal")
     sweep = asker.every_pair(given_all=False)
@@ -31,20 +36,29 @@ def search_pc(plan: Plan, tester: Tester, screener: Tester | None, pool: Pool) -
     if plan.constraints is not None:
         edges = _where(edges, plan.constraints.open_pairs(*edges))
     evidence = Evidence(log.weakest(), Unrecorded.of_sweep(sweep, tester, NOTHING))
-    findings = Findings([], (), evidence, ledger, tester.settings)
+    findings = Findings(plan, testers, [], (), evidence, ledger)
 
-    if screener is not None:
-        edges = _p3pc(asker, Asker(screener, pool, ledger, plan.alpha), edges, log, plan, findings)
+    if screener:
+        edges = _p3pc(asker, Asker(screener[0], pool, ledger, plan.alpha), edges, log, plan, findings)
     else:
         if plan.textbook:  # as published, a dependent pair is tested again from its other end
             asker.listed(edges[1], edges[0], Sets.of([()]), 0)
-        edges = thin(asker, edges, log, plan)
+        edges = thin(asker, edges, log, plan, level)
     findings.edges = _listed(edges)
     if plan.constraints is not None:
         _audit_knowledge(asker, dependent, edges, log, plan, findings)
     findings.evidence = Evidence(log.weakest(), evidence.unrecorded)
     findings.colliders = find_colliders(findings)
     return findings
+
+
+def search_p3pc(plan: Plan, table: Table, pool: Pool) -> Findings:
+    return search_pc(with_screen(plan), table, pool)
+
+
+PC = Method("pc", partial(search_pc, level=level_in_turn), orient, TEST_OPTIONS)
+PC_STABLE = Method("pc-stable", search_pc, orient, TEST_OPTIONS)
+P3PC = Method("p3pc", search_p3pc, orient, (*TEST_OPTIONS, "screen", "c1", "c2"))
 
 
 def _p3pc(
@@ -59,7 +73,7 @@ def _p3pc(
         )
     else:
         removed, answers, left_out = screen_pairs(screener, edges, plan)
-    kept = thin(asker, _where(edges, ~removed), log, plan, first_size=0 if plan.textbook else 1)
+    kept = thin(asker, _where(edges, ~removed), log, plan, frozen_level, 0 if plan.textbook else 1)
     if not removed.any():
         return kept
 
@@ -77,12 +91,8 @@ def _p3pc(
         f"The re-check put back {restored.sum():,} of the {removed.sum():,} screened pairs."
     )
     size = log.variables
-    return thin(
-        asker,
-        _where(edges, restored | among(pair_keys(size, *edges), pair_keys(size, *kept))),
-        log,
-        plan,
-    )
+    joined = restored | among(pair_keys(size, *edges), pair_keys(size, *kept))
+    return thin(asker, _where(edges, joined), log, plan, frozen_level)
 
 
 def _in_doubt(log_p: np.ndarray, screener: Tester, plan: Plan) -> np.ndarray:

@@ -10,18 +10,24 @@ from sepset._errors import InputError
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
 from sepset.ci.requests import Sets
-from sepset.ci.tester import Tester
+from sepset.data.table import Table
 from sepset.graph.equivalence import Parents, colliders_of
 from sepset.parallel.pool import Pool
 from sepset.search.backward import Question, delete_spare_edges
+from sepset.search.by_tests.screen import with_screen
 from sepset.search.evidence import ALL_OTHERS, Evidence, EvidenceLog, Unrecorded
+from sepset.search.method import Method
+from sepset.search.orientation import orient
 from sepset.search.plan import Findings, Plan
 
 _MOST_SETS = 64  # per edge, on data
 Neighbors = dict[int, set[int]]
 
 
-def search_peel(plan: Plan, tester: Tester, screener: Tester, pool: Pool) -> Findings:
+def search_peel(plan: Plan, table: Table, pool: Pool) -> Findings:
+    # A user's function may see what the block test cannot, and there is no re-check here to mend that.
+    plan = with_screen(plan, own=["function"])
+    tester, screener = testers = plan.testers(table, pool)
     ledger, log = Ledger(), EvidenceLog(tester.variables)
     obstacle = screener.large_set_obstacle() if tester.variables > 2 else None
     ledger.begin_pass("screen")
@@ -52,11 +58,12 @@ def search_peel(plan: Plan, tester: Tester, screener: Tester, pool: Pool) -> Fin
     spare = verdicts.spareness([(a, b, frozenset(parents[b] - {a})) for a, b in arrows])
     verdicts.write_down(log, {edge for edge in edges if edge not in required and edge[::-1] not in required})
     return Findings(
+        plan,
+        testers,
         [edge for edge in edges if edge not in unexplained],
         colliders_of(parents),
         Evidence(log.weakest(), Unrecorded.of_sweep(sweep, screener, ALL_OTHERS)),
         ledger,
-        tester.settings,
         distinct_tests=ledger.tests.total(),
         unexplained=unexplained,
         unsupported=[arrow for arrow, gain in zip(sorted(required), spare) if gain > 0],
@@ -64,6 +71,16 @@ def search_peel(plan: Plan, tester: Tester, screener: Tester, pool: Pool) -> Fin
         if obstacle
         else [],
     )
+
+
+PEEL = Method(
+    "peel",
+    search_peel,
+    orient,
+    ("oracle", "alpha", "screen"),
+    ["oracle"],
+    "it needs the fewest tests of an oracle",
+)
 
 
 class _Verdicts:

@@ -1,12 +1,22 @@
 """P3PC's screen on large sets, and the re-check of a pair against small ones."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 import numpy as np
 
+from sepset import ci
 from sepset.ci.asker import Asker
 from sepset.ci.requests import Sets
 from sepset.search.by_tests.skeleton import Edges, frozen_level
 from sepset.search.evidence import EvidenceLog, among
 from sepset.search.plan import Plan
+
+
+def with_screen(plan: Plan, own: Collection[str] = ()) -> Plan:
+    """Counts have no rows to spare for large sets, and the model tests are costly and unreliable there."""
+    suits = plan.test._screens or plan.test.name in own
+    return replace(plan, screen=plan.screen or (plan.test if suits else ci.Block()))
 
 
 def screen_pairs(asker: Asker, edges: Edges, plan: Plan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -51,7 +61,7 @@ def seek_separators(
     """
     x, y = pairs
     found = np.zeros(len(x), bool)
-    deepest = log.variables if plan.max_depth is None else plan.max_depth
+    deepest = int(min(log.variables, plan.max_depth))
     for turn in range(0 if thorough else 1, 3):
         asked = np.flatnonzero(~found)
         guesses = _likely_sets((x[asked], y[asked]), pools, turn)

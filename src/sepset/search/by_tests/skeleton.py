@@ -1,5 +1,6 @@
 """PC's search for the skeleton (Spirtes and Glymour 1991), and PC-stable (Colombo and Maathuis 2014)."""
 
+from collections.abc import Callable
 from itertools import count
 
 import numpy as np
@@ -10,6 +11,7 @@ from sepset.search.evidence import EvidenceLog
 from sepset.search.plan import Plan
 
 Edges = tuple[np.ndarray, np.ndarray]  # x and y, with x < y
+Level = Callable[..., tuple[np.ndarray, bool]]
 
 
 def possible_parents(variables: int, edges: Edges, plan: Plan) -> Sets:
@@ -25,11 +27,12 @@ def possible_parents(variables: int, edges: Edges, plan: Plan) -> Sets:
     )
 
 
-def thin(asker: Asker, edges: Edges, log: EvidenceLog, plan: Plan, first_size: int = 1) -> Edges:
+def thin(
+    asker: Asker, edges: Edges, log: EvidenceLog, plan: Plan, level: Level, first_size: int = 1
+) -> Edges:
     """Remove the edges that some subset of one end's neighbours separates, smallest subsets first."""
-    level = _level_in_turn if plan.method == "pc" else frozen_level
     for size in count(first_size):
-        if plan.max_depth is not None and size > plan.max_depth:
+        if size > plan.max_depth:
             break
         pools = possible_parents(log.variables, edges, plan)
         asker.ledger.phase = "subsets"
@@ -58,7 +61,7 @@ def frozen_level(
     return kept, answered
 
 
-def _level_in_turn(
+def level_in_turn(
     asker: Asker, edges: Edges, pools: Sets, size: int, log: EvidenceLog, plan: Plan
 ) -> tuple[np.ndarray, bool]:
     """Each pair sees the removals made before it."""

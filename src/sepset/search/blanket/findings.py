@@ -1,24 +1,13 @@
-"""What a blanket search is asked to do, and what it hands back. Variables are indices here."""
+"""What a blanket search hands back. Variables are indices here."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sepset.ci.tester import Settings, Setup
-from sepset.graph.constraints import Constraints
+from sepset.ci.cost import Ledger
 from sepset.search.blanket.evidence import Evidence
+from sepset.search.plan import Outcome
 
 ROWS_PER_CELL = 5  # the published rule for a reliable test of counts
-
-
-class Plan(NamedTuple):
-    method: str
-    targets: list[int]
-    test: Settings
-    setup: Setup
-    alpha: float
-    max_depth: float  # infinite for no limit
-    textbook: bool
-    rules: Constraints
 
 
 class Search(NamedTuple):
@@ -46,3 +35,18 @@ class Findings:
 
     def remarked(self, *kinds: str) -> list[int]:
         return [y for y, (why, _) in self.remarks.items() if why in kinds]
+
+
+class Run(NamedTuple):
+    found: Findings
+    ledger: Ledger
+    distinct_tests: int
+
+
+@dataclass
+class Blankets(Outcome):
+    runs: list[Run]  # one for each of the plan's targets
+
+
+def members_of(blankets: Blankets, _: object) -> list[list[int]]:
+    return [run.found.members for run in blankets.runs]

@@ -1,0 +1,58 @@
+"""The blanket methods that trust each test: every target's findings, and what each cost."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from sepset._memory import require_memory
+from sepset.ci.tester import Setup, Tester
+from sepset.data.table import Table
+from sepset.parallel.pool import Pool
+from sepset.search.blanket.asker import BlanketAsker
+from sepset.search.blanket.findings import ROWS_PER_CELL, Blankets, Findings, Run, members_of
+from sepset.search.blanket.iamb import find_by_growing
+from sepset.search.blanket.ipc_mb import find_can_pc
+from sepset.search.blanket.pcmb import get_pcd
+from sepset.search.blanket.spouses import find_by_topology
+from sepset.search.method import TEST_OPTIONS, Method
+from sepset.search.plan import Plan
+
+_MOST_COLUMNS_FOR_MATRIX = 5_000
+_BYTES_PER_ANSWER = 24
+
+Find = Callable[[BlanketAsker], list[Findings]]
+
+
+def _search(find: Find, large_sets: bool, plan: Plan, table: Table, pool: Pool) -> Blankets:
+    size, targets = len(table.names), len(plan.targets)
+    require_memory(
+        _BYTES_PER_ANSWER * size * targets, "Keeping every blanket's evidence", "Choose fewer targets."
+    )
+    # Conditioning on the whole blanket soon spreads the rows too thinly for a test of counts.
+    if (plan.textbook or large_sets) and getattr(plan.test, "rows_per_cell", None) == 0:
+        plan = replace(plan, test=replace(plan.test, rows_per_cell=ROWS_PER_CELL))  # type: ignore[call-arg]
+    local = targets < max(2, size / 4) or size > _MOST_COLUMNS_FOR_MATRIX
+    tester = plan.test._bind(table, Setup(plan.seed, local), pool.local)
+    if plan.textbook:
+        return Blankets(plan, [tester], pool.run_tasks(_alone, (find, plan, tester), plan.targets, "targets"))
+    asker = BlanketAsker(plan, tester, pool)
+    found = zip(find(asker), [asker.ledgers[target] for target in plan.targets])
+    return Blankets(plan, [tester], [Run(each, ledger, ledger.tests.total()) for each, ledger in found])
+
+
+def _alone(shared: tuple[Find, Plan, Tester], target: int, pool: Pool | None = None) -> Run:
+    find, plan, tester = shared
+    asker = BlanketAsker(replace(plan, targets=[target]), tester, pool or Pool())
+    (found,) = find(asker)
+    assert asker.memo is not None
+    return Run(found, asker.ledgers[target], asker.memo.distinct)
+
+
+def _method(name: str, find: Find, large_sets: bool = False) -> Method:
+    return Method(name, partial(_search, find, large_sets), members_of, TEST_OPTIONS)
+
+
+IPC_MB = _method("ipc-mb", partial(find_by_topology, step=find_can_pc, mutual_spouses=False))
+PCMB = _method("pcmb", partial(find_by_topology, step=get_pcd, mutual_spouses=True))
+IAMB = _method("iamb", partial(find_by_growing, interleaved=False), large_sets=True)
+INTER_IAMB = _method("inter-iamb", partial(find_by_growing, interleaved=True), large_sets=True)
