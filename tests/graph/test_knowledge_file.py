@@ -2,6 +2,7 @@ import pytest
 from support import shared
 
 from sepset import InputError, Knowledge, read_knowledge
+from sepset.graph.constraints import Constraints
 
 
 @pytest.fixture
@@ -55,7 +56,11 @@ def test_the_comma_variant_keeps_spaces_in_names(read):
         ("addtemporal\na b", "line 2: Expected a tier"),
         ("addtemporal\n1 a\nforbidirect\na b", "line 3: Expected a tier"),
         ("addtemporal\n1 a\n2 a", "line 3: 'a' is in two tiers"),
-        ("addtemporal\n1 x*", "line 2: Wildcards"),
+        ("addtemporal\n1 * a b", "line 2: .*straight after its number"),
+        ("addtemporal\n1 a\n2* *", "line 3: .*List its names"),
+        ('{"exogenus": ["a"]}', "Did you mean 'exogenous'"),
+        ('{"tiers": 3}', "tiers must be a list"),
+        ('{"tiers": [', "line 1: It is not valid JSON"),
         ('addtemporal\n1 "a b', "line 2: .*quotes"),
         ("forbiddirect\na b c", "line 2: Expected two names"),
         ("forbiddengroup\na b", "line 2: A group"),
@@ -67,6 +72,41 @@ def test_the_comma_variant_keeps_spaces_in_names(read):
 def test_what_cannot_be_honoured_is_refused(read, text, message):
     with pytest.raises(InputError, match=rf"known\.txt.*{message}"):
         read(text)
+
+
+def test_wildcards_stand_for_the_columns_that_they_match(read):
+    names = ["x1", "x2", "y.1", "y01", "z", "id"]
+    wild = read("addtemporal\n1* x*\n2 *\n3 z\nforbiddirect\n* id\nrequiredirect\ny.* z")
+    spelt = read(
+        "addtemporal\n1* x1 x2\n2 y.1 y01 id\n3 z\nforbiddengroup\nx1 x2 y.1 y01 z\nid\nrequiredirect\ny.1 z"
+    )
+    found, expected = Constraints(wild, names), Constraints(spelt, names)
+    assert (found.allowed == expected.allowed).all()
+    assert found.required == expected.required == [(2, 4)]
+
+
+@pytest.mark.parametrize("name", ["known.json", "known.txt"])
+def test_saved_knowledge_reads_back_equal(name, tmp_path):
+    tiers = [["home town", "größe", "//a", "tierstructure"], ["x*", "*y", "a,b", "-1"]]
+    for known in (Knowledge(), Knowledge(tiers, [("x*", "x*"), ("tierstructure", "c")], [("größe", "c")])):
+        known.save(tmp_path / name)
+        assert read_knowledge(tmp_path / name) == known
+
+
+@pytest.mark.parametrize(
+    "known",
+    [
+        Knowledge(exogenous=["a"], outcomes=["b"]),
+        Knowledge([["a"], "*"]),
+        Knowledge([['a"b'], ["c"]]),
+        Knowledge(forbidden=[("a\nb", "c")]),
+    ],
+)
+def test_only_json_holds_all_knowledge(known, tmp_path):
+    with pytest.raises(InputError, match=r"Save it as \.json"):
+        known.save(tmp_path / "known.txt")
+    known.save(tmp_path / "known.json")
+    assert read_knowledge(tmp_path / "known.json") == known
 
 
 def test_published_files():

@@ -1,16 +1,17 @@
-"""Tetrad's knowledge files."""
+"""Knowledge files: Tetrad's text, and JSON."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from pathlib import PurePath
 
-from sepset._files import FilePath
-from sepset.graph.formats.source import Malformed, excerpt, naming, read_text
+from sepset._errors import InputError
+from sepset._files import FilePath, write_atomically
+from sepset.graph.formats.source import Malformed, excerpt, extension_of, naming, parse_json, read_text
 from sepset.graph.graph import Pair
-from sepset.graph.knowledge import Knowledge
-
-MOST_PAIRS = 2_000_000  # a marked tier or a group stands for every pair of its names
+from sepset.graph.knowledge import MOST_PAIRS, REST, Knowledge
 
 _SECTION = re.compile(
     r"addtemporal|forbiddirect|requiredirect|forbiddengroup|requiredgroup|tierstructure(?=\s|$)", re.I
@@ -28,20 +29,66 @@ class _Tier:
     line: int
     marks: str = ""
     names: list[str] = field(default_factory=list)
+    is_rest: bool = False
 
 
 def read_knowledge(path: FilePath) -> Knowledge:
-    """Read tiers, forbidden arrows and required arrows from a Tetrad knowledge file."""
+    """Read a Tetrad knowledge file, or the .json that `Knowledge.save` writes."""
+    is_json = extension_of(path) == ".json"
     with naming(path):
-        texts = (_COMMENT.sub(r"\1", line).strip() for line in read_text(path).split("\n"))
-        lines = [(number, text) for number, text in enumerate(texts, 1) if text]
-        if not lines:
-            raise Malformed("It is empty.")
-        header = re.fullmatch(r"/knowledge(\s+comma)?", lines[0][1], re.I)
-        reader = _Reader(_COMMA_NAME if header and header[1] else _SPACED_NAME)
-        for section, body in _sections(lines[1:] if header else lines):
-            reader.read(section, body)
-        return reader.knowledge()
+        text = read_text(path)
+        if not (is_json or text.lstrip().startswith("{")):
+            return _parse_tetrad(text)
+        if not isinstance(document := parse_json(text), dict):
+            raise Malformed('It holds no knowledge. Write it as {"exogenous": ["age"], "outcomes": ["pay"]}.')
+        return Knowledge.from_dict(document)
+
+
+def save_knowledge(knowledge: Knowledge, path: FilePath) -> None:
+    extension = PurePath(path).suffix.lower()
+    if extension == ".json":
+        write_atomically(path, json.dumps(knowledge.to_dict()) + "\n")
+    elif extension not in (".txt", ".tetrad"):
+        raise InputError(f"Cannot write {str(path)!r}: knowledge is saved as .json, .txt or .tetrad.")
+    elif fault := _tetrad_fault(knowledge):
+        raise InputError(f"Cannot write {str(path)!r}: Tetrad's text cannot hold {fault}. Save it as .json.")
+    else:
+        write_atomically(path, _render_tetrad(knowledge))
+
+
+def _tetrad_fault(knowledge: Knowledge) -> str | None:
+    if knowledge.exogenous or knowledge.outcomes:
+        return "exogenous columns or outcomes"
+    if any(REST in tier for tier in knowledge.tiers):  # to Tetrad it would be every column
+        return 'a "*" tier'
+    for a, b in knowledge.forbidden:
+        if a == b and "*" not in a:
+            return f"an arrow from {a!r} to itself"
+    unfit = (name for name in knowledge._names() if not name or '"' in name or not name.isprintable())
+    return next((f"the name {name!r}" for name in unfit), None)
+
+
+def _render_tetrad(knowledge: Knowledge) -> str:
+    def line(names: Sequence[str]) -> str:
+        plain = (re.fullmatch(r"[\w.:*-]+", name) and not _SECTION.match(name) for name in names)
+        return " ".join(name if is_plain else f'"{name}"' for name, is_plain in zip(names, plain))
+
+    tiers = [f"{number} {line(tier)}" for number, tier in enumerate(filter(None, knowledge.tiers), 1)]
+    forbidden, required = map(line, knowledge.forbidden), map(line, knowledge.required)
+    lines = ["/knowledge", "addtemporal", *tiers, "", "forbiddirect", *forbidden, "", "requiredirect"]
+    return "\n".join([*lines, *required]) + "\n"
+
+
+def _parse_tetrad(text: str) -> Knowledge:
+    texts = (_COMMENT.sub(r"\1", line).strip() for line in text.split("\n"))
+    lines = [(number, text) for number, text in enumerate(texts, 1) if text]
+    if not lines:
+        raise Malformed("It is empty.")
+    header = re.fullmatch(r"/knowledge(\s+comma)?", lines[0][1], re.I)
+    reader = _Reader(_COMMA_NAME if header and header[1] else _SPACED_NAME)
+    for section, body in _sections(lines[1:] if header else lines):
+        reader.read(section, body)
+    return reader.knowledge()
 
 
 def _sections(lines: list[Line]) -> list[tuple[str, list[Line]]]:
@@ -77,7 +124,7 @@ class _Reader:
             self._forbid_marked(tiers)
             for (rank, tier), (earlier_rank, earlier) in product(tiers.items(), repeat=2):
                 if earlier_rank < rank:
-                    self._add_pairs(self.forbidden, tier.names, earlier.names, tier.line)
+                    self._forbid(tier, [earlier])
         elif section.endswith("group"):
             if len(body) % 2:
                 raise Malformed("A group is a line of causes, then a line of effects. Add one.", body[-1][0])
@@ -86,7 +133,7 @@ class _Reader:
         else:
             for number, text in body:
                 names = self._names(number, text)
-                if len(names) != 2 or names[0] == names[1]:
+                if len(names) != 2 or (names[0] == names[1] and "*" not in names[0]):
                     raise Malformed(
                         f"Expected two names, a cause and its effect, but found {excerpt(text)}. "
                         "Put a name with spaces in double quotes.",
@@ -96,8 +143,9 @@ class _Reader:
 
     def knowledge(self) -> Knowledge:
         self._forbid_marked(self.tiers)
-        tiers = [self.tiers[rank].names for rank in sorted(self.tiers) if self.tiers[rank].names]
-        return Knowledge(tiers, self.forbidden, self.required)
+        tiers = [tier for _, tier in sorted(self.tiers.items()) if tier.names]
+        listed = [REST if tier.is_rest and len(tier.names) == 1 else tier.names for tier in tiers]
+        return Knowledge(listed, self.forbidden, self.required)
 
     def _add_tiers(self, tiers: dict[int, _Tier], body: list[Line]) -> None:
         rank_of = {name: rank for rank, tier in tiers.items() for name in tier.names}
@@ -107,7 +155,14 @@ class _Reader:
             rank = int(match[1])
             tier = tiers.setdefault(rank, _Tier(number))
             tier.marks += match[2]
-            for name in self._names(number, match[3] or ""):
+            names = self._names(number, match[3] or "")
+            if REST in names and f'"{REST}"' not in text:
+                if len(names) > 1:
+                    raise Malformed(
+                        "A tier's * goes straight after its number, or alone for all other columns.", number
+                    )
+                tier.is_rest = True
+            for name in names:
                 if name not in rank_of:
                     tier.names.append(name)
                 if rank_of.setdefault(name, rank) != rank:
@@ -117,15 +172,22 @@ class _Reader:
         """`*` forbids edges inside a tier, and `-` lets it cause only the next one."""
         for rank, tier in tiers.items():
             if "*" in tier.marks:
-                self._add_pairs(self.forbidden, tier.names, tier.names, tier.line)
+                self._forbid(tier, [tier])
             if "-" in tier.marks:
-                beyond = [name for later, other in tiers.items() if later > rank + 1 for name in other.names]
-                self._add_pairs(self.forbidden, tier.names, beyond, tier.line)
+                self._forbid(tier, [other for later, other in tiers.items() if later > rank + 1])
+
+    def _forbid(self, causes: _Tier, effects: list[_Tier]) -> None:
+        for tier in effects:
+            if causes.is_rest or tier.is_rest:  # in a pair, * would be every column
+                raise Malformed(
+                    "Marks and tierstructure cannot apply to a tier of *. List its names.", causes.line
+                )
+            self._add_pairs(self.forbidden, causes.names, tier.names, causes.line)
 
     def _add_pairs(self, pairs: list[Pair], causes: Sequence[str], effects: Sequence[str], line: int) -> None:
         if len(pairs) + len(causes) * len(effects) > MOST_PAIRS:
             raise Malformed(f"This passes the limit of {MOST_PAIRS:,} pairs of names. Name fewer.", line)
-        pairs += [(a, b) for a, b in product(causes, effects) if a != b]
+        pairs += [(a, b) for a, b in product(causes, effects) if a != b or "*" in a]
 
     def _names(self, number: int, text: str) -> list[str]:
         names, position = [], 0
@@ -133,12 +195,6 @@ class _Reader:
             if not (match := self.name_pattern.match(text, position)):
                 raise Malformed(
                     f"Cannot find a name in {excerpt(text[position:])}. Check its quotes.", number
-                )
-            if "*" in (match[2] or ""):
-                raise Malformed(
-                    f"Wildcards such as {match[2]!r} are not supported. List the names, or put this one in "
-                    "double quotes if it is a column's. A tier's * goes straight after its number.",
-                    number,
                 )
             names.append(match[1] or match[2])
             position = match.end()

@@ -1,11 +1,13 @@
 """What every reader shares: a file's text, and errors that name the file and the line."""
 
 import gzip
+import json
 import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sepset._errors import InputError
 from sepset._files import FilePath
@@ -30,7 +32,7 @@ def naming(path: FilePath) -> Iterator[None]:
         line = f", line {error.line}" if isinstance(error, Malformed) and error.line else ""
         raise InputError(f"Cannot read {str(path)!r}{line}: {error}") from None
     except RecursionError:
-        raise InputError(f"Cannot read {str(path)!r}: It is nested too deeply to be a graph.") from None
+        raise InputError(f"Cannot read {str(path)!r}: It is nested too deeply.") from None
 
 
 def extension_of(path: FilePath) -> str:
@@ -58,6 +60,15 @@ def read_text(path: FilePath, newline: str | None = None) -> str:
     if "\0" in text:
         raise Malformed("It is not UTF-8 text. Save it as UTF-8.")
     return text
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Malformed(f"It is not valid JSON ({error.msg}).", error.lineno) from None
+    except ValueError:
+        raise Malformed("It is not valid JSON (a number is too long).") from None
 
 
 def line_at(text: str, position: int) -> int:
