@@ -1,4 +1,5 @@
 import itertools
+import json
 import pickle
 
 import pytest
@@ -29,6 +30,36 @@ def test_a_cycle_is_allowed_and_is_reported_along_its_arrows():
     assert not Graph("abcd", arrows).is_dag
     assert not Graph("ab", [], [("a", "b")]).is_dag
     assert Graph("abcd", arrows[1:]).is_dag
+
+
+def test_circles_make_a_pag_and_lags_count_in_equality():
+    pag = Graph("abc", edges=[("c", "b", "<->"), ("a", "b", "o->")])
+    assert pag.is_pag
+    assert pag.edges == (("b", "c", "<->"), ("a", "b", "o->"))
+    assert pag != Graph("abc", edges=[("c", "b", "<->"), ("b", "a", "o->")])
+    series = Graph("ab", [("a", "b")], lagged=[("b", "a", 2), ("a", "a", 1), ("b", "a", 2)])
+    assert str(series) == "a -> b\na -> a (lag 1)\nb -> a (lag 2)"
+    assert series != Graph("ab", [("a", "b")], lagged=[("b", "a", 1), ("a", "a", 1)])
+    for graph in (pag, series, Graph("ab", [("a", "b")], pag=True)):
+        assert not graph.is_dag
+        again = Graph._from_dict(json.loads(json.dumps(graph._to_dict())))
+        assert (again, again.is_pag) == (graph, graph.is_pag)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"edges": [("a", "b", "o-o"), ("b", "c", "--")]}, "selection bias"),
+        ({"undirected": [("a", "b")], "pag": True}, "selection bias"),
+        ({"edges": [("a", "b", "=>")]}, "kind of edge"),
+        ({"edges": [("a", "b")]}, "three parts"),
+        ({"lagged": [("a", "b", 0)]}, "at least 1"),
+        ({"lagged": [("a", "z", 1)]}, "Unknown node"),
+    ],
+)
+def test_bad_marks_and_lags_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        Graph("abc", **options)
 
 
 def test_printing_escapes_control_characters():

@@ -130,3 +130,19 @@ def test_a_huge_table_is_refused_before_it_is_built(tmp_path):
     text = "".join(f"variable {name} {{ type discrete [2] {{a, b}}; }}\n" for name in names)
     with pytest.raises(InputError, match=r"line 31: .*limit"):
         network_from(f"{text}probability ( {' '.join(names)} ) {{ default 0.5 0.5; }}", tmp_path)
+
+
+def test_names_with_spaces_need_no_quotes(tmp_path):
+    (tmp_path / "n.bif").write_text(
+        "variable smoking status { type discrete [ 2 ] { never smoked, ex smoker }; }"
+        "variable age { type discrete [ 1 ] { over 60 }; }"
+        "variable heart rate { type discrete [ 2 ] { low, very high }; }"
+        "probability ( age ) { table 1; }"
+        "probability ( smoking status | age ) { ( over 60 ) 0.3, 0.7; }"
+        "probability ( heart rate | smoking status, age ) {"
+        "( ex smoker, over 60 ) 0.2, 0.8; ( never smoked, over 60 ) 0.6, 0.4; }"
+    )
+    network = read_network(tmp_path / "n.bif")
+    assert network.levels["smoking status"] == ("never smoked", "ex smoker")
+    assert network.parents["heart rate"] == ("smoking status", "age")
+    np.testing.assert_allclose(network.tables["heart rate"], [[[0.6, 0.4]], [[0.2, 0.8]]])

@@ -3,21 +3,14 @@
 import heapq
 from typing import TYPE_CHECKING, Any
 
-from sepset._errors import quoted, unknown
+from sepset._errors import quoted
 from sepset.graph.graph import Graph, Pair, refuse_cycle
 from sepset.graph.pdag import Pdag
 
 if TYPE_CHECKING:
     import networkx
-    import pandas
 
     from sepset.graph.formats.edges import EdgeValues
-
-_CONVENTIONS = {  # A[i, j] and A[j, i] for an edge from i to j
-    "bnlearn": {"->": (1, 0), "--": (1, 1)},
-    "pcalg": {"->": (0, 1), "--": (1, 1)},
-    "causal-learn": {"->": (-1, 1), "--": (-1, -1)},
-}
 
 
 def to_networkx(graph: Graph, values: "EdgeValues | None" = None) -> "networkx.DiGraph":
@@ -25,29 +18,17 @@ def to_networkx(graph: Graph, values: "EdgeValues | None" = None) -> "networkx.D
 
     from sepset.graph.formats.edges import KIND_NAMES, edges_of
 
-    network: networkx.DiGraph = networkx.DiGraph()
+    graph._refuse_unheld("A networkx graph", lags=True)
+    network: networkx.DiGraph = networkx.MultiDiGraph() if graph.lagged else networkx.DiGraph()
     network.add_nodes_from(graph.nodes)
-    for a, b, kind, numbers in edges_of(graph, values or {}):
-        network.add_edges_from(
-            [(a, b), (b, a)] if kind == "--" else [(a, b)], type=KIND_NAMES[kind], **numbers
-        )
+    for a, b, kind, attributes in edges_of(graph, values or {}):
+        for ends in [(a, b), (b, a)] if kind == "--" else [(a, b)]:
+            network.add_edge(*ends, type=KIND_NAMES[kind], **attributes)
     return network
 
 
-def to_adjacency(graph: Graph, convention: str) -> "pandas.DataFrame":
-    import numpy as np
-    import pandas
-
-    if convention not in _CONVENTIONS:
-        raise unknown("convention", convention, _CONVENTIONS)
-    matrix = np.zeros((len(graph.nodes),) * 2, int)
-    for a, b, kind in graph.edges:
-        i, j = graph._index[a], graph._index[b]
-        matrix[i, j], matrix[j, i] = _CONVENTIONS[convention][kind]
-    return pandas.DataFrame(matrix, index=list(graph.nodes), columns=list(graph.nodes))
-
-
 def to_pgmpy(graph: Graph) -> Any:
+    graph._refuse_unheld("pgmpy's PDAG")
     try:
         from pgmpy.base import PDAG
     except ImportError as error:
@@ -61,6 +42,7 @@ def to_dag(graph: Graph) -> "tuple[networkx.DiGraph, list[str]]":
     """One DAG with this graph's edges and arrows, and any warning about it."""
     import networkx
 
+    graph._refuse_unheld("A DAG")
     refuse_cycle(graph.directed)
     chosen, colliders = _choose_arrows(graph)
     dag: networkx.DiGraph = networkx.DiGraph()

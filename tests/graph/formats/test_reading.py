@@ -25,6 +25,9 @@ SPELLINGS = [
         "0 -> 1 [arrowhead=normal]; 1 -> 2 [arrowhead=none] }",
     ),
     ("g.txt", "pdag { a -> b ; b -- c ; d }"),
+    ("igraph.dot", "digraph { 0 [name=a]; 1 [name=b label=B]; 2 [name=c]; 3 [name=d]; 0 -> 1 -> 2 -> 1 }"),
+    ("other.json", json.dumps({**SAVED, "edges": 2})),
+    ("bootstrap.txt", f"{TETRAD}1. a ... d [no edge]:0.8;[a --> d]:0.2\n2. a --> b [edge]:1\n3. c --- b"),
     (
         "g.dagitty",
         'pdag study {\nbb="0,0,1,1"\ngraph [x=1]\nd [exposure,pos="1,-2"]\nc--b<-{"a"} [beta=-.5]\n}',
@@ -54,10 +57,10 @@ REFUSALS = [
     ("g.json", '{"nodes": ["a", "b"], "arcs": ["ab"]}', "list of pairs"),
     ("g.json", '{"nodes": ["age"], "arcs": [["age", "b"]]}', "Unknown node 'b'"),
     ("g.json", '{"format_version": 1, "kind": "blanket"}', "Markov blanket, which has no graph"),
-    ("g.json", json.dumps({"format_version": 2, "graph": SAVED}), "Upgrade"),
+    ("g.json", json.dumps({"format_version": 99, "graph": SAVED}), "Upgrade"),
     ("g.csv", "age,height\n1,2\n", "header 'from,to'"),
     ("g.csv", "from,to\na,b\na,b,c\n", "line 3: Expected 2 cells"),
-    ("g.csv", "from,to,type\na,b,<->\n", "line 2: Unknown type of edge"),
+    ("g.csv", "from,to,type\na,b,=>\n", "line 2: Unknown type of edge"),
     ("g.csv", "from,to,type\na,,directed\n", "line 2: An edge lacks"),
     ("g.csv", 'from,to\na,"b\nc,d\n', "Check its quotes"),
     ("g.csv", "from,to\na,a\n", "to itself"),
@@ -74,8 +77,16 @@ REFUSALS = [
     ("g.txt", "dag { a -> b -> a }", "joined twice"),
     ("g.txt", "dag { a } dag { b }", "Expected the end of the file"),
     ("g.txt", 'dag {\n"a -> b\n}', "line 2: Expected a name, but found '\"a -> b'"),
-    ("g.txt", "pag { a -> b }", "PAG"),
-    ("g.txt", f"{TETRAD}1. a o-> b", "line 5: The edge 'a' o-> 'b'"),
+    ("g.txt", "mag { a -> b }", "MAG"),
+    ("g.txt", "pag {\na --@ b }", "line 2: .*'a' --@ 'b' means selection bias"),
+    ("g.txt", "pag { a -- b }", "'a' -- 'b' means selection bias"),
+    ("g.txt", f"{TETRAD}1. a o-> b\n2. b --- c", "'b' -- 'c' means selection bias"),
+    ("g.txt", "0 1\n0 0\n", "matrix.*from_adjacency"),
+    ("g.csv", "from,to,lag\na,b,1.5\n", "line 2: A lag is a whole number"),
+    ("g.csv", "from,to,type,lag\na,b,undirected,1\n", "has a lag"),
+    ("g.json", '{"nodes": ["a"], "lagged": [["a", "a", 0]]}', "lag must be a whole number of at least 1"),
+    ("g.json", '{"nodes": ["a", "b"], "edges": [["a", "b"]]}', "two names and a kind"),
+    ("g.txt", f"{TETRAD}1. a o-- b", "line 5: .*'a' o-- 'b' means selection bias"),
     ("g.txt", f"{TETRAD}1. a --> z", "line 5: Unknown node 'z'"),
     ("g.txt", f"{TETRAD}1. a => b", "line 5: Expected an edge"),
     ("g.txt", TETRAD * 2, "line 5: A second graph"),
@@ -105,6 +116,29 @@ def test_names_that_look_like_a_typo_draw_a_warning(tmp_path):
     (tmp_path / "g.csv").write_text("from,to\nage,pay\nAge,rent\n")
     with pytest.warns(SepsetWarning, match="separate nodes 'age', 'Age'"):
         assert read_graph(tmp_path / "g.csv").nodes == ("age", "pay", "Age", "rent")
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("strength,direction", ["a,b,1,0.9", "b,a,1,0.1", "a,c,0,0", "c,a,0,0", "b,c,0,0", "c,b,0,0"]),
+        ("weight", ["a,b,0.3", "b,a,0.0", "a,c,0.0", "c,a,0.0", "b,c,0.2", "c,b,0.0"]),
+    ],
+)
+def test_scores_of_candidate_edges_are_not_taken_for_a_graph(header, rows, tmp_path):
+    path = tmp_path / "scores.csv"
+    path.write_text("\n".join([f"from,to,{header}", *rows]))
+    with pytest.raises(InputError, match=r"scores\.csv.*scores every pair"):
+        read_graph(path)
+    path.write_text("\n".join([f"from,to,{header}", *rows[:3]]))
+    with pytest.warns(SepsetWarning, match="Keep only the rows that are edges"):
+        read_graph(path)
+
+
+@pytest.mark.filterwarnings("error")
+def test_edges_with_their_scores_are_read_in_silence(tmp_path):
+    (tmp_path / "g.csv").write_text("from,to,strength\na,b,0\nb,c,1e-5\nc,b,1e-5\nd,,\n")
+    assert read_graph(tmp_path / "g.csv") == EXPECTED
 
 
 def test_absent_and_oversized_files_are_refused(tmp_path, monkeypatch):

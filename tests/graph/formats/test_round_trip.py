@@ -30,7 +30,7 @@ REFUSED = {
     ".csv": {"a\0"},
     ".graphml": {"a\x01", "a\0"},
     ".gml": {"[]"},
-    ".dagitty": CONTROLS | {"a\\", "graph"},
+    ".dagitty": CONTROLS | {"a\\", "graph", "node"},
     ".tetrad": TETRAD_REFUSES,
     ".txt": TETRAD_REFUSES,
 }
@@ -103,6 +103,32 @@ def test_other_readers_see_the_edge_values():
         ["b", "c", "undirected", "", "0.5"],
         ["alone", "", "", "", ""],
     ]
+
+
+@pytest.mark.parametrize("extension", [".graphml", ".gml"])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_igraph_sees_our_names_and_we_read_what_it_saves(extension, tmp_path):
+    igraph = pytest.importorskip("igraph")
+    names = ["age", "weekly pay", "7", "alone"]
+    graph = Graph(names, [names[:2]], [names[1:3]], lagged=[("7", "age", 2), ("age", "age", 1)])
+    (tmp_path / f"ours{extension}").write_text(render_graph(graph, extension, {("7", "age", 2): {"size": 2}}))
+    theirs = igraph.Graph.Read(str(tmp_path / f"ours{extension}"))
+    assert theirs.vs["name"] == names
+    for saved in ("theirs.graphml", "theirs.gml", "theirs.dot"):
+        theirs.write(str(tmp_path / saved))
+        assert read_graph(tmp_path / saved) == graph
+
+
+def test_flags_and_signs_are_exported_and_a_tentative_arrow_is_dashed():
+    graph = Graph("abc", [("a", "b"), ("b", "c")])
+    values = {("a", "b"): {"firm": np.True_, "sign": "+"}, ("b", "c"): {"firm": False, "sign": '="x\\'}}
+    assert nx.parse_graphml(render_graph(graph, ".graphml", values))["a"]["b"]["firm"] is True
+    assert nx.parse_gml(render_graph(graph, ".gml", values))["a"]["b"]["sign"] == "+"
+    rows = list(csv.DictReader(io.StringIO(render_graph(graph, ".csv", values))))
+    assert [(row["firm"], row["sign"]) for row in rows] == [("True", "+"), ("False", "'=\"x\\")]
+    assert 'a -> b [firm="true",sign="+"]' in render_graph(graph, ".dagitty", values)
+    dot = pygraphviz.AGraph(string=render_graph(graph, ".dot", values))
+    assert [edge.attr["style"] or None for edge in dot.edges()] == [None, "dashed"]
 
 
 def test_no_cell_of_an_edge_list_is_a_formula():

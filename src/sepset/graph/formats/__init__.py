@@ -1,7 +1,7 @@
 """Graph files, chosen by extension.
 
-Each format's module has `parse(text)`. Those that are written also have `render(graph, values)`, and
-`name_fault(name)`, which says what about a name the format cannot hold.
+Each format's module has `parse(text)`. Those that are written also have `render(graph, values)`,
+`name_fault(name)`, which says what about a name the format cannot hold, and `HOLDS`: a PAG, lags, or both.
 """
 
 import re
@@ -12,7 +12,7 @@ from types import ModuleType
 from sepset._errors import InputError, emit, quoted
 from sepset._files import FilePath
 from sepset.graph.formats import bif, dagitty, dot, edge_list, gml, graphml, json_graph, tetrad
-from sepset.graph.formats.edges import EdgeValues
+from sepset.graph.formats.edges import LAGS, PAG, EdgeValues
 from sepset.graph.formats.source import Malformed, excerpt, extension_of, naming, read_text
 from sepset.graph.graph import Graph
 
@@ -70,6 +70,11 @@ def _text_format(text: str) -> ModuleType:
         return tetrad
     if dagitty.START.match(text):
         return dagitty
+    if re.fullmatch(r"[-+.eE0-9,\s]+", text):
+        raise Malformed(
+            "It is a matrix, which does not say whose convention it follows. "
+            "Name that with sepset.Graph.from_adjacency(numpy.loadtxt(path), convention)."
+        )
     raise Malformed(
         "A .txt graph is Tetrad's ('Graph Nodes:') or DAGitty's ('dag {'), "
         f"but this starts with {excerpt(text)}. For another format, change the extension."
@@ -88,9 +93,19 @@ def check_names(names: Iterable[str], extension: str) -> None:
             )
 
 
+def check_holds(extension: str, *, pag: bool = False, lagged: bool = False) -> None:
+    """Refuse an extension whose format cannot hold such a graph."""
+    needed = [what for what, is_needed in ((PAG, pag), (LAGS, lagged)) if is_needed]
+    for what in needed:
+        if what not in _writer(extension).HOLDS:
+            able = [other for other, writer in _WRITERS.items() if set(needed) <= set(writer.HOLDS)]
+            raise InputError(f"A {extension} file cannot hold {what}. Use one of {', '.join(able)}.")
+
+
 def render_graph(graph: Graph, extension: str, edge_values: EdgeValues | None = None) -> str:
     """The file's text. `edge_values` become columns or attributes, except in JSON and Tetrad text."""
     check_names(graph.nodes, extension)
+    check_holds(extension, pag=graph.is_pag, lagged=bool(graph.lagged))
     return str(_writer(extension).render(graph, edge_values or {}))
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from sepset.graph.formats.edges import merge_opposites
+from sepset.graph.convert import to_networkx
+from sepset.graph.formats.edges import EdgeValues, graph_of, lag_of
 from sepset.graph.formats.source import Malformed
 from sepset.graph.graph import Graph
 
 
 def from_networkx(format_name: str, parse: Callable[[Any], Any]) -> Graph:
-    """`parse` is given networkx. igraph and Gephi number the nodes, and name them in `name` or `label`."""
+    """`parse` is given networkx. igraph and Gephi number the nodes, and name them in an attribute."""
     import networkx
 
     try:
@@ -18,12 +19,22 @@ def from_networkx(format_name: str, parse: Callable[[Any], Any]) -> Graph:
         raise Malformed(f"It is not {format_name} that networkx can read ({str(error)[:200]}).") from None
     names = {}
     for node, attributes in network.nodes(data=True):
-        name = attributes.get("name", attributes.get("label", node))
+        given = [attributes[key] for key in ("name", "label", "id") if key in attributes] or [node]
+        name = next((name for name in given if name != ""), "")
         if not isinstance(name, str | int | float):
             raise Malformed(f"The node {node!r} has more than one name. Keep one.")
         names[node] = str(name)
-    edges = [
-        (names[a], names[b], "->" if network.is_directed() and str(kind).lower() != "undirected" else "--")
-        for a, b, kind in network.edges(data="type")
-    ]
-    return Graph(names.values(), edges=merge_opposites(edges))
+    edges = []
+    for a, b, attributes in network.edges(data=True):
+        is_arrow = network.is_directed() and str(attributes.get("type")).lower() != "undirected"
+        edges.append((names[a], names[b], "->" if is_arrow else "--", lag_of(attributes.get("lag"))))
+    return graph_of(names.values(), edges)
+
+
+def named_network(graph: Graph, values: EdgeValues) -> Any:
+    """igraph looks for a node's name only in `name`."""
+    network = to_networkx(graph, values)
+    for name in graph.nodes:
+        if "\r" not in name:  # XML would read it back as a line feed
+            network.nodes[name]["name"] = name
+    return network

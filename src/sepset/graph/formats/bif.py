@@ -79,6 +79,17 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(in_quotes or bare for in_quotes, bare in _NAME.findall(text))
 
 
+def _separated(text: str) -> tuple[str, ...]:
+    """pgmpy puts no quotes round a name with spaces, so only commas and bars part its names."""
+    return tuple(name.strip().strip('"') for name in re.split("[,|]", text) if name.strip())
+
+
+def _counted(text: str, count: int) -> tuple[str, ...]:
+    """The names, read whichever way gives as many as there must be."""
+    names = _names(text)
+    return spaced if len(names) != count and len(spaced := _separated(text)) == count else names
+
+
 def _network(blocks: list[tuple[str, _Piece, list[_Piece]]]) -> Network:
     levels: dict[str, tuple[str, ...]] = {}
     headings: dict[str, _Piece] = {}
@@ -86,8 +97,8 @@ def _network(blocks: list[tuple[str, _Piece, list[_Piece]]]) -> Network:
         if keyword == "network" and statements:
             raise _Fault("A 'network' block holds only properties. Close it with '}'.", statements[0])
         if keyword == "variable":
-            if len(names := _names(heading.text)) != 1:
-                raise _Fault("A variable takes one name. Put a name with spaces in quotes.", heading)
+            if len(names := _counted(heading.text, 1)) != 1:
+                raise _Fault("A variable takes one name. Put a name with commas in quotes.", heading)
             if names[0] in levels:
                 raise _Fault(f"The variable {names[0]!r} is declared twice. Keep one.", heading)
             levels[names[0]], headings[names[0]] = _levels(heading, statements), heading
@@ -122,7 +133,7 @@ def _levels(heading: _Piece, statements: list[_Piece]) -> tuple[str, ...]:
     if len(statements) != 1 or not (declared := _TYPE.fullmatch(statements[0].text)):
         piece = statements[-1] if statements else heading
         raise _Fault("A variable takes one line such as 'type discrete [ 2 ] { yes, no };'.", piece)
-    levels = _names(declared[2])
+    levels = _counted(declared[2], int(declared[1]))
     if not levels or not len(levels) == len(set(levels)) == int(declared[1]):
         raise _Fault(
             f"Expected {declared[1]} different levels, but found {quoted(levels, 8)}.", statements[0]
@@ -132,7 +143,9 @@ def _levels(heading: _Piece, statements: list[_Piece]) -> tuple[str, ...]:
 
 def _family(heading: _Piece, levels: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
     """The parents, then the variable itself."""
-    names = _names(heading.text[1:-1])
+    names = _separated(heading.text[1:-1])
+    if not levels.keys() >= set(names):
+        names = _names(heading.text[1:-1])
     if not (names and heading.text.startswith("(") and heading.text.endswith(")")):
         raise _Fault("Write the heading as 'probability ( child | parent, parent )'.", heading)
     for name in names:
@@ -155,7 +168,7 @@ def _table(heading: _Piece, statements: list[_Piece], family: dict[str, tuple[st
         if row[1] == "default":
             default = _probabilities(statement, row[3], size, 1)[0]
             continue
-        part = table if row[1] else table[_row_index(statement, _names(row[2]), codes)]
+        part = table if row[1] else table[_row_index(statement, _counted(row[2], len(codes)), codes)]
         if not np.isnan(part).all():
             raise _Fault(f"These probabilities of {name!r} were given already. Keep one row.", statement)
         part[...] = _probabilities(statement, row[3], size, part.size // size).reshape(part.shape)

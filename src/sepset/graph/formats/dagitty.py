@@ -4,13 +4,16 @@ import re
 from itertools import product
 from typing import NamedTuple
 
-from sepset.graph.formats.edges import EdgeValues, edges_of, unsupported_edge
+from sepset.graph.formats.edges import PAG, EdgeValues, as_text, drawn_edge, edges_of
 from sepset.graph.formats.source import Malformed, excerpt, line_at
-from sepset.graph.graph import Edge, Graph
+from sepset.graph.graph import Edge, Graph, selection_bias
 
+HOLDS = (PAG,)
 START = re.compile(r"\s*+(?:strict\s+)?(dag|pdag|mag|pag|digraph|graph)\b", re.I)
 MOST_EDGES = 2_000_000  # `{a b} -> {c d}` multiplies
 
+_PLAIN_SYMBOLS = ("->", "<-", "--")
+_PAG_SYMBOLS = ("->", "<-", "<->", "@->", "<-@", "@-@")
 _TOKEN = re.compile(
     r'"(?P<quoted>(?:\\"|[^"\n])*+)"|(?P<unclosed>".*)|(?P<word>[\w.]+)'
     r"|(?P<edge><->|@->|<-@|@-@|@--|--@|->|<-|--)|\S"
@@ -26,20 +29,18 @@ class _Token(NamedTuple):
 def parse(text: str) -> Graph:
     if not (start := START.match(text)):
         raise Malformed(f"DAGitty text starts with 'dag {{' or 'pdag {{', but this has {excerpt(text)}.")
-    if start[1].lower() in ("mag", "pag"):
-        raise Malformed(
-            f"It is a {start[1].upper()}, whose edges allow for hidden causes. Give a DAG or a PDAG."
-        )
-    parser = _Parser(text, start.end())
+    if start[1].lower() == "mag":
+        raise Malformed("It is a MAG, which is one of the graphs that a PAG stands for. Give the PAG.")
+    parser = _Parser(text, start.end(), is_pag=start[1].lower() == "pag")
     parser.accept("name")  # the graph's own
     nodes = parser.group()
     parser.expect("end", "the end of the file")
-    return Graph(nodes, edges=parser.edges)
+    return Graph(nodes, edges=parser.edges, pag=parser.is_pag)
 
 
 class _Parser:
-    def __init__(self, text: str, start: int) -> None:
-        self.text = text
+    def __init__(self, text: str, start: int, is_pag: bool) -> None:
+        self.text, self.is_pag = text, is_pag
         self.edges: list[Edge] = []
         tokens = [_token(match) for match in _TOKEN.finditer(text, start)]
         self.waiting = [_Token("end", "", len(text.rstrip())), *reversed(tokens)]
@@ -90,9 +91,17 @@ class _Parser:
         if len(self.edges) + len(left) * len(right) > MOST_EDGES:
             raise Malformed(f"It passes the limit of {MOST_EDGES:,} edges.")
         for a, b in product(left, right):
-            if mark.text not in ("->", "<-", "--"):
-                raise unsupported_edge(a, mark.text, b, line_at(self.text, mark.position))
-            self.edges.append((b, a, "->") if mark.text == "<-" else (a, b, mark.text))
+            if mark.text not in (_PAG_SYMBOLS if self.is_pag else _PLAIN_SYMBOLS):
+                raise Malformed(self.fault(a, mark.text, b), line_at(self.text, mark.position))
+            self.edges.append(drawn_edge(a, mark.text, b))
+
+    def fault(self, a: str, symbol: str, b: str) -> str:
+        if self.is_pag:
+            return selection_bias(a, b, symbol)
+        return (
+            f"The edge {a!r} {symbol} {b!r} allows for a hidden cause, which only a PAG can hold here. "
+            "Add the cause as a node, or start with 'pag {' if this is one."
+        )
 
 
 def _token(match: re.Match[str]) -> _Token:
@@ -102,10 +111,12 @@ def _token(match: re.Match[str]) -> _Token:
 
 
 def render(graph: Graph, values: EdgeValues) -> str:
-    lines = ["pdag {" if graph.undirected else "dag {", *map(_written, graph.nodes)]
-    for a, b, kind, numbers in edges_of(graph, values):
-        attributes = ",".join(f'{key}="{number!r}"' for key, number in numbers.items())
-        line = f"{_written(a)} {kind} {_written(b)}"
+    keyword = "pag" if graph.is_pag else "pdag" if graph.undirected else "dag"
+    lines = [keyword + " {", *map(_written, graph.nodes)]
+    for a, b, kind, own in edges_of(graph, values):
+        texts = {key: re.sub(r'["\\\0-\x1f\x7f]', " ", as_text(value)) for key, value in own.items()}
+        attributes = ",".join(f'{key}="{text}"' for key, text in texts.items())
+        line = f"{_written(a)} {kind.replace('o', '@')} {_written(b)}"
         lines.append(f"{line} [{attributes}]" if attributes else line)
     return "\n".join([*lines, "}\n"])
 
@@ -119,4 +130,4 @@ def name_fault(name: str) -> str | None:
         return "a line break or a control character"
     if name.endswith("\\"):
         return "a backslash at its end"
-    return "the spelling of a keyword" if name == "graph" else None
+    return "the spelling of a keyword" if name in ("graph", "node") else None

@@ -5,9 +5,23 @@ import re
 from typing import Any
 from urllib.parse import quote, unquote
 
-from sepset.graph.formats.edges import EdgeValues, edges_of, merge_opposites, unsupported_edge
+from sepset.graph.formats.edges import (
+    LAGS,
+    PAG,
+    EdgeValues,
+    Listed,
+    as_text,
+    drawn_edge,
+    edges_of,
+    graph_of,
+    lag_of,
+)
 from sepset.graph.formats.source import Malformed
-from sepset.graph.graph import Edge, Graph
+from sepset.graph.graph import ARROWHEAD, CIRCLE, MARKS, TAIL, Graph
+
+HOLDS = (PAG, LAGS)
+_SHAPES = {TAIL: "none", ARROWHEAD: "normal", CIRCLE: "odot"}
+_TENTATIVE = {"style": "dashed", "color": "gray50"}
 
 # Graphviz reserves a leading % and cannot quote every backslash. Such a node gets a stand-in
 # identifier, and its name goes in this attribute, percent-encoded.
@@ -34,32 +48,43 @@ def parse(text: str) -> Graph:
     default = "forward" if dot.is_directed() else "none"
     shown = [edge for edge in dot.edges() if "invis" not in (edge.attr.get("style") or "")]
     edges = [_edge(names[edge[0]], names[edge[1]], edge.attr, default) for edge in shown]
-    return Graph(names.values(), edges=merge_opposites(edges))
+    is_pag = dot.graph_attr.get("pag") == "true" or any("o" in kind for _, _, kind, _ in edges)
+    for a, b, kind, _ in edges:
+        if kind == "<->" and not is_pag:  # people draw it for feedback too, and for an undecided edge
+            raise Malformed(
+                f"The edge {a!r} <-> {b!r} allows for a hidden cause, which only a PAG can hold here. "
+                "Add the cause as a node, or write pag=true in the graph if this is one."
+            )
+    return graph_of(names.values(), edges, is_pag)
 
 
 def _names(nodes: list[Any]) -> dict[str, str]:
-    """Identifiers are the names, unless they only number nodes that all have labels, as causal-learn's do."""
-    labels = {str(node): node.attr.get("label") or "\\" for node in nodes}
-    if all(node.isdecimal() and "\\" not in label for node, label in labels.items()):
-        return labels
+    """Identifiers are the names, unless they only number the nodes, as igraph's and causal-learn's do."""
+    if all(node.isdecimal() for node in nodes):
+        for key in ("name", "label"):
+            names = {str(node): node.attr.get(key) or "" for node in nodes}
+            # In a label, a backslash starts an escape such as the default, \N.
+            if all(name and (key == "name" or "\\" not in name) for name in names.values()):
+                return names
     encoded = {str(node): node.attr.get(_NAME_ATTRIBUTE) for node in nodes}
     return {node: unquote(name.removeprefix(":")) if name else node for node, name in encoded.items()}
 
 
-def _edge(tail: str, head: str, attributes: Any, default: str) -> Edge:
+def _edge(tail: str, head: str, attributes: Any, default: str) -> Listed:
     direction = attributes.get("dir") or default
     at_tail = (attributes.get("arrowtail") or "normal") if direction in ("back", "both") else "none"
     at_head = (attributes.get("arrowhead") or "normal") if direction in ("forward", "both") else "none"
-    if "odot" in (at_tail, at_head) or "none" not in (at_tail, at_head):
-        marks = {"odot": "oo", "none": "--"}
-        raise unsupported_edge(tail, f"{marks.get(at_tail, '<>')[0]}-{marks.get(at_head, '<>')[1]}", head)
-    return (head, tail, "->") if at_tail != "none" else (tail, head, "--" if at_head == "none" else "->")
+    marks = {"odot": "oo", "none": "--"}
+    symbol = f"{marks.get(at_tail, '<>')[0]}-{marks.get(at_head, '<>')[1]}"
+    return *drawn_edge(tail, symbol, head), lag_of(attributes.get("lag"))
 
 
 def render(graph: Graph, values: EdgeValues) -> str:
     import pygraphviz
 
     dot = pygraphviz.AGraph(directed=True, strict=False)
+    if graph.is_pag:
+        dot.graph_attr["pag"] = "true"
     identifiers = {name: name for name in graph.nodes}
     for number, name in enumerate(graph.nodes):
         attributes = {}
@@ -72,10 +97,17 @@ def render(graph: Graph, values: EdgeValues) -> str:
         if attributes or "&" in name:
             attributes["label"] = _label(name)
         dot.add_node(identifiers[name], **attributes)
-    for a, b, kind, numbers in edges_of(graph, values):
-        attributes = {key: repr(number) for key, number in numbers.items()}
+    for a, b, kind, own in edges_of(graph, values):
+        attributes = {key: _label(as_text(value)) for key, value in own.items()}
         if kind == "--":
             attributes["dir"] = "none"
+        elif kind != "->":
+            at_tail, at_head = map(_SHAPES.__getitem__, MARKS[kind])
+            attributes |= {"dir": "both", "arrowtail": at_tail, "arrowhead": at_head}
+        if own.get("firm") is False and ARROWHEAD in MARKS[kind]:
+            attributes |= _TENTATIVE
+        if own.get("lag"):
+            attributes["label"] = f"lag {own['lag']}"
         dot.add_edge(identifiers[a], identifiers[b], **attributes)
     return str(dot.to_string())
 

@@ -1,30 +1,85 @@
-"""Edges as files list them: one at a time, each with its kind and any numbers that go with it."""
+"""Edges as files list them: one at a time, each with its kind, its lag and any values that go with it."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-from sepset.graph.formats.source import Malformed
-from sepset.graph.graph import Edge, Graph, Pair
+import numpy as np
 
-EdgeValues = Mapping[Pair, Mapping[str, float | None]]
-KIND_NAMES = {"->": "directed", "--": "undirected"}
+from sepset.graph.formats.source import Malformed, excerpt
+from sepset.graph.graph import ARROWHEAD, CIRCLE, MARKS, TAIL, Edge, Graph, selection_bias
+
+PAG, LAGS = "a PAG", "lags"  # what a format may hold, beside arrows and undirected edges
+KIND_NAMES = {kind: kind for kind in MARKS} | {"->": "directed", "--": "undirected"}
+
+Value = float | bool | str
+EdgeValues = Mapping[Any, Mapping[str, Value | None]]  # by (a, b), or by (a, b, lag) for a lagged arc
+Listed = tuple[str, str, str, int]  # an edge and its lag
+
+_MARK_OF = {"-": TAIL, "<": ARROWHEAD, ">": ARROWHEAD, "o": CIRCLE, "@": CIRCLE}
+_KIND_OF = {marks: kind for kind, marks in MARKS.items()}
 
 
-def edges_of(graph: Graph, values: EdgeValues) -> Iterator[tuple[str, str, str, dict[str, float]]]:
-    """Each edge with its values, which may be listed under its ends in either order."""
+def edges_of(graph: Graph, values: EdgeValues) -> Iterator[tuple[str, str, str, dict[str, Value]]]:
+    """Each edge with its values, which may be listed under its ends in either order.
+
+    In a graph with lags, every edge has its `lag` among them.
+    """
+    same_time = {"lag": 0} if graph.lagged else {}
     for a, b, kind in graph.edges:
-        numbers = values.get((a, b)) or values.get((b, a)) or {}
-        yield a, b, kind, {key: float(n) for key, n in numbers.items() if n is not None}
+        yield a, b, kind, {**same_time, **_plain(values.get((a, b)) or values.get((b, a)) or {})}
+    for a, b, lag in graph.lagged:
+        yield a, b, "->", {"lag": lag, **_plain(values.get((a, b, lag)) or {})}
 
 
-def merge_opposites(edges: list[Edge]) -> list[Edge]:
-    """Read a -> b with b -> a as a - b, as bnlearn, pcalg and pgmpy mean it in a list of arrows."""
-    listed = set(edges)
-    return [(a, b, "--" if (b, a, "->") in listed else kind) for a, b, kind in edges]
+def _plain(values: Mapping[str, Any]) -> dict[str, Value]:
+    """Python's own types, without what is missing."""
+    plain: dict[str, Value] = {}
+    for key, value in values.items():
+        if isinstance(value, str):
+            plain[key] = str(value)
+        elif isinstance(value, bool | np.bool_):
+            plain[key] = bool(value)
+        elif value is not None and key != "lag" and not math.isnan(value):
+            plain[key] = float(value)
+    return plain
 
 
-def unsupported_edge(a: str, mark: str, b: str, line: int | None = None) -> Malformed:
-    return Malformed(
-        f"The edge {a!r} {mark} {b!r} allows for a hidden cause, and a graph here has only arrows and "
-        "undirected edges. Remove it, or add the cause as a node.",
-        line,
-    )
+def as_text(value: Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def drawn_edge(a: str, symbol: str, b: str, line: int | None = None) -> Edge:
+    """The edge whose marks are the symbol's first and last characters, as in `<--` or `@->`."""
+    marks = _MARK_OF[symbol[0]], _MARK_OF[symbol[-1]]
+    if marks in _KIND_OF:
+        return a, b, _KIND_OF[marks]
+    if marks[::-1] in _KIND_OF:
+        return b, a, _KIND_OF[marks[::-1]]
+    raise Malformed(selection_bias(a, b, symbol), line)
+
+
+def lag_of(cell: Any, line: int | None = None) -> int:
+    try:
+        lag = float(cell or 0)
+    except (TypeError, ValueError, OverflowError):
+        lag = -1.0
+    if math.isnan(lag):  # igraph's missing number
+        return 0
+    if lag < 0 or not lag.is_integer():
+        raise Malformed(f"A lag is a whole number of steps, 0 or more, not {excerpt(str(cell))}.", line)
+    return int(lag)
+
+
+def graph_of(nodes: Iterable[str], listed: list[Listed], is_pag: bool = False) -> Graph:
+    """a -> b with b -> a is a - b, as bnlearn, pcalg and pgmpy mean it in a list of arrows."""
+    arrows = {(a, b) for a, b, kind, lag in listed if kind == "->" and not lag}
+    edges, lagged = [], []
+    for a, b, kind, lag in listed:
+        if not lag:
+            edges.append((a, b, "--" if kind == "->" and (b, a) in arrows else kind))
+        elif kind == "->":
+            lagged.append((a, b, lag))
+        else:
+            raise Malformed(f"The edge {a!r} {kind} {b!r} has a lag. Make it an arrow from the earlier end.")
+    return Graph(nodes, edges=edges, lagged=lagged, pag=is_pag)

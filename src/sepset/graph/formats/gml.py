@@ -1,9 +1,10 @@
 """GML, through networkx."""
 
-from sepset.graph.convert import to_networkx
-from sepset.graph.formats.attributed import from_networkx
-from sepset.graph.formats.edges import EdgeValues
+from sepset.graph.formats.attributed import from_networkx, named_network
+from sepset.graph.formats.edges import LAGS, EdgeValues
 from sepset.graph.graph import Graph
+
+HOLDS = (LAGS,)
 
 
 def parse(text: str) -> Graph:
@@ -13,7 +14,7 @@ def parse(text: str) -> Graph:
 def render(graph: Graph, values: EdgeValues) -> str:
     import networkx
 
-    return "\n".join(networkx.generate_gml(to_networkx(graph, values))) + "\n"
+    return "\n".join(networkx.generate_gml(named_network(graph, values))) + "\n"
 
 
 def name_fault(name: str) -> str | None:

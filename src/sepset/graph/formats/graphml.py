@@ -3,11 +3,12 @@
 import io
 import re
 
-from sepset.graph.convert import to_networkx
-from sepset.graph.formats.attributed import from_networkx
-from sepset.graph.formats.edges import EdgeValues
+from sepset.graph.formats.attributed import from_networkx, named_network
+from sepset.graph.formats.edges import LAGS, EdgeValues
 from sepset.graph.formats.source import Malformed, line_at
 from sepset.graph.graph import Graph
+
+HOLDS = (LAGS,)
 
 
 def parse(text: str) -> Graph:
@@ -25,7 +26,7 @@ def render(graph: Graph, values: EdgeValues) -> str:
     import networkx
 
     content = io.BytesIO()
-    networkx.write_graphml_xml(to_networkx(graph, values), content)
+    networkx.write_graphml_xml(named_network(graph, values), content)
     return content.getvalue().decode()
 
 

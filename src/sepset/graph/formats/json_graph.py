@@ -1,39 +1,51 @@
-"""JSON: a saved result, a DAG as `nodes` and `arcs`, or `nodes`, `directed` and `undirected`."""
+"""JSON: a saved result, a DAG as `nodes` and `arcs`, or any graph as `Graph._to_dict` has it."""
 
 import json
 from typing import Any
 
 from sepset._saved import FORMAT_VERSION
-from sepset.graph.formats.edges import EdgeValues
-from sepset.graph.formats.source import Malformed
+from sepset.graph.formats.edges import LAGS, PAG, EdgeValues
+from sepset.graph.formats.source import Malformed, parse_json
 from sepset.graph.graph import Graph
+
+HOLDS = (PAG, LAGS)
+_LISTS = {  # what each lists, and an example
+    **dict.fromkeys(("arcs", "directed", "undirected"), ("pairs of names", ["a", "b"])),
+    "edges": ("two names and a kind", ["a", "b", "o->"]),
+    "lagged": ("two names and a lag", ["a", "b", 1]),
+}
 
 
 def parse_with_origin(text: str) -> tuple[Graph, bool]:
     """The graph, and whether the file is a search's saved result."""
-    try:
-        document = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise Malformed(f"It is not valid JSON ({error.msg}).", error.lineno) from None
-    except ValueError:
-        raise Malformed("It is not valid JSON (a number is too long).") from None
+    document = parse_json(text)
     if not (isinstance(document, dict) and "format_version" in document):
         return _graph(document), False
     if document.get("kind") == "blanket":
         raise Malformed("It is a saved Markov blanket, which has no graph. Give a result of `discover`.")
-    if document["format_version"] != FORMAT_VERSION:
-        raise Malformed(f"Its format_version is not {FORMAT_VERSION}. Upgrade sepset to read it.")
+    if document["format_version"] not in range(1, FORMAT_VERSION + 1):
+        raise Malformed(f"Its format_version is not one of 1 to {FORMAT_VERSION}. Upgrade sepset to read it.")
     return _graph(document.get("graph")), True
 
 
 def _graph(part: Any) -> Graph:
-    keys = [key for key in ("arcs", "directed", "undirected") if isinstance(part, dict) and key in part]
+    keys = [key for key in _LISTS if isinstance(part, dict) and key in part]
     if not keys or not _are_names(part.get("nodes")):
         raise Malformed('It holds no graph. Write {"nodes": ["a", "b"], "arcs": [["a", "b"]]}.')
+    if "edges" in keys[1:] and "pag" not in part and not _are_rows(part["edges"], 3):
+        keys.remove("edges")  # another program's own key, beside the arcs
     for key in keys:
-        if not (isinstance(part[key], list) and all(_are_names(e) and len(e) == 2 for e in part[key])):
-            raise Malformed(f'"{key}" must be a list of pairs of names, as in [["a", "b"]].')
-    return Graph(part["nodes"], part.get("arcs", []) + part.get("directed", []), part.get("undirected", []))
+        content, example = _LISTS[key]
+        if not _are_rows(part[key], len(example)):
+            raise Malformed(f'"{key}" must be a list of {content}, as in {json.dumps([example])}.')
+    if not isinstance(pag := part.get("pag", False), bool):
+        raise Malformed('"pag" must be true or false.')
+    arrows = part.get("arcs", []) + part.get("directed", [])
+    return Graph._from_dict({key: part[key] for key in ("nodes", *keys)} | {"directed": arrows, "pag": pag})
+
+
+def _are_rows(value: Any, length: int) -> bool:
+    return isinstance(value, list) and all(_are_names(row) and len(row) == length for row in value)
 
 
 def _are_names(value: Any) -> bool:
@@ -42,10 +54,8 @@ def _are_names(value: Any) -> bool:
 
 def render(graph: Graph, values: EdgeValues) -> str:
     """A bare graph. The JSON that carries values is the saved result."""
-    edges = {"arcs": graph.directed}
-    if not graph.is_dag:
-        edges = {"directed": graph.directed, "undirected": graph.undirected}
-    return json.dumps({"nodes": graph.nodes, **edges}) + "\n"
+    document = {"nodes": graph.nodes, "arcs": graph.directed} if graph.is_dag else graph._to_dict()
+    return json.dumps(document) + "\n"
 
 
 def name_fault(name: str) -> str | None:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection
 
 from sepset._errors import unknown
-from sepset.graph.formats.edges import EdgeValues, unsupported_edge
+from sepset.graph.formats.edges import PAG, EdgeValues, drawn_edge
 from sepset.graph.formats.source import Malformed, excerpt
 from sepset.graph.graph import Edge, Graph
 
+HOLDS = (PAG,)
 START = re.compile(r"^[^\S\n]*Graph Nodes:[^\S\n]*$", re.M)
 
-_EDGE = re.compile(r"(?:\d+\.\s+)?(.+?)(?<!\s)\s+([<o-]-[>o-])\s+(.+)")
+_EDGE = re.compile(r"(?:\d+\.\s+)?(.+?)(?<!\s)\s+([<o-]-[>o-]|\.\.\.)\s+(.+)")
 _LATENT = re.compile(r"\((.+)\)")
 
 
@@ -35,10 +36,11 @@ def parse(text: str) -> Graph:
         if section not in sections:
             raise Malformed(f"Tetrad text has a line {section!r}, and this has none.")
     known = dict.fromkeys(nodes)
-    return Graph(nodes, edges=[_edge(line, number, known) for number, line in edge_lines])
+    return Graph(nodes, edges=filter(None, (_edge(line, number, known) for number, line in edge_lines)))
 
 
-def _edge(line: str, number: int, nodes: Collection[str]) -> Edge:
+def _edge(line: str, number: int, nodes: Collection[str]) -> Edge | None:
+    """After a bootstrap, `a ... b` is a pair that only some resamples joined, and no edge."""
     if not (match := _EDGE.fullmatch(line)):
         raise Malformed(f"Expected an edge such as '1. a --> b', but found {excerpt(line)}.", number)
     a, mark, b = match.groups()
@@ -47,15 +49,13 @@ def _edge(line: str, number: int, nodes: Collection[str]) -> Edge:
     for name in (a, b):
         if name not in nodes:
             raise Malformed(str(unknown("node", name, nodes)), number)
-    if mark not in ("-->", "<--", "---"):
-        raise unsupported_edge(a, mark, b, number)
-    return (b, a, "->") if mark == "<--" else (a, b, mark[1:])
+    return None if mark == "..." else drawn_edge(a, mark, b, number)
 
 
 def render(graph: Graph, values: EdgeValues) -> str:
     """The format has no place for `values`."""
     lines = ["Graph Nodes:", ";".join(graph.nodes), "", "Graph Edges:"]
-    lines += [f"{number}. {a} -{kind} {b}" for number, (a, b, kind) in enumerate(graph.edges, 1)]
+    lines += [f"{number}. {a} {kind:->3} {b}" for number, (a, b, kind) in enumerate(graph.edges, 1)]
     return "\n".join(lines) + "\n"
 
 
