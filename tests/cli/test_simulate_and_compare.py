@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from sepset import Graph, InputError, read_graph
 from sepset.cli.app import app
-from sepset.simulate import random_dag, sample
+from sepset.simulate import random_dag, sample, true_pag
 
 COIN = "variable coin { type discrete [3] { =1+1, -1, None }; } probability ( coin ) { table .3 .3 .4; }"
 
@@ -26,6 +26,23 @@ def test_the_files_hold_what_python_would_draw():
     graph = random_dag(6, degree=3, kind="scale-free", seed=4)
     assert read_graph("t.truth.json") == graph
     expected = sample(graph, 50, kind="mixed", seed=4)
+    pd.testing.assert_frame_equal(pd.read_csv("t.csv").astype(expected.dtypes), expected)
+
+
+@pytest.mark.parametrize(
+    ("flags", "lags", "options"),
+    [
+        ("--hidden 1", 0, {"hidden": 1}),
+        ("--hide X1,X2", 0, {"hidden": ["X1", "X2"]}),
+        ("--intervention low=X1,X2 --shift 1", 0, {"interventions": {"low": ["X1", "X2"]}, "shift": 1}),
+        ("--lags 2 --units 3", 2, {"units": 3}),
+    ],
+)
+def test_hidden_nodes_experiments_and_panels_have_flags(flags, lags, options):
+    run(f"simulate -o t.csv --rows 20 {flags}")
+    graph = random_dag(10, lags=lags)
+    expected = sample(graph, 20, **options)
+    assert read_graph("t.truth.json") == (true_pag(graph, expected) if "hidden" in options else graph)
     pd.testing.assert_frame_equal(pd.read_csv("t.csv").astype(expected.dtypes), expected)
 
 
@@ -49,6 +66,9 @@ def test_a_given_graph_or_network_is_drawn_from(tmp_path):
         ("-o g.csv --graph g.csv", "replace the input"),
         ("-o t.csv --graph g.csv", "spreadsheet"),
         ("-o t.csv --nodes 0", "nodes must be"),
+        ("-o t.csv --graph g.csv --lags 2", "Choose one source"),
+        ("-o t.csv --hidden 1 --hide X1", "not both"),
+        ("-o t.csv --intervention X1", "low=X1,X2"),
     ],
 )
 def test_a_refused_simulation_writes_nothing(line, message, tmp_path):
@@ -62,6 +82,8 @@ def test_compare_prints_text_or_json():
     Graph("abc", [], [("a", "b")]).save("found.gml")
     Graph("abc", [("a", "b"), ("b", "c")]).save("true.txt")
     assert "distance: 1 (1 missing" in run("compare found.gml true.txt")
+    assert "true graph:\n  b -- c" in run("compare found.gml true.txt")
+    assert "distance: 2" in run("compare found.gml true.txt --as-given")
     assert json.loads(run("compare found.gml true.txt --json"))["edge_recall"] == 0.5
 
 

@@ -1,6 +1,5 @@
 """`sepset simulate`: a table drawn from a known graph, and that graph."""
 
-import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +8,7 @@ from typer import Option
 
 from sepset._errors import InputError, printable
 from sepset._files import check_writable, write_atomically
+from sepset.cli.knowledge import split_names
 
 DEFAULT_NODES = 10
 
@@ -18,7 +18,7 @@ def simulate(
         Path,
         Option("--output", "-o", metavar="NAME.csv", help="The table. Its graph goes in NAME.truth.json."),
     ],
-    rows: Annotated[int, Option(help="Rows to draw.")] = 1000,
+    rows: Annotated[int, Option(help="Rows to draw, for each environment or unit.")] = 1000,
     kind: Annotated[
         str | None, Option(help="The data: linear (the default), nonlinear, categorical or mixed.")
     ] = None,
@@ -32,19 +32,33 @@ def simulate(
     graph: Annotated[
         Path | None, Option(metavar="FILE", help="Draw from this DAG instead, with random parameters.")
     ] = None,
+    hidden: Annotated[int, Option(help="Hide so many common causes. The truth is then a PAG.")] = 0,
+    hide: Annotated[list[str] | None, Option(metavar="A,B", help="Or hide these nodes. Repeatable.")] = None,
+    intervention: Annotated[
+        list[str] | None,
+        Option(metavar="VALUE=A,B", help="An environment that sets these nodes. Repeatable."),
+    ] = None,
+    environments: Annotated[
+        int | None, Option(help="Environments that set nothing: controls, batches or sites.")
+    ] = None,
+    shift: Annotated[float, Option(help="How far each environment shifts each number.")] = 0,
+    lags: Annotated[int, Option(help="Draw a series, with causes up to so many steps back.")] = 0,
+    units: Annotated[int | None, Option(help="Draw a panel of so many series.")] = None,
     seed: Annotated[int, Option(help="The same seed gives the same files.")] = 0,
 ) -> None:
     """Draw a table from a known graph, and save both."""
     from sepset import read_graph
-    from sepset.simulate import random_dag, read_network, sample
+    from sepset.simulate import random_dag, read_network, sample, true_pag
 
     given = network or graph
-    shaped = scale_free or any(option is not None for option in (nodes, degree, probability))
+    shaped = scale_free or lags or any(option is not None for option in (nodes, degree, probability))
     if (network and graph) or (given and shaped):
         raise InputError(
             "Choose one source: --network, --graph, or a random DAG (--nodes, --degree, --probability, "
-            "--scale-free)."
+            "--scale-free, --lags)."
         )
+    if hidden and hide:
+        raise InputError("Give a number with --hidden or names with --hide, not both.")
     truth_path = _truth_path(output, given)
     source: Any
     if network:
@@ -54,15 +68,36 @@ def simulate(
     else:
         size = DEFAULT_NODES if nodes is None else nodes
         shape = "scale-free" if scale_free else "erdos-renyi"
-        source = random_dag(size, degree=degree, probability=probability, kind=shape, seed=seed)
-    truth = source.graph if network else source
-    table = sample(source, rows, kind=kind, seed=seed)
+        source = random_dag(size, degree=degree, probability=probability, kind=shape, lags=lags, seed=seed)
+    left_out = hidden or [name for entry in hide or () for name in split_names(entry)]
+    table = sample(
+        source,
+        rows,
+        kind=kind,
+        hidden=left_out,
+        interventions=_interventions(intervention or []),
+        environments=environments,
+        shift=shift,
+        units=units,
+        seed=seed,
+    )
+    truth = true_pag(source, table) if left_out else source.graph if network else source
     write_atomically(output, _as_csv(table))
     truth.save(truth_path)
-    summary = (
-        f"Wrote {rows:,} rows of {len(truth.nodes):,} columns to {output}, and their graph to {truth_path}."
-    )
+    summary = f"Wrote {len(table):,} rows of {table.shape[1]:,} columns to {output}, and their graph to {truth_path}."
     print(printable(summary), file=sys.stderr)
+
+
+def _interventions(entries: list[str]) -> dict[str, list[str]]:
+    targets: dict[str, list[str]] = {}
+    for entry in entries:
+        value, equals, names = entry.partition("=")
+        if not (value and equals):
+            raise InputError(
+                f"--intervention takes an environment and its nodes, as in low=X1,X2, not {entry!r}."
+            )
+        targets.setdefault(value, []).extend(split_names(names))
+    return targets
 
 
 def _truth_path(output: Path, source: Path | None) -> Path:
@@ -77,13 +112,11 @@ def _truth_path(output: Path, source: Path | None) -> Path:
 
 def _as_csv(table: Any) -> str:
     """Refuse or guard what a spreadsheet would run: names and levels may come from a user's file."""
-    from sepset.graph.formats.edge_list import guard
+    from sepset.graph.formats.edge_list import guard, guard_value
 
     for name in table.columns:
         if guard(name) != name:  # a guarded name would no longer match the graph's
             raise InputError(f"A spreadsheet would not take the name {name!r} as text. Rename that node.")
     for name in table.select_dtypes("category"):
-        table[name] = table[name].cat.rename_categories(
-            lambda level: level if re.fullmatch(r"[+-][0-9.]*", level) else guard(level)
-        )
+        table[name] = table[name].cat.rename_categories(guard_value)
     return str(table.to_csv(index=False, float_format="%.8g", lineterminator="\n"))

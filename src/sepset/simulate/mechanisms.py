@@ -29,11 +29,11 @@ def linear(parents: Sequence[Column], rows: int, rng: np.random.Generator) -> Co
     value = _noise(rng).standard_normal(rows)
     for parent in parents:
         value += rng.choice((-1, 1)) * rng.uniform(*WEIGHTS) * _effect(parent, rng)
-    return _standardised(value)
+    return standardised(value)
 
 
 def nonlinear(parents: Sequence[Column], rows: int, rng: np.random.Generator) -> Column:
-    bent = [_standardised(CURVES[rng.integers(len(CURVES))](np.asarray(parent))) for parent in parents]
+    bent = [standardised(CURVES[rng.integers(len(CURVES))](np.asarray(parent))) for parent in parents]
     return linear(bent, rows, rng)
 
 
@@ -63,10 +63,10 @@ def _effect(parent: Column, rng: np.random.Generator) -> np.ndarray:
 
 def _scores(size: int, rng: np.random.Generator) -> np.ndarray:
     """Evenly spaced numbers for a category's levels, shuffled so that the levels have no order."""
-    return _standardised(rng.permutation(size).astype(float))
+    return standardised(rng.permutation(size).astype(float))
 
 
-def _standardised(values: np.ndarray) -> np.ndarray:
+def standardised(values: np.ndarray) -> np.ndarray:
     return (values - values.mean()) / (values.std() or 1)
 
 
