@@ -84,8 +84,8 @@ def simulate(
     truth = true_pag(source, table) if left_out else source.graph if network else source
     write_atomically(output, _as_csv(table))
     truth.save(truth_path)
-    summary = f"Wrote {len(table):,} rows of {table.shape[1]:,} columns to {output}, and their graph to {truth_path}."
-    print(printable(summary), file=sys.stderr)
+    drawn = f"{len(table):,} rows of {table.shape[1]:,} columns"
+    print(printable(f"Wrote {drawn} to {output}, and their graph to {truth_path}."), file=sys.stderr)
 
 
 def _interventions(entries: list[str]) -> dict[str, list[str]]:

@@ -9,7 +9,7 @@ from sepset.graph.formats.source import Malformed, parse_json
 from sepset.graph.graph import Graph
 
 HOLDS = (PAG, LAGS)
-_LISTS = {  # what each lists, and an example
+_LISTS: dict[str, tuple[str, list[Any]]] = {  # what each lists, and an example
     **dict.fromkeys(("arcs", "directed", "undirected"), ("pairs of names", ["a", "b"])),
     "edges": ("two names and a kind", ["a", "b", "o->"]),
     "lagged": ("two names and a lag", ["a", "b", 1]),
