@@ -7,7 +7,7 @@ from sepset._errors import InputError
 from sepset._files import FilePath, read_bytes
 from sepset._version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def envelope(kind: str) -> dict[str, Any]:
@@ -24,9 +24,9 @@ def read_saved(path: FilePath) -> dict[str, Any]:
         raise InputError(
             f"{str(path)!r} is not a saved result. Make one with `sepset discover FILE -o r.json`."
         )
-    if saved["format_version"] != FORMAT_VERSION:
+    if not 1 <= saved["format_version"] <= FORMAT_VERSION:
         raise InputError(
             f"{str(path)!r} has format version {saved['format_version']}, and this release reads "
-            f"version {FORMAT_VERSION}. Upgrade sepset."
+            f"up to version {FORMAT_VERSION}. Upgrade sepset."
         )
     return saved

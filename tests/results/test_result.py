@@ -101,7 +101,7 @@ def test_released_formats_still_open(name):
     ("spoil", "message"),
     [
         (lambda text: text[:200], "not a saved result"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 99'), "Upgrade"),
+        (lambda text: text.replace('"format_version": ', '"format_version": 9'), "Upgrade"),
         (lambda text: text.replace('"evidence"', '"other"'), "damaged"),
         (lambda text: text.replace('"directed": [', '"directed": [["a", "c"]'), "damaged"),
     ],

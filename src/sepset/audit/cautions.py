@@ -9,15 +9,13 @@ import numpy as np
 from sepset._errors import quoted
 from sepset.data.check.relations import relation_warnings
 from sepset.data.table import Table
-from sepset.graph.constraints import Constraints
-from sepset.search.orientation import Orientation, imposed_colliders, overruled_arrows
-from sepset.search.plan import Findings
+from sepset.search.plan import Findings, Oriented
 
 _FEW_ROWS = 60
 _FEW_SHARED_ROWS = 10
 
 
-def about_graph(findings: Findings, orientation: Orientation) -> list[str]:
+def about_graph(findings: Findings, orientation: Oriented) -> list[str]:
     plan, table = findings.plan, findings.testers[0].table
     warnings = [*relation_warnings(table, correlation=findings.testers[0].correlation()), *findings.warnings]
     if plan.method.weighs_score and table.gaps.any():
@@ -27,7 +25,7 @@ def about_graph(findings: Findings, orientation: Orientation) -> list[str]:
             warnings += tester.cautions(largest)
     warnings += untested_edges(findings, table.names)
     if plan.constraints is not None:
-        warnings += disagreements(findings, orientation, plan.constraints, table.names)
+        warnings += disagreements(findings, orientation, table.names)
     return warnings
 
 
@@ -65,15 +63,11 @@ def unseen_pairs(table: Table) -> list[str]:
     return [f"These pairs are untestable, as too few rows have both: {pairs}. A missing edge shows nothing."]
 
 
-def disagreements(
-    findings: Findings, orientation: Orientation, constraints: Constraints, names: Sequence[str]
-) -> list[str]:
+def disagreements(findings: Findings, orientation: Oriented, names: Sequence[str]) -> list[str]:
     """Where the data disagree with the knowledge, which has won."""
-    overruled = overruled_arrows(findings, constraints)
+    overruled = orientation.overruled
     against = {(b, a) for a, b in overruled}
-    imposed = [
-        (x, z, y) for x, z, y in imposed_colliders(findings, orientation) if not against & {(x, z), (y, z)}
-    ]
+    imposed = [(x, z, y) for x, z, y in orientation.imposed if not against & {(x, z), (y, z)}]
     clashes = {
         "do not support the required": _listed(findings.unsupported, " -> ", names),
         "would join the forbidden": _listed(

@@ -46,6 +46,11 @@ class Ledger:
         if tests:
             self.tests[self.phase, test, size] += tests
 
+    def add(self, other: "Ledger") -> None:
+        self.tests.update(other.tests)
+        self.untestable += other.untestable
+        self.passes += other.passes
+
     def largest_set(self, test: str) -> int | None:
         return max((size for _, name, size in self.tests if name == test), default=None)
 

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 import sepset
-from sepset.cli.discover import KnowledgeOptions
 from sepset.cli.groups import with_groups
+from sepset.cli.knowledge import KnowledgeOptions
 from sepset.cli.output import OutputOptions
 from sepset.cli.reading import TableOptions
 from sepset.cli.running import SearchOptions, TableFile

@@ -7,82 +7,95 @@ import typer
 
 import sepset
 from sepset.cli.groups import with_groups
+from sepset.cli.knowledge import KnowledgeOptions, split_names
 from sepset.cli.output import OutputOptions
 from sepset.cli.reading import TableOptions
-from sepset.cli.running import SearchOptions, TableFile
+from sepset.cli.running import SearchOptions, TableFile, auto_or, showing_progress
+
+
+def _text(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help)
 
 
 @dataclass(frozen=True)
-class KnowledgeOptions:
-    knowledge: Annotated[
-        str | None, typer.Option("--knowledge", metavar="FILE", help="A Tetrad knowledge file.")
+class GraphOptions:
+    """The options that only a search for a graph has."""
+
+    method: Annotated[str, _text("--method", "NAME", "auto, refine, p3pc, peel, pc-stable, pc or fci.")] = (
+        "auto"
+    )
+    hidden: Annotated[bool, typer.Option("--hidden", help="Allow for hidden causes, and give a PAG.")] = False
+    min_effect: Annotated[
+        str, _text("--min-effect", "R", "The weakest partial correlation that earns an edge.")
+    ] = "auto"
+    environment: Annotated[
+        str | None, _text("--environment", "COLUMN", "Each row's condition, batch or site.")
     ] = None
-    tier: Annotated[
-        list[str] | None,
-        typer.Option("--tier", metavar="A,B", help="Columns that no later tier can cause. Repeatable."),
+    intervention: Annotated[
+        list[str] | None, _text("--intervention", "VALUE=A,B", "What an environment acted on. Repeatable.")
     ] = None
-    forbid: Annotated[
-        list[str] | None, typer.Option("--forbid", metavar="A,B", help="Forbid the arrow A -> B. Repeatable.")
+    time: Annotated[
+        list[str] | None, _text("--time", "COLUMN", "Each row's time; repeat it for a date and an hour.")
     ] = None
-    require: Annotated[
-        list[str] | None,
-        typer.Option("--require", metavar="A,B", help="Require the arrow A -> B. Repeatable."),
+    unit: Annotated[str | None, _text("--unit", "COLUMN", "Who or what each row measures.")] = None
+    lags: Annotated[str, _text("--lags", "N", "The largest lag, in steps.")] = "auto"
+    season: Annotated[str, _text("--season", "N,M", "The cycles to remove, in steps; 0 for none.")] = "auto"
+    difference: Annotated[
+        list[str] | None, _text("--difference", "A,B", "Use these columns' changes. Repeatable.")
     ] = None
+    screen: Annotated[str, _text("--screen", "NAME", "The test for large sets.")] = "auto"
+    c1: Annotated[int | None, _text("--c1", "N", "P3PC's large sets per pair (3).")] = None
+    c2: Annotated[int | None, _text("--c2", "N", "Variables left out of each large set (4).")] = None
 
-    def read(self) -> Any:
-        known = sepset.read_knowledge(self.knowledge) if self.knowledge else sepset.Knowledge()
-        if known.tiers and self.tier:
-            raise sepset.InputError("Give the tiers in the --knowledge file or with --tier, not in both.")
-        return sepset.Knowledge(
-            known.tiers or [split_names(tier) for tier in self.tier or ()],
-            [*known.forbidden, *(_arrow("--forbid", entry) for entry in self.forbid or ())],
-            [*known.required, *(_arrow("--require", entry) for entry in self.require or ())],
-        )
-
-
-def split_names(entry: str) -> list[str]:
-    """Names between commas. One that holds a comma goes in double quotes, as in CSV."""
-    import csv
-
-    return next(csv.reader([entry], skipinitialspace=True))
+    def keywords(self) -> dict[str, Any]:
+        options = {name: value for name, value in vars(self).items() if name != "intervention"}
+        periods = [auto_or(int, "--season", period) for period in self.season.split(",")]
+        return options | {
+            "min_effect": auto_or(float, "--min-effect", self.min_effect),
+            "lags": auto_or(int, "--lags", self.lags),
+            "season": periods[0] if len(periods) == 1 else periods,
+            "time": self.time[0] if self.time and len(self.time) == 1 else self.time or None,
+            "difference": [name for entry in self.difference or () for name in split_names(entry)] or None,
+            "interventions": _interventions(self.intervention or []) or None,
+        }
 
 
-def _arrow(flag: str, entry: str) -> list[str]:
-    names = [name.strip() for name in entry.split("->")] if "->" in entry else split_names(entry)
-    if len(names) != 2:
-        raise sepset.InputError(
-            f"{flag} takes a cause and an effect, as in {flag} price,sales, not {entry!r}."
-        )
-    return names
+def _interventions(entries: list[str]) -> dict[str, list[str]]:
+    targets: dict[str, list[str]] = {}
+    for entry in entries:
+        value, equals, names = entry.rpartition("=")
+        if not equals:
+            raise sepset.InputError(
+                f"--intervention takes VALUE=A,B, as in --intervention drug=akt, not {entry!r}."
+            )
+        targets.setdefault(value, []).extend(split_names(names) if names else [])
+    return targets
+
+
+def run_search(
+    data: Any, graph: GraphOptions, search: SearchOptions, knowledge: Any, table: TableOptions
+) -> Any:
+    """`discover` on a table that has been read."""
+    options = graph.keywords() | table.column_options()
+    with search.keywords() as common:
+        return sepset.discover(data, knowledge=knowledge, **common, **options)
 
 
 @with_groups
 def discover(
     file: TableFile,
-    method: Annotated[
-        str, typer.Option("--method", metavar="NAME", help="auto, refine, p3pc, peel, pc-stable or pc.")
-    ] = "auto",
     *,
     output: OutputOptions,
-    search: SearchOptions,
-    screen: Annotated[
-        str, typer.Option("--screen", metavar="NAME", help="The test for large sets.")
-    ] = "auto",
-    c1: Annotated[
-        int | None, typer.Option("--c1", metavar="N", help="P3PC's large sets per pair (3).")
-    ] = None,
-    c2: Annotated[
-        int | None, typer.Option("--c2", metavar="N", help="Variables left out of each large set (4).")
-    ] = None,
     known: KnowledgeOptions,
+    graph: GraphOptions,
+    search: SearchOptions,
     table: TableOptions,
 ) -> None:
     """Find which columns directly cause which."""
     output.check(file, "graph", known.knowledge)
+    output.check_graph(pag=graph.hidden or graph.method == "fci", lagged=bool(graph.time))
     knowledge = known.read()
-    with search.keywords() as options:
-        options |= table.column_options() | {"screen": screen, "c1": c1, "c2": c2, "knowledge": knowledge}
+    with showing_progress():
         data = table.read(file)
-        output.check_header(data, table.column_options())
-        result = sepset.discover(data, method, **options)
-    output.deliver(result)
+    output.check_header(data, table.column_options())
+    output.deliver(run_search(data, graph, search, knowledge, table))

@@ -12,6 +12,9 @@ def explain(
     names: Annotated[
         list[str], typer.Argument(metavar="NAME...", help="Two variables of a graph, or one for a blanket.")
     ],
+    lag: Annotated[
+        int, typer.Option("--lag", metavar="N", help="How many steps the first is before the second.")
+    ] = 0,
 ) -> None:
     """Say why two variables are joined or not, or why one is in a blanket or not."""
     result = sepset.load(saved)
@@ -20,4 +23,6 @@ def explain(
         raise sepset.InputError(
             f"{saved!r} holds a {kind}, so give {'two names' if wanted == 2 else 'one name'}."
         )
-    print(result.explain(*names))
+    if lag and wanted == 1:
+        raise sepset.InputError("A blanket has no lags, so leave out --lag.")
+    print(result.explain(*names, *[lag] * bool(lag)))

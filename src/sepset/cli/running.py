@@ -24,6 +24,14 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing els
 TableFile = Annotated[str, typer.Argument(metavar="FILE", help="The table; - for standard input.")]
 
 
+def auto_or(kind: type, flag: str, text: str) -> Any:
+    try:
+        return text if text == "auto" else kind(text)
+    except ValueError:
+        example = "a whole number" if kind is int else "a number such as 0.01"
+        raise InputError(f"{flag} must be auto or {example}, not {text!r}.") from None
+
+
 @dataclass(frozen=True)
 class SearchOptions:
     test: TestName = "auto"
@@ -34,8 +42,8 @@ class SearchOptions:
         int | None, typer.Option("--max-depth", metavar="N", help="The largest small set to condition on.")
     ] = None
     bootstrap: Annotated[
-        int, typer.Option("--bootstrap", metavar="N", help="Give each finding its frequency in N resamples.")
-    ] = 0
+        str, typer.Option("--bootstrap", metavar="N", help="Refits on half the rows, to tell what is firm.")
+    ] = "auto"
     textbook: Annotated[bool, typer.Option("--textbook", help="Run the method exactly as published.")] = False
     seed: Seed = 0
     n_jobs: Jobs = -1
@@ -48,10 +56,10 @@ class SearchOptions:
     def keywords(self) -> Iterator[dict[str, Any]]:
         """The library's arguments. While they are held, the cluster is connected and progress is shown."""
         options = {name: value for name, value in vars(self).items() if name != "scheduler"}
-        try:
-            options["alpha"] = self.alpha if self.alpha == "auto" else float(self.alpha)
-        except ValueError:
-            raise InputError(f"--alpha must be auto or a number such as 0.01, not {self.alpha!r}.") from None
+        options |= {
+            "alpha": auto_or(float, "--alpha", self.alpha),
+            "bootstrap": auto_or(int, "--bootstrap", self.bootstrap),
+        }
         with contextlib.ExitStack() as stack:
             if self.scheduler is not None:
                 from sepset.parallel.cluster import connect

@@ -1,11 +1,15 @@
 """The typed table that every test reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 GAP = -1  # the code of a missing cell in a category column
+_ROLES = ("counts", "environment", "unit", "time")
+_MOST_KEY_COLUMNS = 64  # enough to tell rows apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +29,51 @@ class Table:
     center: np.ndarray  # per column: a number's mean, else 0
     scale: np.ndarray  # per column: a number's standard deviation, else 1
     correlation: np.ndarray | None = None  # given in place of rows; `columns` is then empty
+    labels: tuple[tuple[str, ...], ...] = ()  # per column: its levels' labels by code; () for a number
+    logged: frozenset[str] = frozenset()  # the columns that are in logarithms
+    coded: frozenset[str] = frozenset()  # the categories that were declared, so their numerals are codes
+    # What the rows are. Each is int64 per row, or None.
+    counts: np.ndarray | None = None  # how many cases the row stands for
+    environment: np.ndarray | None = None
+    unit: np.ndarray | None = None
+    time: np.ndarray | None = None  # in steps
+    targeted: np.ndarray | None = None  # environments by columns: whether the one acts on the other
+    lags: np.ndarray | None = None  # per column: how many steps back it is. `names` then repeat.
 
     @cached_property
     def index(self) -> dict[str, int]:
-        return {name: i for i, name in enumerate(self.names)}
+        """Each name's column; with lags, its present one."""
+        return {name: i for i, name in enumerate(self.names) if self.lags is None or not self.lags[i]}
+
+    @cached_property
+    def cases(self) -> int:
+        """The size of the sample."""
+        return self.rows if self.counts is None else int(self.counts.sum())
+
+    @cached_property
+    def row_order(self) -> np.ndarray:
+        """The rows in an order that their values settle, so that a sample does not depend on their own.
+
+        It is blind to the labels of levels, and to the unit and sign of numbers.
+        """
+        key, rng = np.zeros(self.rows), np.random.default_rng(0)
+        for v in range(0, len(self.columns), -(-len(self.columns) // _MOST_KEY_COLUMNS)):
+            values = self.columns[v]
+            if self.levels[v]:
+                sizes = np.bincount(values + 1, self.counts, self.levels[v] + 1)
+                key += (np.roll(np.sin(sizes), -1) * rng.uniform(1, 2))[values]
+            else:
+                key += np.nan_to_num(abs(values - self.center[v]) / self.scale[v], nan=-1) * rng.uniform(1, 2)
+        return np.argsort(key, kind="stable")
+
+    def sample(self, rows: int) -> "Table":
+        """At most this many cases, a row each, drawn at random."""
+        if self.counts is None and self.rows <= rows:
+            return self
+        drawn = np.random.default_rng(0).choice(self.cases, min(rows, self.cases), replace=False)
+        if self.counts is not None:
+            drawn = np.searchsorted(np.cumsum(self.counts[self.row_order]), drawn, side="right")
+        return replace(self.take(np.sort(self.row_order[drawn])), counts=None)
 
     def present(self, column: int) -> np.ndarray:
         """Which rows have a value in this column."""
@@ -42,6 +87,27 @@ class Table:
 
     def take(self, rows: np.ndarray) -> "Table":
         """The same columns on some of the rows. `center` and `scale` are then approximate."""
-        part = replace(self, columns=tuple(values[rows] for values in self.columns), rows=len(rows))
+        roles = {role: values[rows] for role in _ROLES if (values := getattr(self, role)) is not None}
+        part = replace(self, columns=tuple(values[rows] for values in self.columns), rows=len(rows), **roles)
         gaps = [np.count_nonzero(~part.present(i)) if gap else 0 for i, gap in enumerate(self.gaps)]
         return replace(part, gaps=np.array(gaps, np.int64))
+
+    def select(self, chosen: Sequence[int]) -> "Table":
+        """Some of the columns, on the same rows."""
+        at = np.array(chosen, np.int64)
+        fields: dict[str, Any] = {}
+        for name in ("names", "columns", "labels"):
+            fields[name] = tuple(getattr(self, name)[v] for v in at.tolist()) if getattr(self, name) else ()
+        for name in ("levels", "gaps", "center", "scale", "lags", "targeted"):
+            fields[name] = None if getattr(self, name) is None else getattr(self, name)[..., at]
+        correlation = None if self.correlation is None else self.correlation[np.ix_(at, at)]
+        return replace(self, **fields, correlation=correlation)
+
+    def detached(self) -> "Table":
+        """With no view of the user's data, which may change later."""
+        return replace(
+            self,
+            columns=tuple(
+                values if self.levels[v] else values.copy() for v, values in enumerate(self.columns)
+            ),
+        )

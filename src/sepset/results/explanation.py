@@ -19,6 +19,13 @@ ARROW_REASONS = {
     "meek-4": "{c} -> {d} -> {b}, with {c} joined to {a}, so the reverse would force a cycle or a collider "
     "at {a} (Meek's rule 4)",
 }
+PAG_MEANINGS = {
+    "->": "{a} causes {b}, perhaps through other things.",
+    "o->": "{a} causes {b}, or something unmeasured drives both. {b} does not cause {a}.",
+    "<->": "Something unmeasured drives both. Neither causes the other.",
+    "o-o": "They are related, but the table cannot say how: either may cause the other, or something "
+    "unmeasured may drive both.",
+}
 OBSTACLES = {
     "conflict": "a better supported arrow contradicts it",
     "cycle": "it would close a cycle",
@@ -56,13 +63,30 @@ class EdgeFrequency(NamedTuple):
         return EdgeFrequency(self.edge, self.backward, self.forward, self.undirected)
 
 
+class WeakLink(NamedTuple):
+    """A pair without an edge that is still dependent. With a `lag`, the first of the two is the earlier."""
+
+    pair: tuple[str, str]
+    p_value: float
+    strength: float  # the size of the partial correlation that would have this p-value
+    lag: int = 0
+
+    def __str__(self) -> str:
+        a, b = self.pair
+        return f"{at_lag(a, self.lag)} ~ {b} ({self.strength:.2f}, {format_p(self.p_value)})"
+
+
+def at_lag(name: str, lag: int) -> str:
+    return f"{name}[t-{lag}]" if lag else name
+
+
 @dataclass(frozen=True)
 class Explanation:
     """`p_value`, `given` and `rows` are of an absent edge's separating test, or an edge's weakest."""
 
     a: str
     b: str
-    edge: str | None  # "->", "<-", "--", or None if the two are not joined
+    edge: str | None  # its kind as read from a to b, such as "->", "<-" or "--"; None if they are not joined
     separating_set: tuple[str, ...] | None  # None if joined, untestable, or kept apart by knowledge alone
     given: tuple[str, ...]
     p_value: float | None  # None if the pair was untestable
@@ -70,9 +94,11 @@ class Explanation:
     test: str
     remarks: tuple[str, ...]
     frequency: EdgeFrequency | None
+    lag: int = 0  # how many steps before b the value of a is taken
+    dependent: bool = False  # there is no edge, though this test finds a dependence
 
     def __str__(self) -> str:
-        a, b = self.a, self.b
+        a, b = at_lag(self.a, self.lag), self.b
         lines = [f"{a} {self.edge} {b}" if self.edge else f"{a} and {b} are not joined."]
         given = listed(self.given) or "nothing"
         if self.test == "oracle":
@@ -81,9 +107,8 @@ class Explanation:
             figures = f"{format_p(self.p_value)} ({self.test}, {self.rows:,} rows)"
         else:
             figures = "p-value not saved" if self.rows is None else f"untestable with {self.rows:,} rows"
-        lines.append(
-            f"{'Weakest test' if self.separating_set is None else 'Separated'} given {given}: {figures}."
-        )
+        verb = "Tested" if self.dependent else "Weakest test" if self.separating_set is None else "Separated"
+        lines.append(f"{verb} given {given}: {figures}.")
         lines += self.remarks
         if share := self.frequency:
             lines.append(

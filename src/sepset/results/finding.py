@@ -48,6 +48,11 @@ class Finding:
 
         return notebook_svg(self)
 
+    def _repr_html_(self) -> str:
+        from sepset.results.outputs import notebook_html
+
+        return notebook_html(self)
+
     def to_json(self) -> str:
         """The saved form."""
         from sepset.results.saved import to_json

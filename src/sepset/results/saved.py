@@ -3,7 +3,6 @@
 import base64
 import json
 import math
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from sepset.data.check.record import DataCheck
 from sepset.graph.graph import Graph
 from sepset.graph.knowledge import Knowledge
 from sepset.results.blanket import Blanket
-from sepset.results.explanation import EdgeFrequency, RefusedArrow
+from sepset.results.explanation import ARROW_REASONS, EdgeFrequency, RefusedArrow, WeakLink
 from sepset.results.membership import REMARKS
 from sepset.results.result import Result
 from sepset.search.blanket.evidence import Evidence as ColumnEvidence
@@ -26,6 +25,15 @@ from sepset.search.evidence import MOST_VARIABLES_SAVED_IN_FULL, PARENTS, STEPS,
 
 _FIELDS = ("method", "test", "alpha", "reason", "settings", "warnings")
 _NAME_LISTS = ("members", "neighbors", "spouses", "undecided", "variables")
+# The migration: what version 2 added, as a version 1 file is taken to have it.
+_ADDED_IN_2: dict[str, Any] = {
+    "firm": None,
+    "strengths": [],
+    "weak_links": None,
+    "min_effect": 0,
+    "remarks": [],
+    "lagged_evidence": None,
+}
 _PAIR_ARRAYS = {
     "keys": "<i8",
     "log_p": "<f8",
@@ -49,23 +57,36 @@ def load(path: FilePath) -> Any:
 
 
 def restore(saved: dict[str, Any]) -> Any:
+    if saved["format_version"] == 1:
+        saved = _ADDED_IN_2 | saved
     shared = {name: saved[name] for name in _FIELDS} | {
         "cost": Cost.from_dict(saved["cost"]),
         "check": saved["check"] and DataCheck.from_dict(saved["check"]),
-        "knowledge": saved["knowledge"] and Knowledge(**saved["knowledge"]),
+        "knowledge": saved["knowledge"] and Knowledge.from_dict(saved["knowledge"]),
         "_saved_by": {key: saved[key] for key in envelope("")},
     }
     return (_restored_blanket if saved["kind"] == "blanket" else _restored_result)(saved, shared)
 
 
 def saved_form(subject: Any) -> dict[str, Any]:
-    return {
+    """What was opened from an older version is saved in that version again."""
+    saved = {
         **subject._saved_by,
         **{name: getattr(subject, name) for name in _FIELDS},
         "cost": subject.cost.to_dict(),
         "check": subject.check and subject.check.to_dict(),
-        "knowledge": asdict(subject.knowledge) if subject.knowledge else None,
+        "knowledge": subject.knowledge.to_dict() if subject.knowledge else None,
         **(_saved_blanket(subject) if isinstance(subject, Blanket) else _saved_result(subject)),
+    }
+    if saved["format_version"] > 1:
+        return saved
+    saved["knowledge"] = saved["knowledge"] and {
+        key: getattr(subject.knowledge, key) for key in ("tiers", "forbidden", "required")
+    }
+    return {
+        key: value
+        for key, value in saved.items()
+        if key not in _ADDED_IN_2 or (key, saved["kind"]) == ("strengths", "blanket")
     }
 
 
@@ -79,42 +100,109 @@ def to_json(subject: Any) -> str:
 
 
 def _saved_result(result: Result) -> dict[str, Any]:
-    graph, frequencies = result.graph, result.frequencies
+    names, lags, shares = result._variables, result._lags, result._shares
+
+    def same_time(*variables: int) -> bool:
+        return not any(lags[v] for v in variables)
+
+    reasons = [(*arrow, rule, witness) for arrow, (rule, witness) in result._reasons.items()]
     return {
-        "graph": {"nodes": graph.nodes, "directed": graph.directed, "undirected": graph.undirected},
+        "graph": result.graph._to_dict(),
+        "firm": result.firm and result.firm._to_dict(),
+        "strengths": [strength._asdict() for strength in result._strengths],
+        "weak_links": [link._asdict() for link in result.weak_links],
+        "min_effect": result.min_effect,
         "screen": result.screen,
         "screened": result.screened,
         "refused": [refusal._asdict() for refusal in result.refused],
         "frequencies": None
-        if frequencies is None
-        else [{"pair": pair, **share._asdict()} for pair, share in frequencies.items()],
-        "arrows": [[*arrow, *reason] for arrow, reason in result._arrow_reasons.items()],
+        if shares is None
+        else [
+            {"pair": (names[a], names[b]), **s._asdict()} for (a, b), s in shares.items() if same_time(a, b)
+        ],
+        "arrows": [
+            [names[a], names[b], rule, [names[v] for v in witness]]
+            for a, b, rule, witness in reasons
+            if same_time(a, b, *witness)
+        ],
         "overruled": sorted(result._overruled),
-        "evidence": {"variables": result._variables, **_saved_pairs(result._evidence)},
+        "evidence": {"variables": names, **_saved_pairs(result._evidence)},
+        "remarks": [[*pair, remark] for pair, remark in result._remarks.items()],
+        "lagged_evidence": {
+            "lags": lags,
+            "arrows": [reason for reason in reasons if not same_time(*reason[:2], *reason[3])],
+            "frequencies": [
+                [*pair, *share] for pair, share in (shares or {}).items() if not same_time(*pair)
+            ],
+        }
+        if any(lags)
+        else None,
     }
 
 
 def _restored_result(saved: dict[str, Any], shared: dict[str, Any]) -> Result:
-    graph, variables = Graph(**saved["graph"]), tuple(saved["evidence"]["variables"])
-    reasons = {(a, b): (rule, tuple(witness)) for a, b, rule, witness in saved["arrows"]}
-    if sorted(variables) != sorted(graph.nodes) or reasons.keys() != set(graph.directed):
-        raise ValueError("its evidence is not for its graph")
-    frequencies = saved["frequencies"]
-    if frequencies is not None:
-        fields = EdgeFrequency._fields
-        frequencies = {tuple(row["pair"]): EdgeFrequency(*(row[f] for f in fields)) for row in frequencies}
-    return Result(
+    graph, names = Graph._from_dict(saved["graph"]), tuple(saved["evidence"]["variables"])
+    past = saved["lagged_evidence"] or {"lags": [0] * len(names), "arrows": [], "frequencies": []}
+    index = {name: i for i, (name, lag) in enumerate(zip(names, past["lags"], strict=True)) if not lag}
+    reasons = {
+        (index[a], index[b]): (rule, tuple(index[v] for v in witness))
+        for a, b, rule, witness in saved["arrows"]
+    }
+    reasons |= {(a, b): (rule, tuple(witness)) for a, b, rule, witness in past["arrows"]}
+    shares = None
+    if saved["frequencies"] is not None:
+        shares = {
+            (index[row["pair"][0]], index[row["pair"][1]]): EdgeFrequency(
+                *(row[f] for f in EdgeFrequency._fields)
+            )
+            for row in saved["frequencies"]
+        }
+        shares |= {(a, b): EdgeFrequency(*share) for a, b, *share in past["frequencies"]}
+    known: dict[str, Any] = {"strengths": saved["strengths"] and _restored_strengths(saved["strengths"])}
+    if saved["weak_links"] is not None:
+        known["weak_links"] = [WeakLink(**row | {"pair": tuple(row["pair"])}) for row in saved["weak_links"]]
+    result = Result(
         **shared,
         graph=graph,
+        firm=saved["firm"] and Graph._from_dict(saved["firm"]),
+        min_effect=float(saved["min_effect"]),
         screen=saved["screen"],
         screened=tuple((a, b) for a, b in saved["screened"]),
         refused=tuple(RefusedArrow(**row | {"witness": tuple(row["witness"])}) for row in saved["refused"]),
-        frequencies=frequencies,
-        _variables=variables,
-        _evidence=_restored_pairs(saved["evidence"], len(variables)),
-        _arrow_reasons=reasons,
+        _variables=names,
+        _lags=tuple(past["lags"]),
+        _shares=shares,
+        _evidence=_restored_pairs(saved["evidence"], len(names)),
+        _reasons=reasons,
+        _remarks={(a, b): str(remark) for a, b, remark in saved["remarks"]},
         _overruled=frozenset((a, b) for a, b in saved["overruled"]),
+        _known=known,
     )
+    explained = {*reasons, *result._remarks}
+    if (
+        not index.keys() >= set(graph.nodes)
+        or not all(rule in ARROW_REASONS for rule, _ in reasons.values())
+        or not (
+            graph.is_pag
+            or all(
+                pair in explained or result._lags[pair[0]]
+                for pair, kind in result._marks.items()
+                if kind == "->"
+            )
+        )
+    ):
+        raise ValueError("its evidence is not for its graph")
+    return result
+
+
+def _restored_strengths(rows: list[dict[str, Any]]) -> list[Any]:
+    from sepset.effects.strength import Strength
+
+    return [Strength(**{name: _tuples(value) for name, value in row.items()}) for row in rows]
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value
 
 
 def _saved_blanket(blanket: Blanket) -> dict[str, Any]:

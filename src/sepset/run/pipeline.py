@@ -3,15 +3,19 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sepset._errors import whole_number
 from sepset.audit.cautions import low_power
-from sepset.audit.refits import check_resampling, on_resamples
+from sepset.audit.misfit import FLOOR, misfit
+from sepset.audit.refits import on_resamples, refits_for
+from sepset.data.table import Table
 from sepset.graph.graph import Graph
 from sepset.parallel.opening import open_pool
-from sepset.run.options import Options, choose_method, make_plan
+from sepset.parallel.pool import Pool
+from sepset.run.options import ROW_OPTIONS, Options, choose_method, make_plan
 from sepset.run.source import Source, describe_columns, open_source, settings_for, threads_for
+from sepset.search.plan import Plan
 
 
 class Run(NamedTuple):
@@ -30,16 +34,26 @@ def run(data: Any, registry: list[str], options: Options, audit: Callable[[Any, 
     test, screen = settings_for("test", options.test), settings_for("screen", given.get("screen", "auto"))
     oracle = ["oracle"] * isinstance(data, Graph)
     method, why = choose_method(registry, options.method, test is not None, [*given, *oracle])
-    bootstrap = whole_number("bootstrap", options.bootstrap, 0)
+    roles = {option: given[option] for option in ROW_OPTIONS if option in given}
     with open_pool(threads_for(options.n_jobs, test, screen), options.client) as pool:
-        source = open_source(data, options.test, options.columns, "textbook" in given, options.targets or ())
+        source = open_source(
+            data,
+            options.test,
+            options.columns,
+            "textbook" in given,
+            options.targets or (),
+            roles,
+            "hidden" in method.honours,
+        )
         table, plan = source.table, make_plan(method, source, options)
-        check_resampling(table, bootstrap)
-        findings = method.search(plan, table, pool)
+        refits_for(options.bootstrap, plan, table)  # a bad number is refused before the work
+        findings = _search(plan, table, pool)
         plan, oriented = findings.plan, method.orient(findings, findings.plan)
         warnings = [] if source.check is None else [*source.check.warnings, *low_power(table, plan.alpha)]
+        warnings += plan.constraints.idle if plan.constraints else []
         cautions = audit(findings, oriented)
-        refits = on_resamples(plan, table, bootstrap, pool)
+        bootstrap = refits_for(options.bootstrap, plan, findings.table)
+        refits = on_resamples(plan, findings.table, bootstrap, pool)
 
     reason = [f"Method: {method.name}{' as published' * plan.textbook} ({why})."]
     if not method.weighs_score:
@@ -55,7 +69,10 @@ def run(data: Any, registry: list[str], options: Options, audit: Callable[[Any, 
         "bootstrap": bootstrap,
         "seed": plan.seed,
         **({"c1": plan.c1, "c2": plan.c2} if "c1" in method.honours else {}),
-        **describe_columns(options.columns),
+        **({"automatic_bootstrap": True} if bootstrap and options.bootstrap == "auto" else {}),
+        **({"min_effect": plan.min_effect} if "min_effect" in method.honours else {}),
+        **({"hidden": True} if "hidden" in given else {}),
+        **describe_columns(options.columns | roles),
     }
     fields: dict[str, Any] = {
         "method": method.name,
@@ -66,6 +83,22 @@ def run(data: Any, registry: list[str], options: Options, audit: Callable[[Any, 
         "settings": settings,
         "check": source.check,
         "knowledge": options.knowledge or None,
-        "_variables": table.names,
+        "_variables": findings.testers[0].table.names,
     }
     return Run(source, findings, oriented, refits, warnings, cautions, fields, time.perf_counter() - started)
+
+
+def _search(plan: Plan, table: Table, pool: Pool) -> Any:
+    """On many rows any misfit becomes an edge, so a table that fits badly is searched again with a floor."""
+    findings = plan.method.search(plan, table, pool)
+    automatic = "min_effect" in plan.method.honours and "min_effect" not in plan.given
+    if not automatic or not (failure := misfit(findings.table, findings.dag)):
+        return findings
+    spent, findings = findings.ledger, plan.method.search(replace(plan, min_effect=FLOOR), table, pool)
+    findings.ledger.add(spent)
+    findings.warnings.append(
+        f"The model fits this table badly: in {failure[0]} of {failure[1]} columns, the size of the noise "
+        f"follows another's. That alone can make edges, so links weaker than {FLOOR} are left out. "
+        "To keep them, use min_effect=0 or --min-effect 0."
+    )
+    return findings

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from sepset import ci
@@ -65,20 +66,32 @@ def open_source(
     column_options: dict[str, Any],
     textbook: bool = False,
     protect: tuple[str, ...] = (),
+    roles: dict[str, Any] | None = None,
+    hides: bool = False,
 ) -> Source:
-    """`column_options` are `types`, `columns`, `drop` and `missing`. `protect`ed columns must stay."""
+    """`column_options` are `types`, `columns`, `drop` and `missing`. `protect`ed columns must stay.
+
+    `roles` are the options that say what the rows are. If the method `hides` causes, `drop` may hide a DAG's.
+    """
     named = settings_for("test", test)
     if isinstance(data, Graph):
         from sepset.ci.tests.oracle import Oracle
 
-        given = [option for option, value in {"test": named, **column_options}.items() if value is not None]
+        hidden = column_options.get("drop") if hides else None
+        unusable = {"test": named, **column_options} | ({"drop": None} if hides else {})
+        given = [option for option, value in unusable.items() if value is not None]
         if given:
             raise InputError(f"A DAG is its own oracle and has no columns, so leave out {given[0]}.")
-        oracle = Oracle(data)
+        oracle = Oracle(data, _hidden_nodes(data, hidden))
         return Source(oracle.table(), None, oracle, "the input is a DAG")
-    table, check = prepare(
+    read: Any = prepare
+    if roles:
+        from sepset.data.rows.roles import prepare_with_roles
+
+        read = partial(prepare_with_roles, roles=roles)
+    table, check = read(
         data,
-        **column_options,
+        **{option: value for option, value in column_options.items() if value is not None},
         prefer=named._reads if named else None,
         keep_copies=textbook or named is not None,
         keep_order=textbook,
@@ -96,6 +109,16 @@ def open_source(
     from sepset.ci.tests.tailored import Tailored
 
     return Source(table, check, Tailored(), f"{mixed}; curves are fitted where a line may not do")
+
+
+def _hidden_nodes(dag: Graph, drop: Any) -> frozenset[str]:
+    listed = isinstance(drop, Iterable) and not isinstance(drop, str)
+    names = frozenset(map(str, drop if listed else [] if drop is None else [drop]))
+    for name in sorted(names.difference(dag.nodes)):
+        raise unknown("node", name, dag.nodes)
+    if names and len(names) == len(dag.nodes):
+        raise InputError("drop hides every node of the DAG. Leave some.")
+    return names
 
 
 def describe_columns(column_options: dict[str, Any]) -> dict[str, Any]:

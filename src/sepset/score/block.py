@@ -102,15 +102,20 @@ def _inflation(moments: Moments, penalty: float) -> np.ndarray:
 class GaussianScore(Score):
     tester: BlockTester
 
-    def __init__(self, tester: BlockTester) -> None:
-        super().__init__(tester)
+    def __init__(self, tester: BlockTester, min_effect: float = 0.0) -> None:
+        super().__init__(tester, min_effect)
         self.single = bool((np.diff(tester.moments.starts) == 1).all())
         self.step = linear_step if self.single else _block_step
+
+    def linear(self) -> Any:
+        return self.new_state(0) if self.single else None
 
     def new_state(self, parents: int) -> Any:
         moments, rows = self.tester.moments, float(self.rows)
         covariance, per_parent = moments.covariance(Pool()), self.per_parent + math.log(rows)
         inflation = _inflation(moments, per_parent)
+        raised = max(1.0, self.floor / per_parent)
+        per_parent *= raised
         if self.single:
             return linear_state(covariance, rows, per_parent, inflation, parents)
         # On few rows, ln N for each coefficient of a curve is far above chance. It is needed against the
@@ -118,7 +123,7 @@ class GaussianScore(Score):
         per_curve = min(
             max(math.sqrt(rows) / _ROOT_ROWS_PER_CURVE_CHARGE, _LEAST_CURVE_CHARGE), math.log(rows)
         )
-        per_further = np.where(self.tester.table.levels > 0, math.log(rows), per_curve)
+        per_further = np.where(self.tester.table.levels > 0, math.log(rows), per_curve) * raised
         widths = np.sort(np.diff(moments.starts))
         columns, widest = int(min(widths[-parents:].sum(), _MOST_COLUMNS)), widths[-1]
         scratch = np.empty(columns, np.int64), np.empty((columns, columns)), np.empty((widest, columns))

@@ -21,13 +21,13 @@ SCORES: dict[str, type[Score]] = {  # by the name of the test that explains thei
 }
 
 
-def bind_score(test: Settings, table: Table, seed: int, pool: Pool) -> Score:
+def bind_score(test: Settings, table: Table, seed: int, pool: Pool, min_effect: float = 0.0) -> Score:
     if test.name not in SCORES or (test.name == "g2" and test != ci.G2()):
         raise InputError(
             f"The method 'refine' scores with 'fisher-z', 'block' or plain 'g2', not this {test.name!r}. "
             "Use one of those, or the method 'p3pc'."
         )
-    return SCORES[test.name](test._bind(table, Setup(seed, fill_gaps=True), pool))
+    return SCORES[test.name](test._bind(table, Setup(seed, fill_gaps=True), pool), min_effect)
 
 
 def choose_score(table: Table, pool: Pool) -> tuple[Settings, str]:

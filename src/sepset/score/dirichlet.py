@@ -82,5 +82,7 @@ class DirichletScore(Score):
             np.array([np.bincount(codes, minlength=table.levels.max()) for codes in table.columns])
             / self.rows
         )
-        tallies = _Tallies(layout, new_strata(layout, parents + 1), self.per_parent + _PRIOR_CHARGE, shares)
+        tallies = _Tallies(
+            layout, new_strata(layout, parents + 1), max(self.per_parent + _PRIOR_CHARGE, self.floor), shares
+        )
         return cached_state(tallies, self.variables)

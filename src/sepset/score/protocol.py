@@ -34,15 +34,20 @@ class Score:
     step: Any
     allows_gaps = True  # else the search fills them
 
-    def __init__(self, tester: Tester) -> None:
+    def __init__(self, tester: Tester, min_effect: float = 0.0) -> None:
         self.tester, self.variables, self.rows = tester, tester.variables, tester.table.rows
         self.per_parent = 2 * math.log(self.variables)
+        self.floor = -self.rows * math.log1p(-(min_effect**2))  # the least that a parent is charged
         self.most_parents = max(1, min(self.variables - 1, _MOST_PARENTS, self.rows // _ROWS_PER_PARENT))
         self.tolerance = _ROUNDING_PER_ROW * self.rows  # scores this close are equal
 
     def new_state(self, parents: int) -> Any:
         """What `step` reads, with one thread's scratch space for up to this many parents."""
         raise NotImplementedError
+
+    def linear(self) -> Any:
+        """The terms of a score that has one number for each column; None for any other."""
+        return None
 
     def screener(self, pool: Pool) -> Tester | None:
         """The test that proposes pairs, given all other variables."""

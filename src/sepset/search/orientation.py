@@ -10,10 +10,7 @@ from sepset.graph.meek import apply_rules
 from sepset.graph.pdag import Pdag
 from sepset.search.colliders import INWARD, KNOWN_INWARD, KNOWN_OUTWARD, OBSTACLES, OPEN, draw_colliders
 from sepset.search.evidence import among
-from sepset.search.plan import Findings, IndexPair, Plan
-
-# Why an arrow was wanted: "knowledge", "collider" or a Meek rule, and the variables that show it.
-Reason = tuple[str, tuple[int, ...]]
+from sepset.search.plan import Findings, IndexPair, Oriented, Plan, Reason
 
 
 class Orientation:
@@ -100,5 +97,14 @@ def imposed_colliders(findings: Findings, orientation: Orientation) -> list[tupl
     ]
 
 
-def orient(findings: Findings, plan: Plan) -> Orientation:
-    return Orientation(findings, plan.constraints)
+def orient(findings: Findings, plan: Plan) -> Oriented:
+    """The CPDAG, with the knowledge's arrows."""
+    found = Orientation(findings, plan.constraints)
+    edges = [(*arrow, "->") for arrow in found.graph.arrows()] + [
+        (*line, "--") for line in found.graph.lines()
+    ]
+    oriented = Oriented(edges, reasons=found.reasons, refused=found.refused, dropped=found.dropped)
+    if plan.constraints is not None and not plan.resample:
+        oriented.overruled = overruled_arrows(findings, plan.constraints)
+        oriented.imposed = imposed_colliders(findings, found)
+    return oriented

@@ -30,6 +30,8 @@ class Plan:
     seed: int
     constraints: Constraints | None
     targets: list[int]  # of blankets
+    given: dict[str, Any]  # the options set by the user that only some methods honour
+    min_effect: float = 0.0  # the weakest partial correlation that earns an edge
     resample: bool = False
 
     def testers(self, table: Table, pool: Pool) -> list[Tester]:
@@ -47,8 +49,14 @@ class Outcome:
 
     plan: Plan  # with what the search chose for itself, so that resamples agree
     testers: list[Tester]  # the first is the one that the evidence comes from
+    # The rows that refits resample and strengths are fitted to, if not those of the first tester.
+    rows: Table | None = field(default=None, kw_only=True)
     warnings: list[str] = field(default_factory=list, kw_only=True)
     notes: list[str] = field(default_factory=list, kw_only=True)  # how it went, if no cause for doubt
+
+    @property
+    def table(self) -> Table:
+        return self.rows or self.testers[0].table
 
 
 @dataclass
@@ -59,8 +67,30 @@ class Findings(Outcome):
     colliders: Any  # rows (x, z, y) for x -> z <- y with x < y apart; the most trusted first
     evidence: Evidence
     ledger: Ledger
+    dag: list[set[int]] | None = None  # each variable's parents, from a search by score
+    score: Any = None  # the Score that found it
     distinct_tests: int | None = None
     screened: np.ndarray = field(default_factory=lambda: np.empty((2, 0), np.int64))  # x and y
     unexplained: set[IndexPair] = field(default_factory=set)  # apart by knowledge alone, against the data
     unsupported: list[IndexPair] = field(default_factory=list)  # required arrows that the data would drop
     resisted: list[IndexPair] = field(default_factory=list)  # arrows that the data want and knowledge forbids
+
+
+# Why an arrow was wanted: "knowledge", "collider" or a Meek rule, and the variables that show it.
+Reason = tuple[str, tuple[int, ...]]
+
+
+@dataclass
+class Oriented:
+    """The graph that a method returns. An edge at a variable that is no node is left out of the result."""
+
+    edges: list[tuple[int, int, str]]  # a, b and a kind of edge
+    pag: bool = False
+    reasons: dict[IndexPair, Reason] = field(default_factory=dict)
+    remarks: dict[IndexPair, str] = field(default_factory=dict)  # what to say of a pair, in place of a reason
+    settled: set[IndexPair] = field(default_factory=set)  # arrows that need no data, as after an experiment
+    # Each arrow that was wanted and not drawn, with "conflict", "cycle" or "knowledge".
+    refused: dict[IndexPair, tuple[Reason, str]] = field(default_factory=dict)
+    dropped: list[IndexPair] = field(default_factory=list)  # edges whose one allowed direction closes a cycle
+    overruled: list[IndexPair] = field(default_factory=list)  # arrows that data draw and knowledge forbids
+    imposed: list[tuple[int, int, int]] = field(default_factory=list)  # colliders that only knowledge draws

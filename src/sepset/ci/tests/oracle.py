@@ -58,6 +58,7 @@ class Oracle(Settings):
     name: ClassVar[str] = "oracle"
     _screens: ClassVar[bool] = True
     dag: Graph
+    hidden: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if not self.dag.is_dag or not self.dag.nodes:
@@ -65,8 +66,9 @@ class Oracle(Settings):
 
     def table(self) -> Table:
         """The oracle's variables, as a table without rows."""
-        zeros = np.zeros(len(self.dag.nodes), np.int64)
-        return Table(self.dag.nodes, (), 0, zeros, zeros, zeros * 0.0, zeros + 1.0)
+        seen = tuple(name for name in self.dag.nodes if name not in self.hidden)
+        zeros = np.zeros(len(seen), np.int64)
+        return Table(seen, (), 0, zeros, zeros, zeros * 0.0, zeros + 1.0)
 
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
         return _OracleTester(self, table, setup)
@@ -84,7 +86,8 @@ class _OracleTester(Tester):
         return None
 
     def new_state(self, depth: int, all_but: bool) -> _Walk:
-        size, index = self.variables, self.table.index
+        index = {name: i for i, name in enumerate([*self.table.names, *sorted(self.settings.hidden)])}
+        size = len(index)
         arrows = np.array([(index[a], index[b]) for a, b in self.settings.dag.directed], np.int64)
         causes, effects = arrows.reshape(-1, 2).T
         parents, children = Sets.grouped(size, effects, causes), Sets.grouped(size, causes, effects)

@@ -1,8 +1,9 @@
 """`refine`: the DAG with the best score, sought over orders among the pairs that the screen leaves."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,9 @@ _DENSE_SHARE = 0.1  # of variables squared; past it the screen saves little, and
 _FILLING_ROUNDS, _DRAWS_PER_ROUND = 6, 8
 
 
+Binder = Callable[..., Score]  # as `bind_score`
+
+
 class _Ascent(NamedTuple):
     """What every start shares."""
 
@@ -46,23 +50,18 @@ class _Ascent(NamedTuple):
     start: Parents | None = None
 
 
-def search_refine(plan: Plan, table: Table, pool: Pool) -> Findings:
+def search_refine(plan: Plan, table: Table, pool: Pool, bind: Binder = bind_score) -> Findings:
     ledger = Ledger()
     test, note = (plan.test, "you chose it") if plan.named_test else choose_score(table, pool.local)
-    score = bind_score(test, table, plan.seed, pool.local)
-    starts, patience = next(effort for most, *effort in _EFFORTS if score.variables <= most)
-    if plan.resample:
-        starts, patience = _RESAMPLE_EFFORT, min(patience, _RESAMPLE_EFFORT)
-    ascent = _Ascent(score, plan.constraints, _screen(score, pool, ledger), plan.seed, patience)
-    if table.gaps.any() and not score.allows_gaps:
-        ascent = _fill_gaps(ascent, pool, ledger)
-    best = _best_of(starts, ascent, pool, ledger, "score")
-
-    findings = _findings(replace(plan, test=test, named_test=True), best.parents, score.tester, pool, ledger)
+    plan = replace(plan, test=test, named_test=True)
+    score = bind(test, table, plan.seed, pool.local, plan.min_effect)
+    ascent, best = _ascend(plan, score, pool, ledger, bind)
+    findings = findings_of(plan, best.parents, score.tester, pool, ledger)
+    findings.score = score
     findings.notes.append(f"Score: {test.name} ({note}).")
     if table.gaps.any():
         findings.notes.append("Missing cells are taken to be missing at random.")
-    if plan.constraints is not None:
+    if plan.constraints is not None and not plan.resample:
         free = _best_of(
             1, ascent._replace(constraints=None, patience=1, start=best.parents), pool, ledger, "knowledge"
         )
@@ -79,8 +78,28 @@ def search_refine(plan: Plan, table: Table, pool: Pool) -> Findings:
 
 
 REFINE = Method(
-    "refine", search_refine, orient, merit="it makes the fewest errors on tables", weighs_score=True
+    "refine",
+    search_refine,
+    orient,
+    ["min_effect"],
+    merit="it makes the fewest errors on tables",
+    weighs_score=True,
 )
+
+
+def best_dag(plan: Plan, score: Score, pool: Pool, ledger: Ledger, bind: Binder = bind_score) -> ScoredDag:
+    """The best DAG that obeys the plan's constraints. `bind` makes the score anew if gaps must be filled."""
+    return _ascend(plan, score, pool, ledger, bind)[1]
+
+
+def _ascend(plan: Plan, score: Score, pool: Pool, ledger: Ledger, bind: Binder) -> tuple[_Ascent, ScoredDag]:
+    starts, patience = next(effort for most, *effort in _EFFORTS if score.variables <= most)
+    if plan.resample:
+        starts, patience = _RESAMPLE_EFFORT, min(patience, _RESAMPLE_EFFORT)
+    ascent = _Ascent(score, plan.constraints, _screen(score, pool, ledger), plan.seed, patience)
+    if score.tester.table.gaps.any() and not score.allows_gaps:
+        ascent = _fill_gaps(ascent, pool, ledger, partial(bind, min_effect=plan.min_effect))
+    return ascent, _best_of(starts, ascent, pool, ledger, "score")
 
 
 def _screen(score: Score, pool: Pool, ledger: Ledger) -> np.ndarray:
@@ -98,18 +117,18 @@ def _screen(score: Score, pool: Pool, ledger: Ledger) -> np.ndarray:
     )
 
 
-def _fill_gaps(ascent: _Ascent, pool: Pool, ledger: Ledger) -> _Ascent:
+def _fill_gaps(ascent: _Ascent, pool: Pool, ledger: Ledger, bind: Binder) -> _Ascent:
     """Counts on different rows cannot be compared, so alternate between a network and a completed table."""
     test = ascent.score.tester.settings
     filler, parents = Filler(ascent.score.tester.table, ascent.seed), None
     for _ in range(_FILLING_ROUNDS):
         trial = ascent._replace(
-            score=bind_score(test, filler.completed(), ascent.seed, pool.local), patience=1, start=parents
+            score=bind(test, filler.completed(), ascent.seed, pool.local), patience=1, start=parents
         )
         parents = _best_of(2, trial, pool, ledger, "gaps").parents
         for _ in range(_DRAWS_PER_ROUND):
             filler.redraw(parents)
-    return ascent._replace(score=bind_score(test, filler.completed(), ascent.seed, pool.local))
+    return ascent._replace(score=bind(test, filler.completed(), ascent.seed, pool.local))
 
 
 def _best_of(starts: int, ascent: _Ascent, pool: Pool, ledger: Ledger, phase: str) -> ScoredDag:
@@ -125,7 +144,7 @@ def _climb(ascent: _Ascent, number: int) -> tuple[ScoredDag, np.ndarray]:
     return climber.climb(ascent.screened, ascent.patience, ascent.start), climber.search.comparisons
 
 
-def _findings(plan: Plan, parents: Parents, tester: Tester, pool: Pool, ledger: Ledger) -> Findings:
+def findings_of(plan: Plan, parents: Parents, tester: Tester, pool: Pool, ledger: Ledger) -> Findings:
     """Each arrow is tested given its head's other parents; each absent pair likewise, when asked about."""
     size, sets = tester.variables, Sets.of([sorted(causes) for causes in parents])
     effects = sets.owners()
@@ -136,7 +155,7 @@ def _findings(plan: Plan, parents: Parents, tester: Tester, pool: Pool, ledger: 
     rank = np.argsort(order_of(parents, np.arange(size)))
     evidence = Evidence(log.weakest(), Unrecorded(PARENTS, size, None, tester, sets, rank))
     edges = [divmod(key, size) for key in evidence.records.keys.tolist()]
-    return Findings(plan, [tester], edges, colliders_of(parents), evidence, ledger)
+    return Findings(plan, [tester], edges, colliders_of(parents), evidence, ledger, parents)
 
 
 def _note_disagreements(free: Parents, constraints: Constraints, findings: Findings) -> None:

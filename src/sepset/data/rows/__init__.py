@@ -1,0 +1,1 @@
+"""What the rows are: environments, units and steps of time."""

@@ -1,0 +1,99 @@
+"""A result as the terminal shows it: the findings first, then how far to trust them."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from sepset._errors import listed, printable
+from sepset.audit.firmness import FIRM_SHARE
+from sepset.audit.refits import AUTO_REFITS
+from sepset.audit.weak_links import weakest_visible
+from sepset.results.explanation import PAG_MEANINGS, at_lag
+
+if TYPE_CHECKING:
+    from sepset.results.result import Result
+
+_MOST_WEAK_LINKS = 5
+_MANY_TENTATIVE = 0.25  # of the arrows; clean simulated tables have about a twentieth
+
+
+def text(result: "Result") -> str:
+    graph = result.graph
+    lines = [*(_edge_lines(result) or ["(no edges)"]), ""]
+    joined = {name for a, b, _ in (*graph.edges, *graph.lagged) if a != b for name in (a, b)}
+    if joined and (alone := [name for name in graph.nodes if name not in joined]):
+        lines.append(f"Not joined to any other: {listed(alone)}.")
+    if result.weak_links:
+        links = listed(list(map(str, result.weak_links)), _MOST_WEAK_LINKS)
+        lines.append(f"Weak links, dependent but too weak for an edge: {links}.")
+    kinds = Counter(kind for *_, kind in graph.edges)
+    counts = {"Variables": len(graph.nodes), "Arrows (->)": kinds["->"]}
+    counts |= {
+        "Other edges" if graph.is_pag else "Edges of undecided direction (--)": kinds.total() - kinds["->"]
+    }
+    counts |= {"Lagged arrows": len(graph.lagged)} if max(result._lags) else {}
+    lines.append(" ".join(f"{label}: {count:,}." for label, count in counts.items()))
+    return "\n".join(map(printable, [*lines, *notes(result), result.reason, f"Cost: {result.cost}."]))
+
+
+def _edge_lines(result: "Result") -> list[str]:
+    graph = result.graph
+    edges = [(a, b, kind, 0) for a, b, kind in graph.edges] + [
+        (a, b, "->", lag) for a, b, lag in graph.lagged
+    ]
+    sizes = {
+        (frozenset((s.cause, s.effect)) if not s.lag else (s.cause, s.effect), s.lag): s
+        for s in result._strengths
+    }
+    rows = []
+    for a, b, kind, lag in edges:
+        size = sizes.get(((a, b) if lag else frozenset((a, b)), lag))
+        cells = [
+            f"{at_lag(a, lag)} {kind} {b}",
+            "" if lag else result._standing(a, b, kind) or "",
+            size.short if size else "",
+        ]
+        if result.firm is not None and not result.settings.get("automatic_bootstrap"):
+            share = result.frequency(a, b, lag)
+            drawn = share.forward if kind in ("->", "o->") else share.undirected
+            cells.insert(2, f"joined {share.edge:.2f}, as drawn {drawn:.2f}")
+        rows.append(list(map(printable, cells)))
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = [
+        "   ".join(cell.ljust(width) for cell, width in zip(row, widths) if width).rstrip() for row in rows
+    ]
+    if not graph.is_pag:
+        return lines
+    grouped = []
+    for kind, meaning in PAG_MEANINGS.items():
+        if own := [f"  {line}" for line, edge in zip(lines, edges) if edge[2] == kind]:
+            grouped += [f"a {kind} b: {meaning.format(a='a', b='b')}", *own]
+    return grouped
+
+
+def notes(result: "Result") -> list[str]:
+    if result.check is None:
+        return []
+    standings = Counter(result._standing(*edge) for edge in result.graph.edges if edge[2].endswith(">"))
+    arrows, said = standings.total(), []
+    if standings[None]:
+        remedy = f"bootstrap={AUTO_REFITS} or --bootstrap {AUTO_REFITS}"
+        said.append(f"The arrows are unchecked. On a table with enough rows, {remedy} shows which are firm.")
+    elif arrows:
+        said.append(
+            f"{standings['firm']:,} of {arrows:,} arrows are firm: known, or drawn by {FIRM_SHARE:.0%} of "
+            f"{result.settings['bootstrap']:,} refits on half the rows. Firm means stable, not proved."
+            + " A tentative one may point the other way."
+            * bool(standings["tentative"])
+        )
+    if not result.knowledge and standings["tentative"] >= max(2, _MANY_TENTATIVE * arrows):
+        said.append(
+            "Knowledge is the remedy: say what nothing causes with --exogenous A,B, "
+            "and what comes last with --outcome Y."
+        )
+    weakest = weakest_visible(len(result._variables), result.check.rows)
+    floor = f" An edge needs {result.min_effect:g} (min_effect)." if result.min_effect else ""
+    said.append(
+        f"No edge is not no effect: these rows cannot show "
+        f"a partial correlation under about {weakest:.2g}.{floor}"
+    )
+    return said
