@@ -82,7 +82,8 @@ class Constraints:
     @cached_property
     def allowed(self) -> np.ndarray:
         """`allows` for every pair. A blanket in a wide table cannot afford it."""
-        allowed = self.allowed_at_a_lag() & ~(self._tier[:, None] > self._tier)
+        allowed = self.allowed_at_a_lag()
+        allowed[self._tier[:, None] > self._tier] = False
         np.fill_diagonal(allowed, False)
         allowed[_cells(self._against_required)] = False
         return allowed
