@@ -1,0 +1,113 @@
+"""Zhang's (2008) rules, which turn a PAG's circles into arrowheads and tails.
+
+Rules 5 to 7 serve only selection bias, and are left out. A star is any mark.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import combinations
+
+from sepset.graph.graph import ARROWHEAD, CIRCLE, TAIL
+from sepset.graph.mag import Marks
+
+Witness = tuple[int, ...]
+# By (a, b), for the mark at b: the rule that drew it, and the variables that show it.
+Reasons = dict[tuple[int, int], tuple[str, Witness]]
+
+
+class Rules:
+    """`is_collider(s, b, c)` judges b on a discriminating path from s to c. Only circles ever change."""
+
+    def __init__(self, marks: Marks, is_collider: Callable[[int, int, int], bool]) -> None:
+        self.marks, self.is_collider = marks, is_collider
+        self.reasons: Reasons = {}
+
+    def draw(self, a: int, b: int, mark: str, rule: str, *witness: int) -> None:
+        """Put the mark at b. Without selection bias, a tail has an arrowhead opposite."""
+        if self.marks[a][b] == CIRCLE:
+            self.marks[a][b], self.reasons[a, b] = mark, (rule, witness)
+            if mark == TAIL:
+                self.draw(b, a, ARROWHEAD, "opposite")
+
+    def complete(self) -> None:
+        while True:
+            self._exhaust(self._rules_1_to_4)
+            self._route_ends = cache(self._find_route_ends)  # new tails close no route
+            if not self._exhaust(self._rules_8_to_10):
+                return
+
+    def _exhaust(self, rules: Callable[[int, int], None]) -> bool:
+        """Try the rules on every circle until none changes. Return whether any did."""
+        marks, at_first, before = self.marks, len(self.reasons), -1
+        while before != (before := len(self.reasons)):
+            for b, ends in enumerate(marks):
+                for c in ends:
+                    if marks[c][b] == CIRCLE:
+                        rules(b, c)
+        return before > at_first
+
+    def _causes(self, a: int, b: int) -> bool:
+        return self.marks[b].get(a) == TAIL
+
+    def _rules_1_to_4(self, b: int, c: int) -> None:
+        """For the circle of b o-* c."""
+        marks = self.marks
+        into = [a for a in marks[b] if marks[a][b] == ARROWHEAD]
+        for a in into:
+            if c not in marks[a]:
+                return self.draw(c, b, TAIL, "rule 1", a)
+        for a in into:
+            if marks[c][a] == ARROWHEAD and (self._causes(c, a) or self._causes(a, b)):
+                return self.draw(c, b, ARROWHEAD, "rule 2", a)
+        for a, d in combinations([a for a in into if marks[a][c] == CIRCLE], 2):
+            if d not in marks[a]:
+                return self.draw(c, b, ARROWHEAD, "rule 3", a, d)
+        for start in self._discriminating_starts(b, c):
+            self.draw(c, b, ARROWHEAD if self.is_collider(start, b, c) else TAIL, "rule 4", start)
+            return self.draw(b, c, ARROWHEAD, "rule 4 beyond", start)
+        return None
+
+    def _discriminating_starts(self, b: int, c: int) -> Iterator[int]:
+        """Each s of a path s *-> a <-> ... <-* b whose inner nodes cause c, where s and c are apart."""
+        marks = self.marks
+        inner = [a for a, mark in marks[b].items() if mark == ARROWHEAD and self._causes(a, c)]
+        for a in inner:
+            for d in marks[a]:
+                if marks[d][a] == ARROWHEAD and d not in (b, c):
+                    if c not in marks[d]:
+                        yield d
+                    elif marks[a][d] == ARROWHEAD and self._causes(d, c) and d not in inner:
+                        inner.append(d)
+
+    def _rules_8_to_10(self, a: int, c: int) -> None:
+        """For the circle of a o-> c."""
+        marks = self.marks
+        if marks[a][c] != ARROWHEAD:
+            return None
+        causes = {b for b in marks[c] if self._causes(b, c)}
+        for b in sorted(causes):
+            if self._causes(a, b):
+                return self.draw(c, a, TAIL, "rule 8", b)
+        firsts = [b for b in marks[a] if b != c and marks[b][a] != ARROWHEAD]
+        for b in firsts:
+            if c not in marks[b] and c in self._route_ends(a, b):
+                return self.draw(c, a, TAIL, "rule 9", b)
+        for b, d in combinations(firsts if len(causes) > 1 else (), 2):
+            if d not in marks[b]:
+                one, other = self._route_ends(a, b) & causes, self._route_ends(a, d) & causes
+                if one and other and len(one | other) > 1:
+                    return self.draw(c, a, TAIL, "rule 10", b, d)
+        return None
+
+    def _find_route_ends(self, a: int, first: int) -> set[int]:
+        """Where the uncovered routes that begin a, first can lead, with no arrowhead against them.
+
+        The search is over steps: listing paths is exponential, and marking nodes as visited loses routes.
+        """
+        marks, steps, met = self.marks, [(a, first)], {(a, first)}
+        for u, v in steps:
+            for w in marks[v]:
+                if w != u and w not in marks[u] and marks[w][v] != ARROWHEAD and (v, w) not in met:
+                    met.add((v, w))
+                    steps.append((v, w))
+        return {v for _, v in steps}
