@@ -21,12 +21,18 @@ class TableOptions:
     """How to read the file, and what to do with its columns."""
 
     types: Annotated[
-        Names, _option("--type", "NAME=KIND", "Make a column a number or a category. Repeatable.")
+        Names, _option("--type", "NAME=KIND", "Make a column a number, a category or a log. Repeatable.")
     ] = None
     columns: Annotated[Names, _option("--columns", "A,B", "Use only these columns. Repeatable.")] = None
     drop: Annotated[Names, _option("--drop", "A,B", "Leave these columns out. Repeatable.")] = None
     missing: Annotated[
-        Names, _option("--missing", "CODE", "A value that means missing, such as -200. Repeatable.")
+        Names,
+        _option(
+            "--missing", "CODE", "A value that means missing: -200, or age=999 for one column. Repeatable."
+        ),
+    ] = None
+    counts: Annotated[
+        Text, _option("--counts", "COLUMN", "The column that says how many cases each row stands for.")
     ] = None
     delimiter: Annotated[
         Text, _option("--delimiter", "CHAR", "What separates cells: a character, tab or space.")
@@ -50,11 +56,17 @@ class TableOptions:
         return read_source(path, **{name: getattr(self, name) for name in _READING})
 
     def column_options(self) -> dict[str, Any]:
-        """The `types`, `columns`, `drop` and `missing` keywords."""
+        """The `types`, `columns`, `drop` and `missing` keywords, and `counts` if it is given."""
         types = {}
         for entry in self.types or ():
             name, equals, kind = entry.rpartition("=")
             if not equals:
-                raise InputError(f"--type takes NAME=number or NAME=category, not {entry!r}.")
+                raise InputError(f"--type takes NAME=number, NAME=category or NAME=log, not {entry!r}.")
             types[name] = kind
-        return {"types": types or None, "columns": self.columns, "drop": self.drop, "missing": self.missing}
+        options = {
+            "types": types or None,
+            "columns": self.columns,
+            "drop": self.drop,
+            "missing": self.missing,
+        }
+        return options if self.counts is None else {**options, "counts": self.counts}

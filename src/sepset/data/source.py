@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sepset._errors import InputError, quoted
+from sepset._errors import InputError, quoted, unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,42 +16,71 @@ class Words:
     codes: np.ndarray  # an index into `words`, or -1
     words: list[str]  # distinct; some may be unused
     numbers: np.ndarray | None = None  # NaN where the cell is not a number
-    declared: bool = False  # the user's frame calls it categorical
+    declared: bool = False  # the user's frame or file calls it categorical
+    ordered: bool = False  # `words` are in the order of the levels
+    stands_for: list[float] | None = None  # the number behind each word, where the words are value labels
+    decimal: str | None = None  # the decimal mark that the rest of its file shows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Stamps:
+    """A column that its frame or file types as dates (datetime64) or as times of day (timedelta64)."""
+
+    values: np.ndarray  # NaT where missing
+
+
+@dataclass(frozen=True, eq=False)
 class Unusable:
-    """A column of dates, lists or the like."""
+    """A column of lists or the like."""
 
-    kind: str
-    missing: int
+    absent: np.ndarray  # which cells are missing
 
 
-RawColumn = np.ndarray | Words | Unusable  # an array holds floats, integers or booleans
+RawColumn = np.ndarray | Words | Stamps | Unusable  # an array holds floats, integers or booleans
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
     """A table whose columns are not yet typed, with what its reader had to say."""
 
-    names: list[str]
+    names: list[str]  # they may repeat, since the user may yet drop those that do
     columns: list[RawColumn]
     rows: int
     warnings: tuple[str, ...] = ()
+    named_rows: bool = False  # it came with row names, which are not among the columns
+
+    def column(self, name: object) -> RawColumn:
+        if str(name) not in self.names:
+            raise unknown("column", name, self.names)
+        distinct_names(other for other in self.names if other == str(name))
+        return self.columns[self.names.index(str(name))]
+
+    def take(self, rows: np.ndarray) -> "Source":
+        """The same columns on the rows at these positions."""
+        return replace(self, columns=[_take(column, rows) for column in self.columns], rows=len(rows))
 
 
-def distinct_names(names: Iterable[object]) -> list[str]:
+def _take(column: RawColumn, rows: np.ndarray) -> RawColumn:
+    if isinstance(column, Words):
+        numbers = None if column.numbers is None else column.numbers[rows]
+        return replace(column, codes=column.codes[rows], numbers=numbers)
+    if isinstance(column, Stamps):
+        return Stamps(column.values[rows])
+    return Unusable(column.absent[rows]) if isinstance(column, Unusable) else column[rows]
+
+
+def distinct_names(names: Iterable[object], remedy: str = "Give each its own name.") -> list[str]:
     """Column names as strings; refuses any that repeat."""
     texts = list(map(str, names))
     if len(set(texts)) < len(texts):
         repeated = [name for name, count in Counter(texts).items() if count > 1]
-        raise InputError(f"More than one column is named {quoted(repeated, 10)}. Give each its own name.")
+        raise InputError(f"More than one column is named {quoted(repeated, 10)}. {remedy}")
     return texts
 
 
 def spell(number: float) -> str:
     """A number as a user would type it."""
-    return repr(float(number)).removesuffix(".0")
+    return str(number) if type(number) is int else repr(float(number) + 0.0).removesuffix(".0")
 
 
 class Remarks:

@@ -1,14 +1,15 @@
 """The user's choices about columns, checked against the table's names."""
 
-import contextlib
 import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from sepset._errors import InputError, unknown
+from sepset.data.source import distinct_names
 
 KINDS = ("number", "category")
+TYPES = (*KINDS, "log")
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,21 @@ class Choices:
     types: dict[str, str]
     left_out: dict[str, str]  # name: the note that says so
     protected: set[str]
-    missing_words: set[str]
-    missing_numbers: list[float]
+    missing: dict[str | None, set[str]]  # the codes of each column, and under None those of all
+
+    def missing_in(self, name: str) -> set[str]:
+        return self.missing.get(None, set()) | self.missing.get(name, set())
 
 
 def read_choices(
-    names: list[str], types: Any, columns: Any, drop: Any, missing: Any, protect: Any
+    names: list[str],
+    types: Any = None,
+    columns: Any = None,
+    drop: Any = None,
+    missing: Any = None,
+    protect: Any = None,
+    counts: Any = None,
+    roles: Mapping[Any, str] | None = None,
 ) -> Choices:
     known = dict.fromkeys(names)
 
@@ -33,11 +43,13 @@ def read_choices(
         return chosen
 
     if not isinstance(types, Mapping | None):
-        raise InputError("types must map column names to 'number' or 'category', as in {'age': 'number'}.")
+        raise InputError(
+            "types must map column names to 'number', 'category' or 'log', as in {'age': 'number'}."
+        )
     kinds = dict(zip(existing(types), types.values())) if types else {}
     for kind in kinds.values():
-        if not isinstance(kind, str) or kind not in KINDS:
-            raise unknown("column type", kind, KINDS)
+        if not isinstance(kind, str) or kind not in TYPES:
+            raise unknown("column type", kind, TYPES)
 
     def listed(given: Any) -> list[str]:
         """Split "a,b", as the command line allows, unless it is itself a name."""
@@ -56,14 +68,38 @@ def read_choices(
         chosen = protected.union(listed(columns))
         left_out |= {name: "not chosen" for name in names if name not in chosen}
 
-    words, values = set(), []
-    for code in _items(missing):
-        if isinstance(missing, Mapping) or not isinstance(code, str | numbers.Real):
-            raise InputError(f"missing must be a list of numbers and strings, not {missing!r}.")
-        words.add(str(code).strip())
-        with contextlib.suppress(ValueError):
-            values.append(float(code))
-    return Choices(kinds, left_out, protected, words, values)
+    if not isinstance(counts, str | numbers.Integral | None):
+        raise InputError(f"counts must be the name of a column, not a {type(counts).__name__}.")
+    notes = {**(roles or {}), **({} if counts is None else {counts: "the count of each row"})}
+    for name, note in zip(existing(notes), notes.values()):
+        if name in protected:
+            raise InputError(f"Column {name!r} is {note}, so it cannot be a variable too. Choose another.")
+        left_out[name] = note
+    remedy = "Give each its own name, or leave them all out with drop= or --drop."
+    distinct_names((name for name in names if name not in left_out), remedy)
+
+    codes = _missing_codes(missing, known)
+    existing([name for name in codes if name is not None])
+    return Choices(kinds, left_out, protected, codes)
+
+
+def _missing_codes(missing: Any, known: Mapping[str, None]) -> dict[str | None, set[str]]:
+    """From a list, in which "hbp=2" is a code of one column, or from a mapping of names to codes."""
+    given = missing.items() if isinstance(missing, Mapping) else [(None, missing)]
+    codes: dict[str | None, set[str]] = {}
+    for column, listed in given:
+        for code in _items(listed):
+            if not isinstance(code, str | numbers.Real):
+                raise InputError(
+                    "missing must be a list of numbers and strings, or map column names to such lists, "
+                    f"not {missing!r}."
+                )
+            name, word = None if column is None else str(column), str(code)
+            cuts = [i for i, mark in enumerate(word) if mark == "=" and word[:i] in known]
+            if name is None and cuts:
+                name, word = word[: cuts[-1]], word[cuts[-1] + 1 :]
+            codes.setdefault(name, set()).add(word.strip())
+    return codes
 
 
 def _items(given: Any) -> list[Any]:

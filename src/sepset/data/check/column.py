@@ -17,7 +17,15 @@ class Reason(Enum):
 
     EMPTY = ("empty", "")
     CONSTANT = ("constant", "")
-    DATE = ("a date or a time", "To use one, turn it into a number, such as the hour or the days elapsed.")
+    TICK_BOX = (
+        "constant but for its blanks",
+        "If a blank is an answer, as in a tick box, make the column a category with types= or --type.",
+    )
+    DATE = (
+        "a date or a time",
+        "If the rows are a series, name it with time= or --time. To use it as a variable, turn it into a "
+        "number, such as the hour or the days elapsed.",
+    )
     OTHER = ("neither numbers nor categories", "")
     IDENTIFIER = ("an identifier or a row number", _KEEP)
     MANY_LEVELS = ("text with too few rows per level", f"Merge rare levels. {_KEEP}")
@@ -33,15 +41,26 @@ class Column:
     name: str
     kind: str
     values: np.ndarray  # as in a Table, while the column is in use
-    missing: int = 0
-    counts: list[int] | None = None  # cells per level; None for a number
+    missing: int = 0  # in cases, as are all counts here
+    counts: list[int] | None = None  # per level; None for a number
     note: str = ""
     reason: Reason | None = None
     forced: bool = False  # the user gave its type
+    declared: bool = False  # the user's frame or file calls it categorical
+    labels: tuple[str, ...] = ()  # per level
 
     @property
     def levels(self) -> int:
         return len(self.counts) if self.counts else 0
+
+
+def one_value(
+    name: str, kind: str, filled: np.ndarray, label: str, present: int, missing: int, wanted: str | None
+) -> Column:
+    """A column of a single value. With blanks, and typed as a category, it is a tick box."""
+    if missing and wanted == "category":
+        return Column(name, wanted, filled.astype(np.int8), 0, [missing, present], labels=("", label))
+    return Column(name, kind, filled, missing, reason=Reason.TICK_BOX if missing else Reason.CONSTANT)
 
 
 def describe(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sepset._errors import InputError
+from sepset.data.check.association import by_strength
 from sepset.data.check.choices import Choices
 from sepset.data.check.column import Column, describe
 from sepset.data.check.order import settle_copies
@@ -29,9 +30,9 @@ def refuse_matrix_as_rows(source: Source) -> None:
 def prepare_matrix(
     given: CorrelationMatrix, choices: Choices, keep_copies: bool, keep_order: bool
 ) -> tuple[Table, DataCheck]:
-    if choices.missing_words or "category" in choices.types.values():
+    if choices.missing or set(choices.types.values()) - {"number"}:
         raise InputError(
-            "A correlation matrix has no categories and no missing cells. Leave those options out."
+            "A correlation matrix has no categories, logarithms or missing cells. Leave those options out."
         )
     columns = {
         i: Column(name, "number", np.empty(0), forced=name in choices.types)
@@ -41,18 +42,23 @@ def prepare_matrix(
     if not columns:
         raise InputError("No usable column remains. Leave fewer out.")
     chosen = np.array(list(columns))
-    remarks, used, grouped = Remarks(), set(), set()
+    remarks, grouped = Remarks(), set()
+    groups = {}  # the first of each group of copies: those that stay in use
     for i in columns:
         if i not in grouped:
             copies = chosen[abs(given.matrix[i, chosen]) > 1 - 1e-10].tolist()
             grouped.update(copies)
-            used.update(settle_copies([columns[j] for j in copies], choices, keep_copies, remarks))
+            staying = settle_copies([columns[j] for j in copies], choices, keep_copies, remarks)
+            groups[i] = [j for j in copies if columns[j] in staying]
 
-    kept = np.array([i for i, column in columns.items() if column in used])
+    firsts = np.array(list(groups))
     if not keep_order:
-        # Each column's sorted correlations know nothing of names, positions or signs.
-        strengths = np.sort(abs(given.matrix[np.ix_(kept, kept)]), axis=1).round(9)
-        kept = kept[np.lexsort(strengths.T)]
+        # Ties fall to each column's sorted correlations, which know nothing of names, positions or signs.
+        among = abs(given.matrix[np.ix_(firsts, firsts)])
+        resort = np.lexsort(np.sort(among, axis=1).round(9).T)
+        firsts = firsts[resort][np.concatenate(by_strength(np.vecdot(among, among)[resort]))]
+    kept = np.array(list(dict.fromkeys(j for i in firsts for j in groups[i])))
+    kept, used = np.sort(kept) if keep_order else kept, {columns[i] for i in kept}
     zeros = np.zeros(len(kept), np.int64)
     names = tuple(given.names[i] for i in kept)
     table = Table(

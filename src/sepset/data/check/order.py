@@ -1,10 +1,12 @@
 """The search order, which comes from the columns' values alone, and the copies that it brings together."""
 
 import hashlib
+import itertools
 from collections import defaultdict
 
 import numpy as np
 
+from sepset.data.check.association import Tie
 from sepset.data.check.choices import Choices
 from sepset.data.check.column import Column
 from sepset.data.read.cells import relabel
@@ -17,8 +19,8 @@ SAME_CELL = 1e-5  # in standard deviations
 
 def order_numbers(
     columns: list[Column], center: np.ndarray, scale: np.ndarray, kurtosis: np.ndarray, projection: np.ndarray
-) -> list[list[int]]:
-    """Group the columns that are affine copies of each other, and put the groups in search order."""
+) -> list[Tie]:
+    """Group the columns that are affine copies of each other, and order the groups by their kurtosis."""
     order = np.argsort(kurtosis)
     tie = np.zeros(len(columns), np.int64)
     tie[order[1:]] = np.cumsum(np.diff(np.log(kurtosis[order])) > SAME_KURTOSIS)
@@ -42,7 +44,8 @@ def order_numbers(
                 break
         else:
             groups.append([i])
-    return groups
+    ties = itertools.groupby(groups, lambda group: tie[group[0]])
+    return [[[columns[i] for i in sorted(group)] for group in tied] for _, tied in ties]
 
 
 def _same_but_for_sign(a: np.ndarray, b: np.ndarray) -> bool:
@@ -51,18 +54,18 @@ def _same_but_for_sign(a: np.ndarray, b: np.ndarray) -> bool:
     return not (abs(a - b) > SAME_CELL).any() or not (abs(a + b) > SAME_CELL).any()
 
 
-def order_categories(columns: list[Column]) -> list[list[int]]:
-    """Group the columns that differ only in their labels, and put the groups in search order."""
+def order_categories(columns: list[Column]) -> list[Tie]:
+    """Group the columns that differ only in their labels, and order the groups by their counts."""
     by_counts = defaultdict(list)
-    for i, column in enumerate(columns):
-        by_counts[column.levels, *sorted(column.counts or ())].append(i)
-    groups = []
+    for column in columns:
+        by_counts[column.levels, *sorted(column.counts or ())].append(column)
+    ties = []
     for _, tied in sorted(by_counts.items()):
         by_pattern = defaultdict(list)
-        for i in tied:
-            by_pattern[_pattern(columns[i]) if len(tied) > 1 else b""].append(i)
-        groups += [group for _, group in sorted(by_pattern.items())]
-    return groups
+        for column in tied:
+            by_pattern[_pattern(column) if len(tied) > 1 else b""].append(column)
+        ties.append([by_pattern[pattern] for pattern in sorted(by_pattern)])
+    return ties
 
 
 def _pattern(column: Column) -> bytes:

@@ -8,23 +8,36 @@ from typing import Any
 import numpy as np
 
 from sepset._errors import InputError
+from sepset.data.check.association import order_by_association
 from sepset.data.check.choices import Choices, read_choices
 from sepset.data.check.column import Column, Reason, describe
 from sepset.data.check.correlation import prepare_matrix, refuse_matrix_as_rows
-from sepset.data.check.numbers import plain_quantities, refuse_infinite, restore_ranks, type_numbers
+from sepset.data.check.counts import counted_rows
+from sepset.data.check.hints import note_identifiers, note_transposed
+from sepset.data.check.missing import without_missing
+from sepset.data.check.numbers import (
+    in_logarithms,
+    plain_quantities,
+    refuse_infinite,
+    restore_ranks,
+    suggest_logarithms,
+    type_numbers,
+)
 from sepset.data.check.order import order_categories, order_numbers, settle_copies
 from sepset.data.check.profile import Profile, profile
 from sepset.data.check.record import DataCheck
 from sepset.data.check.relations import relation_warnings
-from sepset.data.check.sentinels import note_sentinels
-from sepset.data.check.text import type_words, without_codes
+from sepset.data.check.sentinels import is_usual_code, note_sentinels
+from sepset.data.check.text import is_boolean, type_words
 from sepset.data.limits import MAX_LEVELS, MIN_ROWS
+from sepset.data.read.cells import count_cases
 from sepset.data.read.frames import from_memory
 from sepset.data.read.matrix import CorrelationMatrix
-from sepset.data.source import RawColumn, Remarks, Source, Unusable, Words
-from sepset.data.table import Table
+from sepset.data.source import RawColumn, Remarks, Source, Stamps, Unusable, Words
+from sepset.data.table import GAP, Table
 
 MOST_MISSING = 0.8
+LONG_TAILS = 7  # a kurtosis: any very skewed column has more
 
 
 def prepare(
@@ -34,6 +47,8 @@ def prepare(
     columns: Iterable[Any] | None = None,
     drop: Iterable[Any] | None = None,
     missing: Iterable[Any] | None = None,
+    counts: Any = None,
+    roles: Mapping[Any, str] | None = None,
     prefer: str | None = None,
     keep_copies: bool = False,
     keep_order: bool = False,
@@ -41,39 +56,46 @@ def prepare(
 ) -> tuple[Table, DataCheck]:
     """Type each column, set aside those that no test can use, and put the rest in search order.
 
+    `counts` names a column that says how many cases each row stands for; rows of none are left out.
+    `roles` maps the columns that describe the rows, and so are not variables, to the notes that say so.
     `prefer` is the kind of column that the user's test needs; it settles columns of whole numbers.
     Columns in `protect` are used even if `columns` omits them, or else refused with the reason.
     """
     source = load(data)
-    choices = read_choices(list(source.names), types, columns, drop, missing, protect)
+    choices = read_choices(list(source.names), types, columns, drop, missing, protect, counts, roles)
     if isinstance(source, CorrelationMatrix):
+        if counts is not None or roles:
+            raise InputError("A correlation matrix has no rows to count, group or order. Give the rows.")
         return prepare_matrix(source, choices, keep_copies, keep_order)
     refuse_matrix_as_rows(source)
-    if source.rows < MIN_ROWS:
-        raise InputError(f"Too few rows: the table has {source.rows}, and at least {MIN_ROWS} are needed.")
+    source, weights = (source, None) if counts is None else counted_rows(source, counts)
+    cases = source.rows if weights is None else int(weights.sum())
+    if cases < MIN_ROWS:
+        raise InputError(f"Too few rows: the table has {cases}, and at least {MIN_ROWS} are needed.")
     remarks = Remarks()
-    typed = _type_columns(source, choices, prefer, remarks)
+    typed = _type_columns(without_missing(source, choices), choices, prefer, weights, remarks)
 
     numbers = [column for column in typed if column.counts is None and not column.reason]
-    summary = profile([column.values for column in numbers], source.rows)
+    summary = profile([column.values for column in numbers], source.rows, weights)
     for i in np.flatnonzero(np.isinf(summary.low) | np.isinf(summary.high)):
         raise refuse_infinite(numbers[i].name, numbers[i].values)
     for i in np.flatnonzero(summary.gaps):
         numbers[i].missing = int(summary.gaps[i])
     for i in np.flatnonzero(summary.low == summary.high):  # integers that float64 cannot tell apart
         numbers[i].reason = Reason.CONSTANT
-    _set_aside(typed, source.rows, choices, remarks)
-    note_sentinels([numbers[i] for i in np.flatnonzero(summary.tied) if not numbers[i].reason], remarks)
+    _set_aside(typed, cases, choices, remarks)
+    _note_numbers(numbers, summary, weights, remarks)
+    note_transposed(typed, source.named_rows, remarks)
 
-    ordered = _search_order(typed, numbers, summary, choices, keep_copies, remarks)
+    ordered = _search_order(typed, numbers, summary, weights, choices, keep_copies, keep_order, remarks)
     if not ordered:
         raise InputError(" ".join(["No usable column remains.", *remarks.messages()])[:2000])
-    if keep_order:
-        kept = set(ordered)
-        ordered = [column for column in typed if column in kept]
+    kept = set(ordered)
+    used = [column for column in typed if column in kept]
+    note_identifiers(used, remarks)
     warnings = (*source.warnings, *remarks.messages())
-    found = DataCheck(describe(source.names, typed, set(ordered), choices.left_out), source.rows, warnings)
-    return _assemble(ordered, numbers, summary, source.rows), found
+    found = DataCheck(describe(source.names, typed, kept, choices.left_out), cases, warnings)
+    return _assemble(used if keep_order else ordered, numbers, summary, weights, choices), found
 
 
 def check(
@@ -83,14 +105,16 @@ def check(
     columns: Iterable[Any] | None = None,
     drop: Iterable[Any] | None = None,
     missing: Iterable[Any] | None = None,
+    counts: Any = None,
 ) -> DataCheck:
     """Show each column's type and what a search would do with it. Print the result to read it.
 
     `data` is a pandas or Polars frame, an Arrow table, a 2-D array or a path. `types` maps names to
-    "number" or "category"; `columns` and `drop` choose columns; `missing` lists the values that
-    mean missing. Every search takes the same arguments.
+    "number", "category" or "log"; `columns` and `drop` choose columns; `missing` lists the values that
+    mean missing, or maps names to them; `counts` names a column of frequencies. Every search takes the
+    same arguments.
     """
-    table, found = prepare(data, types=types, columns=columns, drop=drop, missing=missing)
+    table, found = prepare(data, types=types, columns=columns, drop=drop, missing=missing, counts=counts)
     return replace(found, warnings=(*found.warnings, *relation_warnings(table)))
 
 
@@ -105,10 +129,10 @@ def load(data: Any) -> Source | CorrelationMatrix:
     return from_memory(data)
 
 
-def _type_columns(source: Source, choices: Choices, prefer: str | None, remarks: Remarks) -> list[Column]:
+def _type_columns(
+    source: Source, choices: Choices, prefer: str | None, weights: np.ndarray | None, remarks: Remarks
+) -> list[Column]:
     raws = {name: raw for name, raw in zip(source.names, source.columns) if name not in choices.left_out}
-    if choices.missing_words:
-        raws = {name: _without_codes(raw, choices) for name, raw in raws.items()}
     floats = {
         name: raw for name, raw in raws.items() if isinstance(raw, np.ndarray) and raw.dtype.kind == "f"
     }
@@ -119,32 +143,60 @@ def _type_columns(source: Source, choices: Choices, prefer: str | None, remarks:
         wanted = choices.types.get(name)
         if plain.get(name) and not wanted:
             column = Column(name, "number", np.asarray(raw, np.float64))
-        elif isinstance(raw, Unusable):
-            reason = Reason.DATE if raw.kind == "date" else Reason.OTHER
-            column = Column(name, raw.kind, np.empty(0), raw.missing, reason=reason)
         else:
-            found = type_words(name, raw, wanted, remarks) if isinstance(raw, Words) else raw
-            column = (
-                found if isinstance(found, Column) else type_numbers(name, found, wanted, prefer, remarks)
+            column = _type_column(
+                name, raw, "number" if wanted == "log" else wanted, prefer, weights, remarks
             )
         if wanted:
             column.forced, column.note = True, "type given"
+        if wanted == "log" and not column.reason:
+            in_logarithms(column)
         typed.append(column)
     restore_ranks(typed)
     return typed
 
 
-def _without_codes(raw: RawColumn, choices: Choices) -> RawColumn:
-    if isinstance(raw, Words):
-        return without_codes(raw, choices.missing_words, choices.missing_numbers)
-    if isinstance(raw, np.ndarray) and raw.dtype != bool:
-        for code in choices.missing_numbers:
-            coded = raw == code
-            raw = np.where(coded, np.nan, raw) if coded.any() else raw
-    return raw
+def _type_column(
+    name: str,
+    raw: RawColumn,
+    wanted: str | None,
+    prefer: str | None,
+    weights: np.ndarray | None,
+    remarks: Remarks,
+) -> Column:
+    if isinstance(raw, Stamps):
+        return Column(
+            name, "date", raw.values, count_cases(np.isnat(raw.values), weights), reason=Reason.DATE
+        )
+    if isinstance(raw, Unusable):
+        return Column(name, "other", raw.absent, count_cases(raw.absent, weights), reason=Reason.OTHER)
+    if not isinstance(raw, Words):
+        return type_numbers(name, raw, wanted, prefer, weights, remarks)
+    # Behind value labels are numbers, which a test of numbers can use as it would without the labels.
+    kind = wanted or ("number" if raw.stands_for and prefer == "number" else None)
+    found = type_words(name, raw, kind, weights, remarks)
+    column = (
+        found if isinstance(found, Column) else type_numbers(name, found, wanted, prefer, weights, remarks)
+    )
+    if column.labels == ("0", "1") and is_boolean(raw):
+        column.labels = ("False", "True")
+    column.declared = raw.declared
+    return column
 
 
-def _set_aside(typed: list[Column], rows: int, choices: Choices, remarks: Remarks) -> None:
+def _note_numbers(
+    numbers: list[Column], summary: Profile, weights: np.ndarray | None, remarks: Remarks
+) -> None:
+    ends = np.array([summary.low, summary.high])
+    whole = np.flatnonzero((ends == np.floor(ends)).any(axis=0) | summary.tied)
+    suspects = [numbers[i] for i in whole if summary.tied[i] or any(map(is_usual_code, ends[:, i].tolist()))]
+    note_sentinels([column for column in suspects if not column.reason], weights, remarks)
+    for i in np.flatnonzero((summary.low > 0) & (summary.kurtosis > LONG_TAILS)):
+        if not (numbers[i].reason or numbers[i].forced):
+            suggest_logarithms(numbers[i], weights)
+
+
+def _set_aside(typed: list[Column], cases: int, choices: Choices, remarks: Remarks) -> None:
     """Settle which columns no test can use; name them, or refuse where one is needed."""
     for column in typed:
         if not (column.reason or column.missing or column.counts):
@@ -152,11 +204,11 @@ def _set_aside(typed: list[Column], rows: int, choices: Choices, remarks: Remark
         needed = column.name in choices.protected
         if not column.reason and column.levels > MAX_LEVELS:
             column.reason = Reason.PAST_LIMIT
-        sparse = column.missing > MOST_MISSING * rows or rows - column.missing < MIN_ROWS
+        sparse = column.missing > MOST_MISSING * cases or cases - column.missing < MIN_ROWS
         if sparse and not (column.reason or needed or column.forced):
             column.reason = Reason.MOSTLY_MISSING
         if reason := column.reason:
-            if needed or (column.forced and reason not in (Reason.CONSTANT, Reason.EMPTY)):
+            if needed or (column.forced and reason not in (Reason.CONSTANT, Reason.TICK_BOX, Reason.EMPTY)):
                 remedy = reason.remedy or "Leave it out, or choose another."
                 raise InputError(f"Column {column.name!r} cannot be used: it is {reason.phrase}. {remedy}")
             remarks.add(f"Set aside as {reason.phrase}", repr(column.name), reason.remedy)
@@ -167,37 +219,51 @@ def _search_order(
     typed: list[Column],
     numbers: list[Column],
     summary: Profile,
+    weights: np.ndarray | None,
     choices: Choices,
     keep_copies: bool,
+    keep_order: bool,
     remarks: Remarks,
 ) -> list[Column]:
     """The columns in use, in search order, with copies named and perhaps set aside."""
     usable = np.array([not column.reason for column in numbers], bool)
-    numbers = [column for column in numbers if not column.reason]
-    categories = [column for column in typed if column.counts and not column.reason]
+    moments = dict(zip(numbers, zip(summary.center.tolist(), summary.scale.tolist())))
     keys = (key[usable] for key in (summary.center, summary.scale, summary.kurtosis, summary.projection))
+    ties = order_numbers([column for column in numbers if not column.reason], *keys)
+    ties += order_categories([column for column in typed if column.counts and not column.reason])
+    groups = (
+        [copies for tie in ties for copies in tie]
+        if keep_order
+        else order_by_association(ties, moments, weights)
+    )
     ordered = []
-    for pool, groups in (
-        (numbers, order_numbers(numbers, *keys)),
-        (categories, order_categories(categories)),
-    ):
-        for group in groups:
-            if len(group) == 1:
-                ordered.append(pool[group[0]])
-            else:
-                ordered += settle_copies([pool[i] for i in sorted(group)], choices, keep_copies, remarks)
+    for copies in groups:
+        ordered += copies if len(copies) == 1 else settle_copies(copies, choices, keep_copies, remarks)
     return ordered
 
 
-def _assemble(ordered: list[Column], numbers: list[Column], summary: Profile, rows: int) -> Table:
+def _assemble(
+    ordered: list[Column],
+    numbers: list[Column],
+    summary: Profile,
+    weights: np.ndarray | None,
+    choices: Choices,
+) -> Table:
     position = {column: i for i, column in enumerate(numbers)}
     where = [position.get(column, -1) for column in ordered]
+    gaps = [column.missing for column in ordered]
+    if weights is not None:  # a Table's gaps are in rows
+        gaps = [np.count_nonzero(c.values == GAP if c.levels else np.isnan(c.values)) for c in ordered]
     return Table(
         names=tuple(column.name for column in ordered),
         columns=tuple(column.values for column in ordered),
-        rows=rows,
+        rows=len(ordered[0].values),
         levels=np.array([column.levels for column in ordered], np.int64),
-        gaps=np.array([column.missing for column in ordered], np.int64),
+        gaps=np.array(gaps, np.int64),
         center=np.append(summary.center, 0.0)[where],
         scale=np.append(summary.scale, 1.0)[where],
+        labels=tuple(column.labels for column in ordered),
+        counts=weights,
+        logged=frozenset(c.name for c in ordered if choices.types.get(c.name) == "log"),
+        coded=frozenset(c.name for c in ordered if c.levels and (c.forced or c.declared)),
     )

@@ -18,30 +18,36 @@ class Profile:
     scale: np.ndarray
     kurtosis: np.ndarray  # blind to scale, offset, sign and row order
     projection: np.ndarray  # on a fixed random vector: blind to scale, offset and sign
-    tied: np.ndarray  # whether the least or the greatest value repeats
+    tied: np.ndarray  # whether the least or the greatest value may repeat
 
 
-def profile(columns: list[np.ndarray], rows: int) -> Profile:
+def profile(columns: list[np.ndarray], rows: int, weights: np.ndarray | None = None) -> Profile:
     probe = np.random.default_rng(0).random(rows if columns else 0) - 0.5
     step = max(1, BLOCK_CELLS // rows)
     summary = np.zeros((8, len(columns)))
     with np.errstate(all="ignore"):  # the caller refuses infinities, and drops constants
         for start in range(0, len(columns), step):
-            summary[:, start : start + step] = _summarise(np.array(columns[start : start + step]), probe)
+            block = np.array(columns[start : start + step])
+            summary[:, start : start + step] = _summarise(block, probe, weights)
     return Profile(*summary)
 
 
-def _summarise(block: np.ndarray, probe: np.ndarray) -> tuple[np.ndarray, ...]:
+def _summarise(block: np.ndarray, probe: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, ...]:
     """Summarise each row of `block`, which is overwritten."""
+
+    def total(values: np.ndarray) -> np.ndarray:
+        return (values if weights is None else values * weights).sum(axis=1)
+
     low, high, tied = _extremes(block)
     gaps, absent = np.zeros(len(block)), None
     if np.isnan(low).any():
         absent = np.isnan(block)
-        gaps = np.count_nonzero(absent, axis=1)
+        gaps = total(absent)
         low, high = np.fmin.reduce(block, axis=1), np.fmax.reduce(block, axis=1)
         tied = np.count_nonzero((block == low[:, None]) | (block == high[:, None]), axis=1) > 2
         block[absent] = 0
-    present = block.shape[1] - gaps
+    present = (block.shape[1] if weights is None else weights.sum()) - gaps
+    tied |= weights is not None
 
     # Fourth powers must not overflow or vanish. Scaling by a power of two changes no digit.
     exponent = np.frexp(np.maximum(-low, high))[1]
@@ -49,14 +55,14 @@ def _summarise(block: np.ndarray, probe: np.ndarray) -> tuple[np.ndarray, ...]:
         np.ldexp(block, -exponent[:, None], out=block)
     else:
         exponent[:] = 0
-    mean = block.sum(axis=1) / present
+    mean = total(block) / present
     block -= mean[:, None]
     if absent is not None:
         block[absent] = 0
     projection = abs(np.vecdot(block, probe))
     block *= block
-    variance = block.sum(axis=1) / present
-    kurtosis = np.vecdot(block, block) / present / variance**2
+    variance = total(block) / present
+    kurtosis = np.vecdot(block, block if weights is None else block * weights) / present / variance**2
     spread = np.sqrt(variance)
     return (
         low,

@@ -1,9 +1,12 @@
 """The data check: each column's type, and what is done with it."""
 
+import html
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sepset._errors import printable
+
+_NOTEBOOK_ROWS = 200
 
 
 class ColumnCheck(NamedTuple):
@@ -45,11 +48,29 @@ class DataCheck:
     def __repr__(self) -> str:
         return f"<DataCheck: {self._headline()}>"
 
-    def __str__(self) -> str:
+    def _repr_html_(self) -> str:
+        head, *body = self._cells()
+        rows = [("th", head), *(("td", row) for row in body[:_NOTEBOOK_ROWS])]
+        lines = ("".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) for tag, row in rows)
+        notes = [f"Warning: {printable(warning)}" for warning in self.warnings]
+        if len(body) > _NOTEBOOK_ROWS:
+            notes.insert(0, f"The first {_NOTEBOOK_ROWS} columns are shown. Print the check to see all.")
+        # The classes keep a notebook from setting a name between dollar signs as a formula.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{self._headline()}</p>'
+            f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+            f"{''.join(f'<p>{html.escape(note)}</p>' for note in notes)}</div>"
+        )
+
+    def _cells(self) -> list[tuple[str, ...]]:
         cells: list[tuple[str, ...]] = [("Column", "Type", "Levels", "Missing", "Used", "Note")]
         for name, kind, levels, missing, used, note in self.columns:
             counts = (f"{count:,}" if count else "" for count in (levels, missing))
             cells.append((printable(name), kind, *counts, "yes" if used else "no", printable(note)))
+        return cells
+
+    def __str__(self) -> str:
+        cells = self._cells()
         width = min(40, max(len(row[0]) for row in cells))
         lines = [
             "{:{width}}  {:8}  {:>7}  {:>9}  {:4}  {}".format(*row, width=width).rstrip() for row in cells

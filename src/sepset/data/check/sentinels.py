@@ -1,5 +1,6 @@
-"""Far-out values that repeat, such as -200 or 9999, which are often codes for a missing cell."""
+"""Values that stand apart and repeat, such as -9, or 998 and 999, which are often codes for missing."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -7,44 +8,113 @@ import numpy as np
 from sepset.data.check.column import Column
 from sepset.data.source import Remarks, spell
 
-FAR = 4  # standard deviations of the other values, between the nearest of them and the suspect
-APART = 0.5  # enough for a value that is a usual code, or that is far out in another column
+FAR = 4  # standard deviations of the other values, between the nearest of them and the suspects
+APART = 0.5  # enough for a usual code, or for a value that is far out in another column
+FAR_LEVEL = 10  # for a category: times the range of its other levels
+MOST_CODES = 8  # at one end of one column
+_USUAL = re.compile(r"9+[4-9]|9*(66|77|88)|([678])\2{2,}|9+\.9+")
 
 
-class _Extreme(NamedTuple):
-    name: str
-    value: float
+class _Suspects(NamedTuple):
+    codes: tuple[float, ...]
     distance: float
+    usual: bool
 
 
-def note_sentinels(columns: list[Column], remarks: Remarks) -> None:
-    extremes = [extreme for column in columns for extreme in _repeated_extremes(column)]
-    codes = {extreme.value for extreme in extremes if extreme.distance > FAR and extreme.value != 0}
-    for name, value, distance in extremes:
-        usual = value in codes or (abs(value) >= 99 and set(spell(abs(value))) == {"9"})
-        if distance > (APART if usual else FAR):
-            note_code(name, value, remarks)
+def is_usual_code(value: float) -> bool:
+    """Whether surveys often use this value for missing: 99, 998, 7777, or a small negative number."""
+    return value in range(-9, 0) or bool(_USUAL.fullmatch(spell(abs(value))))
 
 
-def note_code(name: str, value: float, remarks: Remarks) -> None:
-    code = spell(value)
+def note_sentinels(columns: list[Column], weights: np.ndarray | None, remarks: Remarks) -> None:
+    """Warn of the likely codes in these number columns."""
+    found = [(column.name, _suspects(*_tally(column.values, weights))) for column in columns]
+    far = {code for _, ends in found for end in ends for s in end if s.distance > FAR for code in s.codes}
+    for name, ends in found:
+        codes: list[float] = []
+        for end in ends:
+            likely = (s for s in end if s.distance > (APART if s.usual or far - {0} >= {*s.codes} else FAR))
+            codes += next((s.codes for s in likely), ())
+        _note_codes(name, codes, remarks)
+
+
+def note_odd_levels(name: str, distinct: np.ndarray, counts: list[int], remarks: Remarks) -> None:
+    """Warn of levels that stand apart from a scale, like 8 and 9 beside 1 to 5."""
+    codes: list[float] = []
+    values, cases = distinct.astype(np.float64), np.array(counts)
+    for sign in (1, -1):
+        ordered, repeats = values[::sign], cases[::sign]
+        for size in range(min(MOST_CODES, len(values) - 2), 0, -1):
+            end, rest = ordered[:size], np.sort(ordered[size:])
+            gap = abs(ordered[size] - end[-1])
+            scale = rest[rest >= 0]  # the other end may have codes too
+            scale = scale[: 1 + np.argmax(np.append(np.diff(scale) != 1, True))]
+            beside_scale = len(scale) > 1 and scale[0] in (0, 1) and ordered[size] in scale[[0, -1]]
+            if sign > 0:  # -2, -1, 1, 2 is a scale itself
+                usual = gap > 1 and end[-1] < 0 and not np.array_equal(-end[::-1], rest)
+                usual = usual and all(map(is_usual_code, end))
+            else:
+                usual = gap > 2 and is_usual_code(-end[0]) and end[0] >= 9
+                usual = usual and all(value >= 7 and is_usual_code(-value) for value in end)
+            remote = gap > FAR_LEVEL * max(np.ptp(rest), np.ptp(end))
+            if repeats[:size].sum() > size and (remote or (usual and beside_scale)):
+                codes += end.tolist()
+                break
+    _note_codes(name, codes, remarks)
+
+
+def _tally(values: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    present = ~np.isnan(values)
+    if weights is None:
+        return np.unique(values[present], return_counts=True)
+    distinct, codes = np.unique(values[present], return_inverse=True)
+    return distinct, np.bincount(codes, weights[present])
+
+
+def _suspects(distinct: np.ndarray, counts: np.ndarray) -> list[list[_Suspects]]:
+    """For each end of a column, the runs of its outermost values that could be codes, longest first."""
+    ends = []
+    for sign in (1, -1):
+        values, cases, runs = distinct[::sign], counts[::sign], []
+        usual = list(map(is_usual_code, values[:MOST_CODES].tolist()))
+        for size in range(1, min(MOST_CODES, len(values) - 2) + 1):
+            if not (usual[size - 1] or cases[size - 1] > 1) or cases[size:].sum() < 10:
+                break
+            end, gap = values[:size], abs(values[size] - values[size - 1])
+            is_usual = all(usual[:size]) and abs(end).min() > 9
+            if cases[:size].sum() == size or not (all(usual[:size]) or np.ptp(end) < gap / 10):
+                continue
+            with np.errstate(all="ignore"):
+                distance = float(1 / _spread((values[size:] - values[size]) / gap, cases[size:]))
+            if sign > 0 and all(usual[:size]) and _below_positives(values, cases, size):
+                distance, is_usual = max(distance, 2 * APART), True
+            if np.isfinite(distance):
+                runs.append(_Suspects(tuple(end.tolist()), distance, is_usual))
+        ends.append(runs[::-1])
+    return ends
+
+
+def _below_positives(values: np.ndarray, cases: np.ndarray, size: int) -> bool:
+    """Whether the first values are the only negative ones, and are not just the next step down."""
+    step = np.median(np.diff(values[size : size + 10]))
+    apart = values[size] - values[size - 1] > 1.5 * step or values[size] - values[0] > 3 * size * step
+    return bool(values[size - 1] < 0 <= values[size] and apart and cases[:size].sum() > size + 1)
+
+
+def _spread(values: np.ndarray, cases: np.ndarray) -> float:
+    return np.sqrt(np.average((values - np.average(values, weights=cases)) ** 2, weights=cases))
+
+
+def _note_codes(name: str, values: list[float], remarks: Remarks) -> None:
+    if not values:
+        return
+    codes = list(map(spell, sorted(set(values))))
+    listed = ", ".join(codes)
+    fault = f"The value {listed} repeats" if len(codes) == 1 else f"The values {listed} repeat"
     remarks.add(
-        f"The value {code} repeats, far from the others, in",
+        f"{fault}, far from the others, in",
         repr(name),
-        f"If it means missing, say so with missing=[{code}] or --missing={code}.",
+        f"If {'it means' if len(codes) == 1 else 'they mean'} missing, say so with missing=[{listed}] or "
+        f"{' '.join(f'--missing={code}' for code in codes)}; for one column, missing={{NAME: [{listed}]}} "
+        f"or --missing NAME={codes[0]}.",
     )
-
-
-def _repeated_extremes(column: Column) -> list[_Extreme]:
-    values = column.values[~np.isnan(column.values)] if column.missing else column.values
-    found = []
-    for value in (values.min(), values.max()):
-        others = values[values != value]
-        if len(values) - len(others) < 2 or len(others) < 10:
-            continue
-        with np.errstate(all="ignore"):
-            distances = abs(others - value)
-            distance = 1 / (distances / distances.min()).std()
-        if np.isfinite(distance):
-            found.append(_Extreme(column.name, float(value), float(distance)))
-    return found

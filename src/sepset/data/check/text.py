@@ -8,33 +8,50 @@ from collections.abc import Iterable
 import numpy as np
 
 from sepset._errors import InputError, quoted
-from sepset.data.check.column import Column, Reason
+from sepset.data.check.amounts import read_amounts
+from sepset.data.check.column import Column, Reason, one_value
 from sepset.data.limits import FEW_LEVELS
-from sepset.data.read.cells import count_levels, decimal_mark, is_ambiguous, looks_numeric, relabel, to_number
-from sepset.data.read.gaps import GAP_WORDS, distinct_numbers, gap_words, note_gap_words
-from sepset.data.source import Remarks, Words, spell
+from sepset.data.read.cells import (
+    LONG,
+    count_cases,
+    count_levels,
+    distinct_numbers,
+    looks_numeric,
+    relabel,
+    to_number,
+    with_numbers,
+)
+from sepset.data.read.gaps import gap_words, is_gap, note_gap_words
+from sepset.data.read.levels import labels_of
+from sepset.data.read.stamps import are_stamps
+from sepset.data.source import Remarks, Words
 
 ROWS_PER_LEVEL = 5  # with fewer, on average, text of many levels can support no test
 
 _INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
-_WITH_UNIT = re.compile(r"([$€£¥] ?)?([-+−]?[\d.,]*\d)( ?[%$€£¥]| ?°[CF]?| [^\W\d][\w/]{0,7})?")
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[+-]\d\d(:?\d\d)?)?"
-_DAY = (
-    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|(19|20)\d\d-[01]\d"
-    rf"|([a-z]+, )?(\d\d?(st|nd|rd|th|\.)?[- ]{_MONTH}|{_MONTH} \d\d?(st|nd|rd|th)?),?[- ]\d\d(\d\d)?"
+_CENSORED = re.compile(
+    r"[<>≤≥]=? ?[\w.,][\w., /]*|n\.?d\.?|[bu]?l?(dl|lod|lo?q|ql)|(not |un|non-?)detect\w*|(below|above) .+",
+    re.IGNORECASE,
 )
-_DATE = re.compile(rf"({_DAY})(,?[t ]{_TIME})?|{_TIME}", re.IGNORECASE)
+_BEYOND_LIMIT = (
+    "A value below a detection limit is low, and one above it is high. Neither is missing, and calling it "
+    "so can make or hide edges. Put a number in its place, such as half the limit for a low one."
+)
 
 
-def type_words(name: str, raw: Words, wanted: str | None, remarks: Remarks) -> Column | np.ndarray:
+def type_words(
+    name: str, raw: Words, wanted: str | None, weights: np.ndarray | None, remarks: Remarks
+) -> Column | np.ndarray:
     """Type a column that has text in it, or return its numbers if that is all it holds."""
-    if raw.declared and wanted == "number":
-        raw = _with_numbers(raw, list(map(to_number, raw.words)))
-    counts = _word_counts(raw)
-    if raw.numbers is None and not raw.declared and wanted != "category":
-        raw = _read_spelled_numbers(name, raw, list(counts), wanted, remarks)
-        counts = counts if raw.numbers is None else _word_counts(raw)
+    if wanted == "number":
+        raw = with_numbers(raw, raw.stands_for or _values(name, raw.words, remarks))
+    counts = _word_counts(raw, weights)
+    if counts and not raw.declared and wanted != "category":
+        if raw.numbers is None and is_boolean(raw):
+            spelled = with_numbers(raw, [{"false": 0, "true": 1}.get(w.lower(), math.nan) for w in raw.words])
+        else:
+            spelled = read_amounts(name, raw, list(counts), wanted, remarks)
+        raw, counts = spelled, counts if spelled is raw else _word_counts(spelled, weights)
     numbers = distinct_numbers(raw)
 
     quantity = wanted == "number" or (not wanted and len(numbers) > FEW_LEVELS)
@@ -45,50 +62,33 @@ def type_words(name: str, raw: Words, wanted: str | None, remarks: Remarks) -> C
 
     if not counts or (len(numbers) and wanted != "category" and all(map(_INFINITE.fullmatch, counts))):
         return _numbers_of(raw, counts)
-    if raw.numbers is not None or wanted == "number":
-        _judge_mixture(name, raw, counts, quantity, wanted, remarks)
-    column = _categories(name, raw, counts, numbers, wanted)
+    if len(numbers) or wanted == "number":
+        _judge_mixture(name, raw, counts, quantity, wanted, weights, remarks)
+    column = _categories(name, raw, counts, numbers, wanted, weights)
     if not column.reason and not raw.declared:
         _note_lookalikes(name, counts, remarks)
     return column
 
 
-def _word_counts(raw: Words) -> dict[str, int]:
-    return {word: count for word, count in zip(raw.words, count_levels(raw.codes, len(raw.words))) if count}
+def is_boolean(raw: Words) -> bool:
+    words = (word for word in raw.words if not is_gap(word))
+    first = next(words, "")
+    return first.lower() in ("false", "true") and all(word.lower() in ("false", "true") for word in words)
 
 
-def _with_numbers(raw: Words, values: list[float]) -> Words:
-    """The column with each word replaced by its value, unless that is NaN."""
-    recode = [i if math.isnan(value) else -1 for i, value in enumerate(values)]
-    return Words(relabel(raw.codes, recode), raw.words, np.array([*values, math.nan])[raw.codes])
+def _values(name: str, words: list[str], remarks: Remarks) -> list[float]:
+    """The numbers that words spell. Very long ones are counted from the least, which keeps them apart."""
+    values = list(map(to_number, words))
+    if not (words and all(word.isdecimal() for word in words) and min(values) >= LONG):
+        return values
+    least = min(map(int, words))
+    remarks.add("To keep every digit, the least value is taken from", repr(name))
+    return [float(int(word) - least) for word in words]
 
 
-def _read_spelled_numbers(
-    name: str, raw: Words, words: list[str], wanted: str | None, remarks: Remarks
-) -> Words:
-    """Read words that are all true or false, or all amounts in one unit such as "12%", as numbers."""
-    words = [word for word in words if word not in GAP_WORDS]
-    if words and all(word.lower() in ("false", "true") for word in words):
-        return _with_numbers(raw, [{"false": 0, "true": 1}.get(w.lower(), math.nan) for w in raw.words])
-    if len(words) <= (0 if wanted else FEW_LEVELS) or not any(map(_WITH_UNIT.fullmatch, words[:20])):
-        return raw
-    parts = {word: match.groups("") for word in words if (match := _WITH_UNIT.fullmatch(word))}
-    units = {(before + after).strip() for before, _, after in parts.values()}
-    if len(units) > 1 or len(parts) < 0.9 * len(words):
-        return raw
-    amounts = [amount for _, amount, _ in parts.values()]
-    mark = decimal_mark(amounts[:1000])
-    if mark is None and (unclear := next((a for a in amounts if "," in a and is_ambiguous(a)), None)):
-        raise InputError(
-            f"Column {name!r} holds {unclear!r}, whose comma may mark decimals or thousands. Write its "
-            "values as plain numbers."
-        )
-    values = [to_number(parts[word][1], mark) if word in parts else math.nan for word in raw.words]
-    if all(map(math.isnan, values)):
-        return raw
-    if unit := units.pop():
-        remarks.add("Read as numbers, without their unit", f"{name!r} ({unit})")
-    return _with_numbers(raw, values)
+def _word_counts(raw: Words, weights: np.ndarray | None) -> dict[str, int]:
+    counts = count_levels(raw.codes, len(raw.words), weights)
+    return {word: count for word, count in zip(raw.words, counts) if count}
 
 
 def _note_lookalikes(name: str, words: Iterable[str], remarks: Remarks) -> None:
@@ -112,39 +112,59 @@ def _numbers_of(raw: Words, infinite: dict[str, int]) -> np.ndarray:
 
 
 def _judge_mixture(
-    name: str, raw: Words, counts: dict[str, int], quantity: bool, wanted: str | None, remarks: Remarks
+    name: str,
+    raw: Words,
+    counts: dict[str, int],
+    quantity: bool,
+    wanted: str | None,
+    weights: np.ndarray | None,
+    remarks: Remarks,
 ) -> None:
     """Refuse a quantity with stray words in it, and warn of any other column that is mostly numbers."""
-    numbers = 0 if raw.numbers is None else np.count_nonzero(~np.isnan(raw.numbers))
+    numbers = 0 if raw.numbers is None else count_cases(~np.isnan(raw.numbers), weights)
     words = sum(counts.values())
     misspelled = not wanted and len(counts) > FEW_LEVELS and all(map(looks_numeric, counts))
-    if wanted == "number" or misspelled or (quantity and (len(counts) <= 5 or words <= 0.1 * numbers)):
+    censored = all(map(_CENSORED.fullmatch, counts))
+    stray = censored or len(counts) <= 5 or words <= 0.1 * numbers
+    if wanted == "number" or misspelled or (quantity and stray):
         row = int(np.argmax(np.array([*(word in counts for word in raw.words), False])[raw.codes]))
         word = raw.words[raw.codes[row]][:40]
         others = f" ({words:,} of its cells are not numbers)" if words > 1 else ""
-        hint = " If the row is a second line of the header, remove it." if row == 0 else ""
-        if looks_numeric(word):
-            hint = " If the decimal mark is misread, name it with read_table's decimal= or --decimal."
+        remedy = (
+            "Correct the cell, name it as missing (missing= or --missing), or make the column a category "
+            "(types= or --type)."
+        )
+        if _CENSORED.fullmatch(word):
+            remedy = f"{_BEYOND_LIMIT} If the cell was not measured at all, use missing= or --missing."
+        elif looks_numeric(word):
+            remedy += " If the decimal mark is misread, name it with read_table's decimal= or --decimal."
+        elif row == 0:
+            remedy += " If the row is a second line of the header, remove it."
         raise InputError(
-            f"Column {name!r} should hold numbers, but row {row + 1:,} holds {word!r}{others}. Correct the "
-            "cell, name it as missing (missing= or --missing), or make the column a category (types= or "
-            f"--type).{hint}"
+            f"Column {name!r} should hold numbers, but row {row + 1:,} holds {word!r}{others}. {remedy}"
         )
     if not wanted and numbers >= words:
         remarks.add(
             "Numbers mixed with words, and so read as text",
             f"{name!r} ({quoted((word[:40] for word in sorted(counts)), 3)})",
-            "If the words mean missing, name them with missing= or --missing.",
+            "Values beyond a limit stay as levels of their own."
+            if censored
+            else "If the words mean missing, name them with missing= or --missing.",
         )
 
 
 def _categories(
-    name: str, raw: Words, counts: dict[str, int], numbers: np.ndarray, wanted: str | None
+    name: str,
+    raw: Words,
+    counts: dict[str, int],
+    numbers: np.ndarray,
+    wanted: str | None,
+    weights: np.ndarray | None,
 ) -> Column:
     """Code the levels in order, numbers before words, so that the codes do not depend on the container."""
-    words = sorted(counts)
-    if raw.declared and not any(math.isnan(to_number(word)) for word in words):
-        words.sort(key=float)
+    words = list(counts) if raw.ordered else sorted(counts)
+    if raw.declared and not raw.ordered and not any(math.isnan(to_number(word)) for word in words):
+        words.sort(key=to_number)
     position = {word: len(numbers) + i for i, word in enumerate(words)}
     codes = relabel(raw.codes, [position.get(word, -1) for word in raw.words])
     level_counts = [counts[word] for word in words]
@@ -152,31 +172,19 @@ def _categories(
         codes = np.where(np.isnan(raw.numbers), codes, np.searchsorted(numbers, raw.numbers)).astype(
             codes.dtype
         )
-        level_counts = count_levels(codes, len(numbers) + len(words))
+        level_counts = count_levels(codes, len(numbers) + len(words), weights)
 
     present, levels = sum(level_counts), len(level_counts)
-    column = Column(name, "category", codes, len(codes) - present, level_counts)
+    missing = (len(codes) if weights is None else int(weights.sum())) - present
     if levels == 1:
-        column.reason = Reason.CONSTANT
-    elif wanted:
+        return one_value(name, "category", codes >= 0, words[0], present, missing, wanted)
+    column = Column(name, "category", codes, missing, level_counts, labels=(*labels_of(numbers), *words))
+    if wanted:
         pass
-    elif not raw.declared and _are_dates(words):
+    elif not raw.declared and are_stamps(words):
         column.kind, column.reason = "date", Reason.DATE
     elif levels > 2 and levels >= 0.95 * present:
         column.kind, column.reason = "text", Reason.IDENTIFIER
     elif levels > FEW_LEVELS and present < ROWS_PER_LEVEL * levels:
         column.kind, column.reason = "text", Reason.MANY_LEVELS
     return column
-
-
-def _are_dates(words: list[str]) -> bool:
-    sample = words[:: 1 + len(words) // 50]
-    return sum(bool(_DATE.fullmatch(word)) for word in sample) >= 0.8 * len(sample)
-
-
-def without_codes(raw: Words, words: set[str], numbers: list[float]) -> Words:
-    """The column with the user's missing-value codes made missing."""
-    words = words | {*map(spell, numbers)}
-    recode = [-1 if word in words or to_number(word) in numbers else i for i, word in enumerate(raw.words)]
-    values = None if raw.numbers is None else np.where(np.isin(raw.numbers, numbers), np.nan, raw.numbers)
-    return Words(relabel(raw.codes, recode), raw.words, values, raw.declared)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from sepset.data.source import Words
+from sepset.data.source import Words, spell
 
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '’\xa0\u202f]\d{3})+(\.\d*)?"),
@@ -15,6 +15,8 @@ _GROUPED = {
 _WIDE_MARKS = str.maketrans("−－．，", "--.,")
 _OWED = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")  # negative numbers as accountants write them
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+LONG = 1e15  # from here on a float may not hold a whole number's every digit
+_LONG = re.compile(r"[+-]?\d{16,}")
 
 
 def to_number(text: str, decimal: str | None = None) -> float:
@@ -48,22 +50,67 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
 
 
-def is_ambiguous(text: str) -> bool:
-    """Whether a number's one mark could be a decimal mark or a thousands separator."""
-    return bool(_EITHER_MARK.fullmatch(text.strip()))
+def ambiguous_number(column: Sequence[str]) -> str:
+    """A cell whose mark may set off decimals or thousands, in a column that shows no decimal mark; or ""."""
+    unclear = next(filter(_EITHER_MARK.fullmatch, map(str.strip, column)), "")
+    # Points are taken as decimal unless, as in 987 and 1.234, only some of a column's cells have one.
+    return unclear if "," in unclear or any(cell.strip().isdecimal() for cell in column) else ""
+
+
+def cell_number(text: str, decimal: str | None = None) -> float:
+    """As `to_number`, but a very long whole number is left as a word, for `settle_long_numbers`."""
+    number = to_number(text, decimal)
+    return math.nan if abs(number) >= LONG and _LONG.fullmatch(text) else number
 
 
 def split_labels(codes: np.ndarray, labels: Sequence[str], declared: bool = False) -> Words:
     """Sort a dictionary-coded column's labels into numbers and words. A blank label is missing."""
     stripped = [label.strip() for label in labels]
-    values = [math.nan] * len(labels) if declared else list(map(to_number, stripped))
+    values = [math.nan] * len(labels) if declared else list(map(cell_number, stripped))
     words: dict[str, int] = {}
     recode = [
         words.setdefault(label, len(words)) if label and math.isnan(value) else -1
         for label, value in zip(stripped, values)
     ]
     numbers = None if all(map(math.isnan, values)) else np.array([*values, math.nan])[codes]
-    return Words(relabel(codes, recode), list(words), numbers, declared)
+    column = Words(relabel(codes, recode), list(words), numbers, declared)
+    return column if declared else settle_long_numbers(column)
+
+
+def settle_long_numbers(raw: Words) -> Words:
+    """Very long whole numbers become floats, unless that would merge two, or they are identifiers."""
+    long = {word: float(word) for word in raw.words if len(word) > 15 and _LONG.fullmatch(word)}
+    if not long:
+        return raw
+    once_each = raw.numbers is None and len(raw.words) == np.count_nonzero(raw.codes >= 0)
+    if len(set(long.values())) == len(long) and not (once_each and len(set(map(len, long))) == 1):
+        return with_numbers(raw, [long.get(word, math.nan) for word in raw.words])
+    return Words(*all_as_words(raw))
+
+
+def with_numbers(raw: Words, values: Sequence[float]) -> Words:
+    """The column with each word replaced by its value, unless that is NaN."""
+    words = [word for word, value in zip(raw.words, values) if math.isnan(value)]
+    position = {word: i for i, word in enumerate(words)}
+    numbers = np.array([*values, math.nan])[raw.codes]
+    if raw.numbers is not None:
+        numbers = np.where(raw.codes < 0, raw.numbers, numbers)
+    return Words(relabel(raw.codes, [position.get(word, -1) for word in raw.words]), words, numbers)
+
+
+def all_as_words(raw: Words) -> tuple[np.ndarray, list[str]]:
+    """Codes and labels for every cell: the numbers in order, then the words."""
+    if raw.numbers is None:
+        return raw.codes, raw.words
+    numbers = distinct_numbers(raw)
+    codes = np.where(raw.codes < 0, -1, raw.codes.astype(np.intp) + len(numbers))
+    codes = np.where(np.isnan(raw.numbers), codes, np.searchsorted(numbers, raw.numbers))
+    labels = [*map(spell, numbers.tolist()), *raw.words]
+    return codes.astype(code_type(len(labels))), labels
+
+
+def distinct_numbers(raw: Words) -> np.ndarray:
+    return np.empty(0) if raw.numbers is None else np.unique(raw.numbers[~np.isnan(raw.numbers)])
 
 
 def code_type(levels: int) -> type[np.signedinteger]:
@@ -82,8 +129,15 @@ def relabel(codes: np.ndarray, recode: Sequence[int]) -> np.ndarray:
     return np.array([*recode, -1], dtype)[codes]
 
 
-def count_levels(codes: np.ndarray, levels: int) -> list[int]:
-    """How many cells hold each code from 0."""
+def count_levels(codes: np.ndarray, levels: int, weights: np.ndarray | None = None) -> list[int]:
+    """How many cases hold each code from 0. `weights` are the cases in each row, where it is not one."""
+    if weights is not None:
+        return np.bincount(codes.astype(np.intp) + 1, weights, levels + 1)[1:].astype(np.int64).tolist()
     if levels <= 12 and len(codes) > 2000:  # comparing is vectorised, and bincount is not
         return [int(np.count_nonzero(codes == level)) for level in range(levels)]
     return np.bincount(codes.astype(np.intp) + 1, minlength=levels + 1)[1:].tolist()
+
+
+def count_cases(chosen: np.ndarray, weights: np.ndarray | None) -> int:
+    """How many cases the rows of a mask stand for."""
+    return int(np.count_nonzero(chosen) if weights is None else weights[chosen].sum())

@@ -12,18 +12,16 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-
 from sepset._errors import InputError, emit, whole_number
 from sepset._files import FilePath
 from sepset.data.limits import MAX_FILE_BYTES, check_size
 from sepset.data.read.delimited import text_rows
-from sepset.data.read.frames import READER_WARNINGS, from_memory
+from sepset.data.read.frames import from_memory, to_frame
 from sepset.data.read.grid import read_grid
 from sepset.data.read.layout import find_layout
 from sepset.data.read.matrix import CorrelationMatrix, matrix_from_rows
 from sepset.data.read.workbook import sheet_rows
-from sepset.data.source import RawColumn, Source, Words, distinct_names
+from sepset.data.source import Source, distinct_names
 
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -53,13 +51,8 @@ def read_table(
     data = _read(path, delimiter, decimal, encoding, header, skip, sheet, correlation)
     if not isinstance(data, Source):
         return data
-    import pandas as pd
-
     emit(data.warnings)
-    frame = pd.DataFrame(dict(zip(data.names, map(_cells, data.columns))))
-    if data.warnings:
-        frame.attrs[READER_WARNINGS] = list(data.warnings)
-    return frame
+    return to_frame(data)
 
 
 def read_source(path: FilePath, **options: Any) -> Source | CorrelationMatrix:
@@ -168,11 +161,3 @@ def _parquet(stream: IO[bytes]) -> Any:
         return file.read().to_pandas()
     except pyarrow.ArrowException as error:
         raise InputError(f"It is not valid Parquet ({error}). Get a whole copy.") from None
-
-
-def _cells(column: RawColumn) -> Any:
-    """A column of a text file as pandas should hold it: words as strings, beside any numbers."""
-    if not isinstance(column, Words):
-        return column
-    cells = np.array([*column.words, np.nan], object)[column.codes]
-    return cells if column.numbers is None else np.where(column.codes < 0, column.numbers, cells)

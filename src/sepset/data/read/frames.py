@@ -2,16 +2,21 @@
 
 import datetime
 import sys
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from sepset._errors import InputError
 from sepset.data.limits import check_size
-from sepset.data.read.cells import split_labels
-from sepset.data.source import RawColumn, Source, Unusable, distinct_names
+from sepset.data.read.cells import LONG, split_labels
+from sepset.data.read.stamps import local_or_utc
+from sepset.data.source import RawColumn, Source, Stamps, Unusable, Words, distinct_names
 
-READER_WARNINGS = "sepset_warnings"  # the key in `DataFrame.attrs` under which `read_table` leaves them
+# What `read_table` leaves in `DataFrame.attrs`: its warnings; and by column, the numbers behind value
+# labels or the file's decimal mark.
+READER_WARNINGS, READER_KNOWS = "sepset_warnings", "sepset_columns"
+_EPOCH, _ZERO = datetime.date(1970, 1, 1), np.datetime64(0, "ns")
 
 
 def from_memory(data: Any) -> Source:
@@ -34,7 +39,7 @@ def _from_array(data: Any) -> Source:
     masked = np.ma.is_masked(data)
     if array.dtype.kind in "fiub":
         array = np.where(data.mask, np.nan, array) if masked else array
-        return Source(distinct_names(range(array.shape[1])), list(array.T), len(array))
+        return Source(distinct_names(range(array.shape[1])), list(map(_from_numbers, array.T)), len(array))
     import pandas as pd
 
     return _from_pandas(pd.DataFrame(data if masked else array))
@@ -42,13 +47,71 @@ def _from_array(data: Any) -> Source:
 
 def _from_pandas(frame: Any) -> Source:
     check_size(*frame.shape)
-    names = distinct_names(frame.columns.tolist())
+    names = list(map(str, frame.columns.tolist()))
     if _is_one_array(frame):
-        columns: list[RawColumn] = list(frame.to_numpy().T)
+        columns = list(map(_from_numbers, frame.to_numpy().T))
     else:
         columns = [_from_series(series) for _, series in frame.items()]
-    warnings = frame.attrs.get(READER_WARNINGS)
-    return Source(names, columns, len(frame), tuple(map(str, warnings)) if isinstance(warnings, list) else ())
+    warnings, known = frame.attrs.get(READER_WARNINGS), frame.attrs.get(READER_KNOWS)
+    if isinstance(known, dict):
+        columns = [_with_known(raw, known.get(name)) for name, raw in zip(names, columns)]
+    warnings = tuple(map(str, warnings)) if isinstance(warnings, list) else ()
+    return Source(names, columns, len(frame), warnings, frame.index.inferred_type == "string")
+
+
+def _with_known(raw: RawColumn, known: Any) -> RawColumn:
+    if not (known and isinstance(raw, Words)):
+        return raw
+    if isinstance(known, str):
+        return replace(raw, decimal=known)
+    return (
+        replace(raw, stands_for=[known[word] for word in raw.words]) if known.keys() >= {*raw.words} else raw
+    )
+
+
+def to_frame(source: Source) -> Any:
+    """A pandas frame from which `from_memory` gets the same table."""
+    import pandas as pd
+
+    frame = pd.DataFrame(dict(zip(source.names, map(_cells, source.columns))))
+    known = {
+        name: dict(zip(raw.words, raw.stands_for)) if raw.stands_for else raw.decimal
+        for name, raw in zip(source.names, source.columns)
+        if isinstance(raw, Words)
+        and (raw.stands_for or (raw.decimal and any(map(str.isdigit, raw.words[0]))))
+    }
+    notes = {READER_WARNINGS: list(source.warnings), READER_KNOWS: known}
+    frame.attrs.update({key: note for key, note in notes.items() if note})
+    return frame
+
+
+def _cells(raw: RawColumn) -> Any:
+    """A column as pandas should hold it: words as strings, beside any numbers."""
+    import pandas as pd
+
+    if isinstance(raw, Stamps):
+        return (
+            raw.values if raw.values.dtype.kind == "M" else pd.DatetimeIndex(raw.values.view("M8[ns]")).time
+        )
+    if isinstance(raw, Unusable):
+        return [None if absent else () for absent in raw.absent]
+    if not isinstance(raw, Words):
+        return raw
+    if raw.declared:
+        return pd.Categorical.from_codes(raw.codes, raw.words, raw.ordered)
+    cells = np.array([*raw.words, np.nan], object)[raw.codes]
+    return cells if raw.numbers is None else np.where(raw.codes < 0, raw.numbers, cells)
+
+
+def _from_numbers(values: np.ndarray) -> RawColumn:
+    if values.dtype.kind in "iu" and values.itemsize == 8 and _is_long(values[:100]):
+        distinct, codes = np.unique(values, return_inverse=True)
+        return split_labels(codes, list(map(str, distinct.tolist())))
+    return values
+
+
+def _is_long(values: Any) -> bool:
+    return len(values) > 0 and max(int(values.max()), -int(values.min())) >= LONG
 
 
 def _is_one_array(frame: Any) -> bool:
@@ -66,30 +129,55 @@ def _from_series(series: Any) -> RawColumn:
 
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        labels = list(map(str, dtype.categories.tolist()))
-        return split_labels(series.array.codes, labels, declared=True)
-    if dtype.kind in "fiub":
-        if isinstance(dtype, np.dtype):
-            return series.to_numpy()
+        column = split_labels(series.array.codes, list(map(_text, dtype.categories.tolist())), declared=True)
+        return replace(column, ordered=bool(dtype.ordered))
+    if dtype.kind in "fiub" and isinstance(dtype, np.dtype):
+        return _from_numbers(series.to_numpy())
+    if dtype.kind == "f" or (dtype.kind in "iu" and not _is_long(series.dropna())):
         return series.to_numpy(np.float64, na_value=np.nan)
     if dtype.kind == "m":
         return series.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
-    if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype):
-        return Unusable("date", int(series.isna().sum()))
+    if isinstance(dtype, pd.PeriodDtype):
+        return Stamps(series.dt.start_time.to_numpy())
+    if dtype.kind == "M" and not isinstance(dtype, pd.ArrowDtype):
+        if series.dt.tz is None:
+            return Stamps(series.to_numpy())
+        return Stamps(
+            local_or_utc(series.dt.tz_localize(None).to_numpy(), series.dt.tz_convert(None).to_numpy())
+        )
     try:
         codes, values = pd.factorize(series)
     except (TypeError, NotImplementedError):  # lists, dictionaries
-        return Unusable("other", int(series.isna().sum()))
+        return Unusable(series.isna().to_numpy())
     return _from_objects(codes, values.tolist())
 
 
 def _from_objects(codes: np.ndarray, values: list[Any]) -> RawColumn:
     kinds = set(map(type, values))
-    if kinds and all(issubclass(kind, datetime.date | datetime.time) for kind in kinds):
-        return Unusable("date", int(np.count_nonzero(codes < 0)))
-    if kinds & {complex, tuple, bytes}:
-        return Unusable("other", int(np.count_nonzero(codes < 0)))
-    return split_labels(codes, list(map(str, values)))
+    if kinds and all(issubclass(kind, datetime.date) for kind in kinds):
+        return Stamps(_dates(values)[codes])
+    if kinds == {datetime.time}:
+        return Stamps(
+            _dates([datetime.datetime.combine(_EPOCH, time, None) for time in values])[codes] - _ZERO
+        )
+    if kinds & {complex, tuple}:
+        return Unusable(codes < 0)
+    return split_labels(codes, list(map(_text, values)))
+
+
+def _dates(values: list[Any]) -> np.ndarray:
+    """Date and datetime objects as an array, with one NaT after them for the code -1."""
+    timed = [value if isinstance(value, datetime.datetime) else None for value in values]
+    local = np.array(
+        [*(t.replace(tzinfo=None) if t else day for t, day in zip(timed, values)), None], "M8[us]"
+    )
+    offsets = [(t and t.utcoffset()) or datetime.timedelta() for t in [*timed, None]]
+    return local_or_utc(local, local - np.array(offsets, "m8[us]"))
+
+
+def _text(value: Any) -> str:
+    """pandas.read_sas and scipy's loadarff give words as bytes."""
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
 def _from_other_frame(data: Any) -> Source:
@@ -114,17 +202,24 @@ def _from_other_series(series: Any) -> RawColumn:
     dtype, missing = series.dtype, series.null_count()
     if missing == len(series):
         return np.full(missing, np.nan)
-    if dtype.is_numeric() or dtype == nw.Boolean:
+    if dtype == nw.Boolean and not missing:
+        return series.to_numpy()
+    if dtype.is_numeric() and not (dtype.is_integer() and _is_long(series)):
         if missing or dtype in (nw.Decimal, nw.Int128, nw.UInt128):
             series = series.cast(nw.Float64)
         return series.to_numpy()
     if dtype == nw.Duration:
         return series.to_numpy() / np.timedelta64(1, "s")
-    if dtype.is_temporal():
-        return Unusable("date", missing)
-    if dtype not in (nw.String, nw.Categorical, nw.Enum):
-        return Unusable("other", missing)
+    if dtype == nw.Date or (dtype == nw.Datetime and not dtype.time_zone):
+        return Stamps(series.to_numpy())
+    if dtype.is_temporal() or dtype == nw.Binary:
+        position = {None: -1}
+        codes = np.array([position.setdefault(cell, len(position) - 1) for cell in series.to_list()])
+        return _from_objects(codes, list(position)[1:])
+    if not (dtype.is_integer() or dtype in (nw.String, nw.Categorical, nw.Enum, nw.Boolean)):
+        return Unusable(series.is_null().to_numpy())
     text = series.cast(nw.String).fill_null("")
-    labels = text.unique().to_list()
+    labels = [*dict.fromkeys([*dtype.categories, ""])] if dtype == nw.Enum else text.unique().to_list()
     codes = text.replace_strict(labels, list(range(len(labels))), return_dtype=nw.Int32).to_numpy()
-    return split_labels(codes, labels, declared=dtype != nw.String)
+    column = split_labels(codes, labels, declared=dtype in (nw.Categorical, nw.Enum))
+    return replace(column, ordered=dtype == nw.Enum)

@@ -10,7 +10,14 @@ import numpy as np
 from sepset._errors import InputError
 from sepset._memory import require_memory
 from sepset.data.limits import check_size
-from sepset.data.read.cells import code_type, decimal_mark, is_ambiguous, to_number
+from sepset.data.read.cells import (
+    LONG,
+    ambiguous_number,
+    cell_number,
+    code_type,
+    decimal_mark,
+    settle_long_numbers,
+)
 from sepset.data.read.gaps import numbers_with_gaps
 from sepset.data.read.layout import Layout
 from sepset.data.source import RawColumn, Remarks, Source, Words, distinct_names
@@ -52,11 +59,9 @@ def _find_decimal(layout: Layout) -> str | None:
     marked = [cell for row in layout.sample for cell in row if "," in cell or "." in cell][:DECIMAL_CELLS]
     mark = decimal_mark(marked)
     for column in zip(*layout.sample) if mark is None and marked else ():
-        unclear = next(filter(is_ambiguous, column), "")
-        # Points are taken as decimal unless, as in 987 and 1.234, only some of a column's cells have one.
-        if "," in unclear or (unclear and any(cell.strip().isdecimal() for cell in column)):
+        if unclear := ambiguous_number(column):
             raise InputError(
-                f"In {unclear.strip()!r}, the mark may set off decimals or thousands. Name the decimal mark, "
+                f"In {unclear!r}, the mark may set off decimals or thousands. Name the decimal mark, "
                 "'.' or ',', with read_table's decimal= or --decimal."
             )
     return mark
@@ -115,7 +120,10 @@ class _Converter:
         if self._decimal == "," and cells:
             swapped = text.replace(",", ".").split("\0")
             cells = swapped if len(swapped) == len(cells) else cells
-        return np.array([float(cell) if cell else math.nan for cell in cells])
+        numbers = np.array([float(cell) if cell else math.nan for cell in cells])
+        if any(cells[i].strip(" +-").isdecimal() for i in np.flatnonzero(abs(numbers) >= LONG)):
+            raise ValueError
+        return numbers
 
     def _parse_any(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each cell's number (or NaN) and word (or -1). A spelling that repeats is parsed once."""
@@ -123,7 +131,7 @@ class _Converter:
         position = {cell: i for i, cell in enumerate(dict.fromkeys(flat))}
         where = np.fromiter(map(position.__getitem__, flat), np.intp, len(flat)).reshape(cells.shape)
         labels = list(map(str.strip, position))
-        values = [to_number(label, self._decimal) for label in labels]
+        values = [cell_number(label, self._decimal) for label in labels]
         codes = [
             self._words.setdefault(label, len(self._words)) if label and math.isnan(value) else -1
             for label, value in zip(labels, values)
@@ -148,11 +156,13 @@ class _Converter:
             # The extra -1 makes sure that "no word" is first among the distinct codes.
             seen, own = np.unique(np.append(column_codes, -1), return_inverse=True)
             if len(seen) > 1:
-                columns[column] = Words(
+                found = Words(
                     (own[:-1] - 1).astype(code_type(len(seen))),
                     [words[i] for i in seen[1:].tolist()],
                     None if np.isnan(numbers[column]).all() else numbers[column],
+                    decimal=self._decimal,
                 )
+                columns[column] = settle_long_numbers(found)
         return columns
 
 

@@ -11,7 +11,7 @@ from sepset._errors import InputError
 from sepset.data.limits import check_size
 from sepset.data.read.cells import looks_numeric, to_number
 from sepset.data.read.delimited import Row
-from sepset.data.read.gaps import NUMBER_GAP_WORDS
+from sepset.data.read.gaps import is_number_gap
 
 HEAD_ROWS = 200
 HEAD_CELLS = 200_000
@@ -138,7 +138,7 @@ def _first_row(cells: list[list[str]], width: int) -> int:
 
 def _is_value(cell: str) -> bool:
     cell = cell.strip()
-    return not cell or looks_numeric(cell) or cell.lower() in NUMBER_GAP_WORDS
+    return not cell or looks_numeric(cell) or is_number_gap(cell)
 
 
 def _is_header(first: list[str], below: list[list[str]], width: int) -> bool:

@@ -1,0 +1,55 @@
+"""Warnings about a table that can be searched as it is, but that its owner probably did not mean."""
+
+import re
+
+import numpy as np
+
+from sepset.data.check.column import Column, Reason
+from sepset.data.source import Remarks
+
+# "id", "record_id", "Respondent ID", "userId", "SEQN"; but not "lipid" or "COVID".
+_IDENTIFIER = re.compile(r"(?i:(.*[\W_])?(id|uid|identifier)|id[\W_].+|seqn|(case|resp|user)id)|.*[a-z]I[dD]")
+LEAST_SAMPLES = 4
+ROWS_PER_SAMPLE = 5
+ALIKE = 0.7  # the usual rank correlation between samples; that between variables is far lower
+JUDGED_ROWS, JUDGED_COLUMNS = 2_000, 50
+
+
+def note_identifiers(used: list[Column], remarks: Remarks) -> None:
+    """A name only draws a warning, so that the graph never depends on it."""
+    for column in used:
+        if column.levels or column.forced or not _IDENTIFIER.fullmatch(column.name[:100]):
+            continue
+        if not (column.values > np.floor(column.values)).any():
+            remarks.add(
+                "Used as a quantity, though it is named like an identifier",
+                repr(column.name),
+                "Leave it out with drop= or --drop, or give its type with types= or --type.",
+            )
+
+
+def note_transposed(typed: list[Column], named_rows: bool, remarks: Remarks) -> None:
+    """Named rows, and columns that all rank them alike and on one scale: each column is a sample."""
+    named_rows = named_rows or any(c.kind == "text" and c.reason is Reason.IDENTIFIER for c in typed)
+    if not named_rows:
+        return
+    used = [column for column in typed if not column.reason]
+    numbers = [column.values for column in used if not column.levels]
+    if len(numbers) < max(LEAST_SAMPLES, 0.8 * len(used)) or len(numbers[0]) < ROWS_PER_SAMPLE * len(numbers):
+        return
+    step = 1 + len(numbers[0]) // JUDGED_ROWS
+    block = np.array([values[::step] for values in numbers[:JUDGED_COLUMNS]])
+    # Ranks in the whole block, so that columns on different scales keep apart.
+    present = ~np.isnan(block)
+    ranks = np.where(present, np.searchsorted(np.sort(block[present]), block), 0.0)
+    means = ranks.sum(axis=1) / np.maximum(present.sum(axis=1), 1)
+    ranks = np.where(present, ranks - means[:, None], 0)
+    products = ranks @ ranks.T
+    sizes = np.sqrt(np.diag(products)) + 1e-9
+    alike = np.median((products / np.outer(sizes, sizes))[np.triu_indices(len(block), 1)])
+    if alike > ALIKE and means.std() < ranks.std() / 2:
+        remarks.add(
+            "The rows are named, and the columns are alike, as samples are with genes in rows",
+            f"{len(numbers[0]):,} rows, {len(numbers):,} columns",
+            "If each column is one sample, transpose the table, with read_table's transpose= or --transpose.",
+        )
