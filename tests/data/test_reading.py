@@ -199,7 +199,7 @@ BODY = "".join(f"{i},{i * i},{i % 3}\n" for i in range(300))
         ("a,b\n", {"sheet": "one"}, "does not apply"),
         (gzip.compress(BODY.encode())[:-20], {}, "damaged"),
         (b"PK\x03\x04 and no more", {}, "as a workbook"),
-        (b"PAR1 and no more PAR1", {}, "not valid Parquet"),
+        (b"PAR1\x15 and no more PAR1", {}, "Parquet file, but is cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )

@@ -9,7 +9,7 @@ from sepset._errors import InputError
 
 Names = list[str] | None
 Text = str | None
-_READING = ("delimiter", "decimal", "encoding", "header", "skip", "sheet", "correlation")
+_READING = ("delimiter", "decimal", "encoding", "header", "skip", "sheet", "correlation", "transpose")
 
 
 def _option(flag: str, metavar: str | None, help: str) -> Any:
@@ -43,10 +43,16 @@ class TableOptions:
         bool | None, _option("--header/--no-header", None, "Whether the first row holds the column names.")
     ] = None
     skip: Annotated[int | None, _option("--skip", "N", "Lines to skip above the table.")] = None
-    sheet: Annotated[Text, _option("--sheet", "NAME", "The workbook's sheet to read.")] = None
+    sheet: Annotated[Text, _option("--sheet", "NAME", "The workbook's sheet, or the R object, to read.")] = (
+        None
+    )
     correlation: Annotated[
         bool,
         _option("--correlation", None, "The file is a correlation or covariance matrix, row count first."),
+    ] = False
+
+    transpose: Annotated[
+        bool, _option("--transpose", None, "Each row is a variable, named by the first column.")
     ] = False
 
     def read(self, path: Any) -> Any:

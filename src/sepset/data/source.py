@@ -1,7 +1,7 @@
 """Columns as they arrive from a file or a frame, before they are typed."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -47,7 +47,7 @@ class Source:
     columns: list[RawColumn]
     rows: int
     warnings: tuple[str, ...] = ()
-    named_rows: bool = False  # it came with row names, which are not among the columns
+    row_names: Sequence[str] | None = None  # they are not among the columns
 
     def column(self, name: object) -> RawColumn:
         if str(name) not in self.names:
@@ -57,7 +57,7 @@ class Source:
 
     def take(self, rows: np.ndarray) -> "Source":
         """The same columns on the rows at these positions."""
-        return replace(self, columns=[_take(column, rows) for column in self.columns], rows=len(rows))
+        return Source(self.names, [_take(column, rows) for column in self.columns], len(rows), self.warnings)
 
 
 def _take(column: RawColumn, rows: np.ndarray) -> RawColumn:

@@ -11,6 +11,7 @@ from sepset._errors import InputError
 from sepset.data.limits import FEW_LEVELS
 from sepset.data.read.cells import ambiguous_number, decimal_mark, to_number, with_numbers
 from sepset.data.read.gaps import is_number_gap
+from sepset.data.read.stamps import are_stamps
 from sepset.data.source import Remarks, Words
 
 _SIGN = r"[$¢-¥\u058f\u060b\u09f3\u0e3f\u17db\u20a0-\u20cf\ufdfc\uffe0\uffe1\uffe5\uffe6]"
@@ -53,7 +54,7 @@ def read_amounts(name: str, raw: Words, words: list[str], wanted: str | None, re
     words = [word for word in words if not is_number_gap(word)]
     if len(words) <= (0 if wanted else FEW_LEVELS) or not any(map(str.isdigit, "".join(words[:20]))):
         return raw
-    if not any(map(_amount, words[:20])):
+    if not any(map(_amount, words[:20])) or are_stamps(words):
         return raw
     amounts = {word: amount for word in words if (amount := _amount(word))}
     units = {amount.unit for amount in amounts.values()}

@@ -11,11 +11,11 @@ from sepset.data.check.column import Column
 Copies = list[Column]  # in input order; the first stands for all
 Tie = list[Copies]  # columns that no rule has yet told apart, in the order of the last resort
 
-MOST_WORK = 1e9  # multiplications: about 30 ms, which keeps ordering a small part of any search
+MOST_WORK = 5e8  # multiplications: about 20 ms, which keeps ordering a small part of any search
 CELL_WORK = 100  # what making one cell of a feature costs, in multiplications
 FEW_FEATURES = 32  # nearly always enough to tell two columns apart
 SAME_STRENGTH = 1e-9  # closer values are a tie, since rounding could order them either way
-BLOCK_CELLS = 1_000_000
+BLOCK_CELLS = 250_000
 
 Moments = dict[Column, tuple[float, float]]  # each number column's mean and standard deviation
 

@@ -85,7 +85,7 @@ def prepare(
         numbers[i].reason = Reason.CONSTANT
     _set_aside(typed, cases, choices, remarks)
     _note_numbers(numbers, summary, weights, remarks)
-    note_transposed(typed, source.named_rows, remarks)
+    note_transposed(typed, source.row_names is not None, remarks)
 
     ordered = _search_order(typed, numbers, summary, weights, choices, keep_copies, keep_order, remarks)
     if not ordered:
@@ -188,7 +188,7 @@ def _note_numbers(
     numbers: list[Column], summary: Profile, weights: np.ndarray | None, remarks: Remarks
 ) -> None:
     ends = np.array([summary.low, summary.high])
-    whole = np.flatnonzero((ends == np.floor(ends)).any(axis=0) | summary.tied)
+    whole = np.flatnonzero((ends == np.floor(ends)).any(axis=0) | (summary.tied > 0))
     suspects = [numbers[i] for i in whole if summary.tied[i] or any(map(is_usual_code, ends[:, i].tolist()))]
     note_sentinels([column for column in suspects if not column.reason], weights, remarks)
     for i in np.flatnonzero((summary.low > 0) & (summary.kurtosis > LONG_TAILS)):

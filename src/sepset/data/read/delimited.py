@@ -3,11 +3,14 @@
 import csv
 import io
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from sepset._errors import InputError
 from sepset.data.limits import MAX_LINE
+from sepset.data.read.cells import looks_numeric
+from sepset.data.read.gaps import is_number_gap
 
 Row = tuple[int, list[str]]  # a line number, and the cells on that line
 
@@ -24,8 +27,7 @@ def text_rows(
     delimiter = _NAMED_DELIMITERS.get(delimiter or "", delimiter)
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise InputError(f"The delimiter must be one character, 'tab' or 'space', not {delimiter!r}.")
-    encoding = encoding or _encoding(stream, warnings)
-    lines: Iterator[str] = itertools.islice(_lines(stream, encoding), skip, None)
+    lines: Iterator[str] = itertools.islice(text_lines(stream, encoding, warnings), skip, None)
     sample = _sample(lines)
     dialect = _dialect([line for line in sample if line.strip()], delimiter)
     aligned = dialect["delimiter"] == " " and dialect["skipinitialspace"]
@@ -53,7 +55,7 @@ def _encoding(stream: IO[bytes], warnings: list[str]) -> str:
     stream.seek(0)
     found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
-        raise InputError(f"It is not text, a workbook or Parquet. Is it text after all? {_NAME_ENCODING}")
+        raise InputError(f"It is not text, or any other known format. Is it text after all? {_NAME_ENCODING}")
     if found.endswith("1252"):
         warnings.append(
             "The file is not UTF-8, so it was read as Windows-1252. If its names look wrong, name its "
@@ -62,7 +64,8 @@ def _encoding(stream: IO[bytes], warnings: list[str]) -> str:
     return "utf-8" if found == "ascii" else found  # the rest of the file may go beyond the sample
 
 
-def _lines(stream: IO[bytes], encoding: str) -> Iterator[str]:
+def text_lines(stream: IO[bytes], encoding: str | None, warnings: list[str]) -> Iterator[str]:
+    encoding = encoding or _encoding(stream, warnings)
     try:
         text = io.TextIOWrapper(stream, encoding, newline="")
     except LookupError:
@@ -111,12 +114,24 @@ def _dialect(sample: list[str], delimiter: str | None) -> dict[str, Any]:
 
 def _candidates(sample: list[str]) -> list[str]:
     """The delimiters worth weighing: those on nearly every line past any title, if there are some."""
+    if _is_one_column(sample):
+        return [";"]
     later = sample[len(sample) // 3 :]
     lines = {mark: sum(mark in line for line in later) for mark in DELIMITERS}
     common = [mark for mark in DELIMITERS if lines[mark] > 0.9 * len(later)]
     if " " in common and set(common) - {" ", ","}:  # spaces part cells only where nothing else does
         common.remove(" ")
     return common or [mark for mark in DELIMITERS if lines[mark] > (len(later) / 2 if mark == " " else 0)]
+
+
+def _is_one_column(sample: list[str]) -> bool:
+    """Whether one name stands above numbers with commas in them, which are not R's row numbers."""
+    lines = [line.strip() for line in sample]
+    named = [i for i, line in enumerate(lines) if not (looks_numeric(line) or is_number_gap(line))]
+    if not named or re.search(r"[,;\t|]", re.sub(r'^"[^"]*"$', "", lines[named[-1]])):
+        return False
+    starts = [line.partition(",")[0] for line in lines[named[-1] + 1 :] if "," in line]
+    return bool(starts) and starts != [str(i + (starts[0] == "1")) for i in range(len(starts))]
 
 
 def _spaces_align(sample: list[str], dialect: dict[str, Any]) -> bool:

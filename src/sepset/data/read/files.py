@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -14,21 +15,20 @@ from typing import IO, Any
 
 from sepset._errors import InputError, emit, whole_number
 from sepset._files import FilePath
-from sepset.data.limits import MAX_FILE_BYTES, check_size
-from sepset.data.read.delimited import text_rows
+from sepset.data.limits import MAX_FILE_BYTES
+from sepset.data.read.formats import TEXT, Format, format_of
 from sepset.data.read.frames import from_memory, to_frame
-from sepset.data.read.grid import read_grid
-from sepset.data.read.layout import find_layout
-from sepset.data.read.matrix import CorrelationMatrix, matrix_from_rows
-from sepset.data.read.workbook import sheet_rows
+from sepset.data.read.matrix import CorrelationMatrix
+from sepset.data.read.transpose import transposed
 from sepset.data.source import Source, distinct_names
 
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
-    b"\xfd7zXZ": lzma.open,
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&|\x17rE8)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
 }
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# A file with one of these names that is neither in its format nor lines of text has been cut short.
+_SUFFIXES = {".dta", ".sav", ".zsav", ".sas7bdat", ".xpt", ".rds", ".rda", ".rdata", ".feather", ".arff"}
 
 
 def read_table(
@@ -41,16 +41,21 @@ def read_table(
     skip: int | None = None,
     sheet: str | None = None,
     correlation: bool = False,
+    transpose: bool = False,
 ) -> Any:
-    """Read delimited text, a workbook or Parquet into a pandas DataFrame. "-" is standard input.
+    """Read a table into a pandas DataFrame. "-" is standard input.
 
-    Options left as None are worked out from the file. `skip` counts the lines above the table.
-    With `correlation`, the file holds a row count, the names and a correlation or covariance
-    matrix, and the result is a `CorrelationMatrix`.
+    It reads delimited text, workbooks, Parquet, Feather, Stata, SPSS, SAS, R and ARFF. Options left as
+    None are worked out from the file. `skip` counts the lines above the table. With `transpose`, each
+    row is a variable, named by the first column. With `correlation`, the file holds a row count, the
+    names and a correlation or covariance matrix, and the result is a `CorrelationMatrix`.
     """
-    data = _read(path, delimiter, decimal, encoding, header, skip, sheet, correlation)
+    text = {"delimiter": delimiter, "decimal": decimal, "encoding": encoding, "header": header, "skip": skip}
+    data = _read(path, transpose, correlation, sheet=sheet, **text)
     if not isinstance(data, Source):
         return data
+    with _naming(path):
+        distinct_names(data.names, "Give each its own name, or search the file itself and drop them.")
     emit(data.warnings)
     return to_frame(data)
 
@@ -61,72 +66,83 @@ def read_source(path: FilePath, **options: Any) -> Source | CorrelationMatrix:
     return data if isinstance(data, Source | CorrelationMatrix) else from_memory(data)
 
 
-def _read(
-    path: FilePath,
-    delimiter: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    header: bool | None = None,
-    skip: int | None = None,
-    sheet: str | None = None,
-    correlation: bool = False,
-) -> Any:
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
-    if not isinstance(header, bool | None):
+def _read(path: FilePath, transpose: bool = False, correlation: bool = False, **options: Any) -> Any:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected the path of a file, not a {type(path).__name__}.")
+    given = {name: value for name, value in options.items() if value is not None}
+    if given.get("decimal", ".") not in (".", ","):
+        raise InputError(f"The decimal mark must be '.' or ',', not {given['decimal']!r}.")
+    if not isinstance(header := given.get("header", True), bool):
         raise InputError(f"header must be True, False or None, not {header!r}. To skip lines, use skip=.")
-    lines = 0 if skip is None else whole_number("skip", skip, 0)
-    warnings: list[str] = []
-    with _opened(path) as stream:
-        magic = stream.read(4)
-        stream.seek(0)
-        if magic == b"PAR1" and stream.seek(-4, io.SEEK_END) and stream.read() == magic:
-            _refuse("Parquet", delimiter=delimiter, decimal=decimal, encoding=encoding, header=header)
-            _refuse("Parquet", skip=skip, sheet=sheet, correlation=correlation or None)
-            return _parquet(stream)
-        size = 0 if magic in _WORKBOOKS else stream.seek(0, io.SEEK_END)
-        stream.seek(0)
-        if magic in _WORKBOOKS:
-            _refuse("a workbook", delimiter=delimiter, encoding=encoding)
-            decimal = decimal or "."
-            rows = sheet_rows(stream, sheet, lines, decimal, warnings)
-        else:
-            _refuse("a text file", sheet=sheet)
-            rows = text_rows(stream, delimiter, encoding, lines, warnings)
+    whole_number("skip", given.get("skip", 0), 0)
+    with _naming(path), _opened(os.fspath(path)) as stream:
         if correlation:
-            _refuse("a correlation matrix", header=header)
-            return matrix_from_rows(rows, decimal)
-        return read_grid(find_layout(rows, header, skip is None, warnings), decimal, size, warnings)
+            _refuse(
+                "a correlation matrix", given.keys() & {"header"} | ({"transpose"} if transpose else set())
+            )
+            given["correlation"] = True
+        known = format_of(stream)
+        if known is TEXT and Path(path).suffix.lower() in _SUFFIXES and not _has_lines(stream):
+            raise InputError("It is empty or cut short. Get a whole copy.")
+        _refuse(known.name, given.keys() - known.options)
+        data = _read_as(known, stream, given)
+        if not transpose:
+            return data
+        return transposed(data if isinstance(data, Source) else from_memory(data))
+
+
+def _has_lines(stream: IO[bytes]) -> bool:
+    lines = [line for line in stream.read(1 << 16).splitlines() if line.strip() and line[:1] != b"%"]
+    stream.seek(0)
+    return len(lines) > 2
+
+
+def _read_as(known: Format, stream: IO[bytes], given: dict[str, Any]) -> Any:
+    try:
+        return known.read(stream, **{name: given.get(name) for name in known.options})
+    except (InputError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # each library has its own errors for a damaged file, and stray ones too
+        if known is TEXT:
+            raise
+        reason = " ".join(str(error).split())[:200] or type(error).__name__
+        other = ", or name its encoding (encoding= or --encoding)" if "encoding" in known.options else ""
+        raise InputError(
+            f"It starts as {known.name}, but is cut short or damaged ({reason}). Get a whole copy{other}."
+        ) from None
 
 
 @contextlib.contextmanager
-def _opened(path: FilePath) -> Iterator[IO[bytes]]:
-    """The file's bytes, unpacked and seekable. Whatever goes wrong inside is reported with its name."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"Expected the path of a file, not a {type(path).__name__}.")
-    path = os.fspath(path)
-    name = "standard input" if path == "-" else repr(str(path))
+def _naming(path: FilePath) -> Iterator[None]:
+    """Report whatever goes wrong inside with the file's name."""
+    name = "standard input" if path == "-" else repr(os.fspath(path))
     try:
-        with contextlib.ExitStack() as stack:
-            stream: IO[bytes] = (
-                sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).expanduser().open("rb"))
-            )
-            if path == "-" or not stream.seekable():
-                stream = _in_memory(stream)
-            _check_bytes(stream.seek(0, io.SEEK_END))
-            stream.seek(0)
-            magic = stream.read(8)
-            stream.seek(0)
-            for start, unpack in _UNPACKERS.items():
-                if magic.startswith(start):
-                    stream = _in_memory(unpack(stream))
-            yield stream
+        yield
     except InputError as error:
         raise InputError(f"Cannot read {name}. {error}") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         if reason := getattr(error, "strerror", None):
             raise InputError(f"Cannot read {name}: {reason}. Check the path.") from None
         raise InputError(f"Cannot read {name}: it is damaged ({error}). Get a whole copy.") from None
+
+
+@contextlib.contextmanager
+def _opened(path: str) -> Iterator[IO[bytes]]:
+    """The file's bytes, unpacked and seekable."""
+    with (
+        contextlib.nullcontext(sys.stdin.buffer)
+        if path == "-"
+        else Path(path).expanduser().open("rb") as file
+    ):
+        stream = _in_memory(file) if path == "-" or not file.seekable() else file
+        _check_bytes(stream.seek(0, io.SEEK_END))
+        stream.seek(0)
+        magic = stream.read(8)
+        stream.seek(0)
+        for start, unpack in _UNPACKERS.items():
+            if re.match(start, magic):
+                stream = _in_memory(unpack(stream))
+        yield stream
 
 
 def _in_memory(stream: IO[bytes]) -> IO[bytes]:
@@ -145,19 +161,6 @@ def _check_bytes(size: int) -> None:
         )
 
 
-def _refuse(kind: str, **options: Any) -> None:
-    for option, value in options.items():
-        if value is not None:
-            raise InputError(f"{option}= (--{option}) does not apply to {kind}. Leave it out.")
-
-
-def _parquet(stream: IO[bytes]) -> Any:
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        file = pyarrow.parquet.ParquetFile(stream)
-        check_size(file.metadata.num_rows, len(distinct_names(file.schema_arrow.names)))
-        return file.read().to_pandas()
-    except pyarrow.ArrowException as error:
-        raise InputError(f"It is not valid Parquet ({error}). Get a whole copy.") from None
+def _refuse(kind: str, options: set[str]) -> None:
+    if options:
+        raise InputError(f"{min(options)}= (--{min(options)}) does not apply to {kind}. Leave it out.")

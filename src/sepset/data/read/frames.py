@@ -56,7 +56,8 @@ def _from_pandas(frame: Any) -> Source:
     if isinstance(known, dict):
         columns = [_with_known(raw, known.get(name)) for name, raw in zip(names, columns)]
     warnings = tuple(map(str, warnings)) if isinstance(warnings, list) else ()
-    return Source(names, columns, len(frame), warnings, frame.index.inferred_type == "string")
+    row_names = frame.index if frame.index.inferred_type == "string" else None
+    return Source(names, columns, len(frame), warnings, row_names)
 
 
 def _with_known(raw: RawColumn, known: Any) -> RawColumn:
@@ -78,7 +79,7 @@ def to_frame(source: Source) -> Any:
         name: dict(zip(raw.words, raw.stands_for)) if raw.stands_for else raw.decimal
         for name, raw in zip(source.names, source.columns)
         if isinstance(raw, Words)
-        and (raw.stands_for or (raw.decimal and any(map(str.isdigit, raw.words[0]))))
+        and (raw.stands_for or (raw.decimal and any(map(str.isdigit, "".join(raw.words[:5])))))
     }
     notes = {READER_WARNINGS: list(source.warnings), READER_KNOWS: known}
     frame.attrs.update({key: note for key, note in notes.items() if note})

@@ -20,30 +20,35 @@ from sepset.data.read.cells import (
 )
 from sepset.data.read.gaps import numbers_with_gaps
 from sepset.data.read.layout import Layout
-from sepset.data.source import RawColumn, Remarks, Source, Words, distinct_names
+from sepset.data.read.levels import cell_texts
+from sepset.data.source import RawColumn, Remarks, Source, Words
 
 BLOCK_CELLS = 10_000  # few enough that their strings stay in the processor's cache
 BYTES_PER_CELL = 20  # at the peak, when the blocks are joined
 LARGE_FILE = 50_000_000
 DECIMAL_CELLS = 2_000  # cells with a mark in them that are enough to show which mark is the decimal
+ROW_NAMES = "Set aside as row names: the unnamed first column. To keep it, give it a name."
 
 
 def read_grid(layout: Layout, decimal: str | None, size: int, warnings: list[str]) -> Source:
     """Read the table. `size` is the length of its text, or 0 where that is not known."""
     _check_fit(layout, size)
-    distinct_names(filter(None, layout.names))
     converter = _Converter(len(layout.names), decimal or _find_decimal(layout))
     for block in _blocks(layout.rows, len(layout.names)):
         converter.add(block)
     remarks = Remarks()
     names: list[str] = []
     columns: list[RawColumn] = []
+    row_names = None
     for position, (name, column) in enumerate(zip(layout.names, converter.columns())):
-        name = name or _name_unnamed(position, column, layout, remarks)
-        if name:
+        if not name and not any(layout.names[:position]) and _never_repeats(column):
+            row_names = row_names or cell_texts(column, "")
+        elif name := name or _name_unnamed(position, column, layout, remarks):
             names.append(name)
             columns.append(numbers_with_gaps(name, column, remarks) if isinstance(column, Words) else column)
-    return Source(distinct_names(names), columns, converter.rows, (*warnings, *remarks.messages()))
+    if row_names:
+        warnings.append(ROW_NAMES)
+    return Source(names, columns, converter.rows, (*warnings, *remarks.messages()), row_names)
 
 
 def _check_fit(layout: Layout, size: int) -> None:
@@ -167,11 +172,8 @@ class _Converter:
 
 
 def _name_unnamed(position: int, column: RawColumn, layout: Layout, remarks: Remarks) -> str:
-    """A name for a column that has none, or "" if it is only padding or row names."""
+    """A name for a column that has none, or "" if it is only padding."""
     if isinstance(column, np.ndarray) and np.isnan(column).all():
-        return ""
-    if not any(layout.names[:position]) and _never_repeats(column):
-        remarks.add("Set aside as row names", "the unnamed first column", "To keep it, give it a name.")
         return ""
     if position == 0 and layout.short_header:
         raise InputError(

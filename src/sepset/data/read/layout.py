@@ -12,11 +12,11 @@ from sepset.data.limits import check_size
 from sepset.data.read.cells import looks_numeric, to_number
 from sepset.data.read.delimited import Row
 from sepset.data.read.gaps import is_number_gap
+from sepset.data.read.headers import JUDGED_COLUMNS, extra_header_rows, is_title, joined_names
 
 HEAD_ROWS = 200
 HEAD_CELLS = 200_000
 MOST_TITLES = 40
-JUDGED_COLUMNS = 200  # these are enough to tell a header from data
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 _SETTLE = (
     "use read_table's skip= or --skip for lines above the header, and delimiter= or --delimiter if it is "
@@ -50,6 +50,13 @@ def find_layout(rows: Iterator[Row], header: bool | None, titles: bool, warnings
             f"Line {head[start - 1][0]:,} does not fit the {width:,} columns below it, and line {line:,} "
             f"does not look like a header. Correct it, or {_SETTLE}."
         )
+    extra = extra_header_rows(cells[start + 1 :]) if is_header else 0
+    if extra and titles and is_title(first, cells[start + 1], cells[start + 2 :]):
+        start, extra = start + 1, extra - 1
+        line, first = head[start]
+    if extra:
+        warnings.append(_more_header(head[start + 1 : start + 1 + extra], kept=bool(header)))
+        extra = 0 if header else extra
     if start:
         warnings.append(
             f"Skipped what is above line {line:,} as a title: {' '.join(cells[0]).strip()[:60]!r}. "
@@ -63,16 +70,31 @@ def find_layout(rows: Iterator[Row], header: bool | None, titles: bool, warnings
     if is_header and header is None and all(map(_is_value, first)):
         warnings.append(f"Read the numbers on line {line:,} as the columns' names. {_SETTLE_HEADER}")
 
-    data = head[start + is_header :]
+    data = head[start + is_header + extra :]
     names = [cell.strip() for cell in first] if is_header else list(map(str, range(width)))
     short = len(names) == width - 1 and any(len(row) == width and row[-1].strip() for _, row in data)
     names = ["", *names] if short else names
+    names = joined_names(names, cells[start + 1]) if extra else names
     if any(row[-1].strip() for _, row in data if len(row) == width) and len(names) < width:
         raise _ragged(data[0][0], width, len(names))
     while names and not names[-1] and not any(any(row[len(names) - 1 :]) for _, row in data):
         names.pop()  # delimiters that trail each line
     body = _body(itertools.chain(data, rows), len(names), first if is_header else None, warnings)
     return Layout(names, [row for _, row in data], body, short)
+
+
+def _more_header(rows: list[Row], kept: bool) -> str:
+    lines = f"line {rows[0][0]:,}" if len(rows) == 1 else f"the {len(rows)} rows from line {rows[0][0]:,}"
+    sample = ", ".join(filter(None, rows[0][1]))[:60]
+    if kept:
+        return (
+            f"Read {lines} as data, but it looks like more of the header: {sample!r}. To leave it out, do "
+            "not give header= or --header."
+        )
+    return (
+        f"Left out {lines} as more of the header: {sample!r}. If that is data, give read_table's header=True "
+        "or --header."
+    )
 
 
 def _head(rows: Iterator[Row]) -> list[Row]:

@@ -27,6 +27,12 @@ def levels_of(raw: RawColumn, name: str) -> tuple[np.ndarray, tuple[str, ...]]:
     return np.where(present, np.searchsorted(distinct, values), -1).astype(np.int64), labels_of(distinct)
 
 
+def cell_texts(raw: RawColumn, name: str) -> list[str]:
+    """Each cell as a user would type it, or "" for a gap."""
+    codes, labels = levels_of(raw, name)
+    return np.array([*labels, ""], object)[codes].tolist()
+
+
 def labels_of(distinct: np.ndarray) -> tuple[str, ...]:
     """Numbers, booleans, dates or times of day, as a user would type them."""
     if distinct.dtype.kind == "M":

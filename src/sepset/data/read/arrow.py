@@ -1,0 +1,27 @@
+"""Parquet and Feather files, through PyArrow."""
+
+from typing import IO, Any
+
+from sepset.data.limits import check_size
+from sepset.data.source import distinct_names
+
+
+def read_parquet(stream: IO[bytes]) -> Any:
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(stream)
+    check_size(file.metadata.num_rows, len(distinct_names(file.schema_arrow.names)))
+    return _frame(file.read())
+
+
+def read_feather(stream: IO[bytes]) -> Any:
+    import pyarrow.feather
+
+    return _frame(pyarrow.feather.read_table(stream))
+
+
+def _frame(table: Any) -> Any:
+    """A named index is stored as a column, so it is read as one."""
+    frame = table.to_pandas()
+    named = [name for name in frame.index.names if name in table.column_names and name not in frame]
+    return frame.reset_index(named) if named else frame

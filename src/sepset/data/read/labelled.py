@@ -1,0 +1,62 @@
+"""Stata, SPSS and SAS files, through pyreadstat, with their value labels and declared missing values."""
+
+import io
+import re
+from dataclasses import replace
+from typing import IO, Any
+
+import numpy as np
+
+from sepset._errors import InputError
+from sepset.data.limits import check_size
+from sepset.data.read.cells import code_type
+from sepset.data.read.frames import from_memory
+from sepset.data.source import RawColumn, Remarks, Source, Words, spell
+
+_NO_ANSWER = re.compile(
+    r"refus|declin|do(n.?t| not) know|missing|unknown|not (applic|asked|stated|ascert)|no (answer|resp)|"
+    r"prefer not|\b(dk|n/?a)\b",
+    re.IGNORECASE,
+)
+_XPORT_RECORD = 80
+
+
+def read_labelled(stream: IO[bytes], reader: str, encoding: str | None) -> Source:
+    """`reader` names the pyreadstat function. It makes the file's declared missing values NaN."""
+    import pyreadstat
+
+    if reader == "read_xport" and stream.seek(0, io.SEEK_END) % _XPORT_RECORD:
+        raise EOFError("it ends inside a record")  # the format has no row count to go by
+    stream.seek(0)
+    frame, meta = getattr(pyreadstat, reader)(stream, encoding=encoding)
+    check_size(*frame.shape)
+    if meta.number_rows and meta.number_rows > len(frame):
+        raise InputError(f"It ends after {len(frame):,} of its {meta.number_rows:,} rows. Get a whole copy.")
+    source, remarks = from_memory(frame), Remarks()
+    columns = [
+        with_value_labels(name, raw, meta.variable_value_labels.get(name, {}), remarks)
+        for name, raw in zip(source.names, source.columns)
+    ]
+    return replace(source, columns=columns, warnings=tuple(remarks.messages()))
+
+
+def with_value_labels(name: str, raw: RawColumn, labels: dict[Any, str], remarks: Remarks) -> RawColumn:
+    """A column whose values all have labels is a category, in their order. Any other stays as it is."""
+    if not labels or not isinstance(raw, np.ndarray):
+        return raw
+    distinct = np.unique(raw[raw == raw])
+    values = distinct.tolist()
+    unanswered = [value for value in labels if value in values and _NO_ANSWER.search(labels[value])]
+    if not values or any(value not in labels for value in values):
+        for value in unanswered:
+            remarks.add(
+                "A value that is labelled as no answer is used as it stands in",
+                f"{name!r} ({spell(value)} is {labels[value][:40]!r})",
+                "If it means missing, say so with missing={NAME: CODE} or --missing NAME=CODE.",
+            )
+        return raw
+    words = [labels[value].strip() for value in values]
+    if "" in words or len(set(words)) < len(words):
+        words = [f"{spell(value)} {word}".strip() for value, word in zip(values, words)]
+    codes = np.where(raw == raw, np.searchsorted(distinct, raw), -1).astype(code_type(len(words)))
+    return Words(codes, words, declared=True, ordered=True, stands_for=list(map(float, values)))
