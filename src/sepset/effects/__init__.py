@@ -1,0 +1,1 @@
+"""By how much: the strength of each edge, and the effect of setting a column."""

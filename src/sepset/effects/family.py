@@ -1,0 +1,196 @@
+"""The fit of one column on its parents, and what it says of each."""
+
+import math
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from sepset.data.table import Table
+from sepset.effects.least_squares import CURVE_GAIN, Fit
+from sepset.effects.terms import (
+    MOST_INDICATORS,
+    Number,
+    baseline,
+    counted_rows,
+    indicators,
+    numerals,
+    other_levels,
+)
+
+_MOST_LEVELS_SHOWN = 8  # of a parent's contrasts, and of a child's shares
+# Curves are judged as if on at most this many cases, so a bend under 0.3% of the noise stays a line.
+_CURVE_CASES = 5000
+_CASES_PER_CURVE = 10  # for each coefficient of the curved fit
+_BIN_GAIN = 13  # a chi-square on 7 bins: about 1 line in 30 passes, and nearly every curve worth keeping
+_BACKTRACK = 0.1  # a spline wiggles where a curve levels off, by up to about this share of its range
+
+
+class Columns:
+    """What is worked out once for a number column, whichever families it is in."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.number = cache(lambda v: Number(table, v))
+
+
+class Family:
+    def __init__(self, columns: Columns, child: int, parents: list[int]) -> None:
+        self.table, self.number = columns.table, columns.number
+        levels = self.table.levels
+        self.rows = rows = counted_rows(self.table, [*parents, child])
+        self.fit: Fit | None = None
+        if rows.cases < 3:
+            return
+        self.tallies = {v: rows.tally(v, levels[v]) for v in (*parents, child) if levels[v]}
+        self.absorbed = [v for v in parents if levels[v] > MOST_INDICATORS]
+        self.dense = [v for v in parents if v not in self.absorbed]
+        self.groups = [*rows.strata, *(rows.values[v] for v in self.absorbed)]
+        self._choose_targets(child)
+        fit = self._fit_with(set())
+        if curved := self._curves(fit):
+            fit = self._fit_with(curved)
+        elif self.curved:
+            fit = self._fit_with(set())
+        self.fit = fit if fit.freedom > 0 and fit.spread > 1e-20 * fit.cases else None
+
+    def _choose_targets(self, child: int) -> None:
+        """A number or a count is fitted as itself, and any other category as its levels' shares."""
+        table, values = self.table, self.rows.values[child]
+        self.unit, self.ordered = 1.0, table.levels[child] <= 2
+        self.shares: list[str | None] = [None]
+        if not table.levels[child]:
+            self.unit = float(table.scale[child]) or 1.0
+            self.targets = (values - table.center[child])[None] / self.unit
+        elif (scores := numerals(table, child)) is not None:
+            self.targets, self.ordered = scores[values][None], True
+        else:
+            shown = np.array([1]) if self.ordered else self._commonest(child)
+            self.targets = indicators(values, shown)
+            self.shares = [str(table.labels[child][level]) for level in shown]
+
+    def _commonest(self, column: int) -> np.ndarray:
+        order = np.argsort(-self.tallies[column], kind="stable")[:_MOST_LEVELS_SHOWN]
+        return order[self.tallies[column][order] > 0]
+
+    def _fit_with(self, curved: set[int]) -> Fit:
+        self.curved = curved
+        self.blocks = [self._block(v) for v in self.dense]
+        starts = [0, *accumulate(map(len, self.blocks))]
+        self.features = {v: slice(*starts[i : i + 2]) for i, v in enumerate(self.dense)}
+        return Fit(self.targets, self.blocks, self.groups, self.rows.weights)
+
+    def _block(self, v: int) -> np.ndarray:
+        if v in self.tallies:
+            return indicators(self.rows.values[v], other_levels(self.tallies[v], baseline(self.tallies[v])))
+        return self.number(v).design(self.rows.values[v], v in self.curved)
+
+    def _curves(self, lines: Fit) -> set[int]:
+        """The parents whose splines lower the AIC by enough. Most are cleared without fitting one."""
+        numbers = [v for v in self.dense if v not in self.tallies]
+        if not lines.left or lines.freedom < _CASES_PER_CURVE * 4 * len(numbers):
+            return set()
+        cases, targets = min(lines.freedom, _CURVE_CASES), len(self.targets)
+        least = _BIN_GAIN * lines.left / cases
+        if not (suspects := {v for v in numbers if self._gain_by_bins(lines, v) > least}):
+            return set()
+        fit = self._fit_with(suspects)
+        curves = {v: slice(self.features[v].start + 1, self.features[v].stop) for v in suspects}
+        return {
+            v
+            for v, own in curves.items()
+            if targets * cases * math.log1p(fit.gain(own) / fit.left)
+            > CURVE_GAIN + 2 * targets * (own.stop - own.start)
+        }
+
+    def _gain_by_bins(self, fit: Fit, v: int) -> float:
+        """How much of the residuals' sum of squares their means between a parent's quantiles explain."""
+        number, weights = self.number(v), self.rows.weights
+        if len(number.knots) < 3:
+            return 0.0
+        bins = (self.rows.values[v] > number.edges).sum(axis=0, dtype=np.uint8).astype(np.intp)
+        sizes = np.maximum(np.bincount(bins, weights), 1)
+        sums = (np.bincount(bins, row if weights is None else row * weights) for row in fit.residuals)
+        return sum(float(total @ (total / sizes)) for total in sums)
+
+    def measure(self, parent: int) -> dict[str, Any]:
+        """The fields of this parent's `Strength`; none if the rows cannot tell it from the other parents."""
+        if (fit := self.fit) is None:
+            return {}
+        if parent in self.absorbed:
+            place = len(self.rows.strata) + self.absorbed.index(parent)
+            others = [*self.groups[:place], *self.groups[place + 1 :]]
+            without = Fit(self.targets, self.blocks, others, self.rows.weights)
+            gain, width = without.left - fit.left, without.freedom - fit.freedom
+            effects = fit.level_effects(place)
+            tally = fit.sizes[place]
+            spread = float((tally @ (effects - tally @ effects / fit.cases) ** 2).sum())
+        else:
+            own = self.features[parent]
+            effects, width = fit.coefficients[own], own.stop - own.start
+            if not width or fit.aliased[own.start] > 1e-3:
+                return {}
+            gain, spread = fit.gain(own), float(np.vdot(effects, fit.products[own, own] @ effects))
+        if gain <= 1e-12 * fit.spread:
+            return {}
+        fields = (self._of_category if parent in self.tallies else self._of_number)(parent, effects)
+        if not self.ordered:
+            fields["sign"] = ""
+        # Each coefficient past the first explains something by chance, which is taken off.
+        explained = max(1 - fit.left / (fit.left + gain) * (fit.freedom + width - 1) / fit.freedom, 0)
+        sign = -1 if fields["sign"] == "-" else 1
+        fields["standardised"] = sign * math.sqrt(max(spread, 0) / fit.spread)
+        fields["partial_correlation"] = sign * math.sqrt(explained)
+        return fields
+
+    def _of_number(self, parent: int, coefficients: np.ndarray) -> dict[str, Any]:
+        number = self.number(parent)
+        fields: dict[str, Any] = {"low": number.low, "high": number.high}
+        if len(coefficients) == 1:
+            slopes = coefficients[0].tolist()
+            target = max(range(len(slopes)), key=lambda i: abs(slopes[i]))
+            slope = slopes[target] * self.unit / number.scale
+            size, sign = slope * (number.high - number.low), "-" if slope < 0 else "+"
+            fields["per_unit"] = slope
+        else:
+            grid = np.append(np.linspace(number.knots[0], number.knots[-1], 40), [number.low, number.high])
+            curves = coefficients.T @ number.design(grid, True)
+            target = int(np.ptp(curves, axis=1).argmax())
+            *curve, low, high = curves[target]
+            size, sign = float(high - low) * self.unit, _direction(np.array(curve))
+        return fields | {"size": size, "sign": sign, "level": self.shares[target]}
+
+    def _of_category(self, parent: int, coefficients: np.ndarray) -> dict[str, Any]:
+        tally, labels = self.tallies[parent], self.table.labels[parent]
+        seen, base = np.flatnonzero(tally), baseline(tally)
+        table = np.zeros((len(tally), len(self.targets)))
+        table[np.arange(len(coefficients)) if parent in self.absorbed else other_levels(tally, base)] = (
+            coefficients
+        )
+        target = int(np.ptp(table[seen], axis=0).argmax())
+        effects = (table[:, target] - table[base, target]) * self.unit
+        fields: dict[str, Any] = {"level": self.shares[target], "sign": ""}
+        low, high = seen[effects[seen].argmin()], seen[effects[seen].argmax()]
+        if len(tally) == 2:
+            low, high, fields["sign"] = 0, 1, "-" if effects[1] < 0 else "+"
+        else:
+            fields["contrasts"] = {str(labels[level]): float(effects[level]) for level in self._commonest(parent)}
+            if (scores := numerals(self.table, parent)) is not None:
+                ranked = seen[np.argsort(scores[seen])]
+                share = np.cumsum(tally[ranked]) / tally.sum()
+                usual = ranked[np.searchsorted(share, 0.05) : np.searchsorted(share, 0.95) + 1]
+                direction = _direction(effects[usual if len(usual) > 1 else ranked])
+                if direction != "curved":
+                    fields["sign"] = direction
+                    low, high = sorted((low, high), key=lambda level: scores[level])
+        size = float(effects[high] - effects[low])
+        return fields | {"size": size, "low": str(labels[low]), "high": str(labels[high])}
+
+
+def _direction(curve: np.ndarray) -> str:
+    falls = (np.maximum.accumulate(curve) - curve).max()
+    rises = (curve - np.minimum.accumulate(curve)).max()
+    if min(rises, falls) > _BACKTRACK * max(rises, falls):
+        return "curved"
+    return "-" if falls > rises else "+"

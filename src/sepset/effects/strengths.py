@@ -1,0 +1,96 @@
+"""Each edge's sign and size, from one fit of each column on its parents."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from sepset.data.table import Table
+from sepset.effects.family import Columns, Family
+from sepset.effects.strength import Strength, strengths_frame
+from sepset.graph.convert import _choose_arrows
+from sepset.graph.graph import Graph
+from sepset.parallel.pool import single_threaded_blas
+
+__all__ = ["Strength", "edge_strengths", "strengths_frame"]
+
+IndexEdge = tuple[int, int, str]
+
+
+def edge_strengths(table: Table, edges: Iterable[IndexEdge]) -> tuple[Strength, ...]:
+    """A record for each (a, b, kind), in the same order."""
+    edges = list(edges)
+    parents = _one_dag(edges)
+    undecided = {v for a, b, kind in edges for v in {"--": (a, b), "o-o": (a, b), "o->": (b,)}.get(kind, ())}
+    wanted = defaultdict(list)
+    for i, (a, b, kind) in enumerate(edges):
+        if kind == "<->":  # what the two share once the causes of both are held
+            a, b = sorted((a, b))
+            wanted[b, *sorted(parents[a] | parents[b] | {a})].append((i, a))
+        else:
+            a, b = (a, b) if a in parents[b] else (b, a)
+            wanted[b, *sorted(parents[b])].append((i, a))
+
+    fit = partial(_from_correlation, table) if table.correlation is not None else _from_rows(table)
+    strengths = {}
+    with single_threaded_blas:
+        for (child, *causes), members in wanted.items():
+            measure = fit(child, causes)
+            for i, parent in members:
+                a, b, kind = edges[i]
+                fields = measure(parent)
+                if kind != "->":
+                    fields = {key: fields[key] for key in fields.keys() & {"sign", "partial_correlation"}}
+                logs = (table.names[a] in table.logged) + 2 * (table.names[b] in table.logged)
+                strengths[i] = Strength(
+                    table.names[a],
+                    table.names[b],
+                    0 if table.lags is None else int(table.lags[a] - table.lags[b]),
+                    kind=kind,
+                    logged=("", "cause", "effect", "both")[logs],
+                    settled=b not in undecided,
+                    **fields,
+                )
+    return tuple(strengths[i] for i in range(len(edges)))
+
+
+def _one_dag(edges: list[IndexEdge]) -> defaultdict[int, set[int]]:
+    """Each column's parents in one DAG of the class. Where no DAG fits, each edge still gets a direction."""
+    arrows = [(a, b) for a, b, kind in edges if kind in ("->", "o->")]
+    if lines := {(min(a, b), max(a, b)) for a, b, kind in edges if kind in ("--", "o-o")}:
+        ends = {v for line in lines for v in line}
+        near = [(a, b) for a, b in arrows if a in ends or b in ends]
+        graph = Graph(sorted(ends.union(*near)), near, lines)
+        chosen = {(int(a), int(b)) for a, b in _choose_arrows(graph)[0]}
+        arrows += [(b, a) if (b, a) in chosen else (a, b) for a, b in lines]
+    parents = defaultdict(set)
+    for a, b in arrows:
+        parents[b].add(a)
+    return parents
+
+
+def _from_rows(table: Table) -> Any:
+    columns = Columns(table)
+    return lambda child, parents: Family(columns, child, parents).measure
+
+
+def _from_correlation(table: Table, child: int, parents: list[int]) -> Any:
+    assert table.correlation is not None
+    block = table.correlation[np.ix_([*parents, child], [*parents, child])]
+    precision = np.linalg.inv(block + 1e-12 * np.eye(len(block)))
+
+    def measure(parent: int) -> dict[str, Any]:
+        i = parents.index(parent)
+        shared, own, its = -float(precision[i, -1]), float(precision[i, i]), float(precision[-1, -1])
+        if not (own > 0 and its > 0):
+            return {}
+        return {
+            "sign": "-" if shared < 0 else "+",
+            "standardised": shared / its,
+            "partial_correlation": shared / math.sqrt(own * its),
+        }
+
+    return measure
