@@ -1,7 +1,7 @@
 """The fit of one column on its parents, and what it says of each."""
 
 import math
-from functools import cache
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
@@ -22,22 +22,16 @@ from sepset.effects.terms import (
 _MOST_LEVELS_SHOWN = 8  # of a parent's contrasts, and of a child's shares
 # Curves are judged as if on at most this many cases, so a bend under 0.3% of the noise stays a line.
 _CURVE_CASES = 5000
-_CASES_PER_CURVE = 10  # for each coefficient of the curved fit
+_CASES_PER_CURVE = 30  # ten for each coefficient that it adds
 _BIN_GAIN = 13  # a chi-square on 7 bins: about 1 line in 30 passes, and nearly every curve worth keeping
 _BACKTRACK = 0.1  # a spline wiggles where a curve levels off, by up to about this share of its range
 
 
-class Columns:
-    """What is worked out once for a number column, whichever families it is in."""
-
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.number = cache(lambda v: Number(table, v))
-
-
 class Family:
-    def __init__(self, columns: Columns, child: int, parents: list[int]) -> None:
-        self.table, self.number = columns.table, columns.number
+    """`number` gives a number column's quantiles, which all its families share."""
+
+    def __init__(self, table: Table, number: Callable[[int], Number], child: int, parents: list[int]) -> None:
+        self.table, self.number = table, number
         levels = self.table.levels
         self.rows = rows = counted_rows(self.table, [*parents, child])
         self.fit: Fit | None = None
@@ -49,10 +43,10 @@ class Family:
         self.groups = [*rows.strata, *(rows.values[v] for v in self.absorbed)]
         self._choose_targets(child)
         fit = self._fit_with(set())
-        if curved := self._curves(fit):
-            fit = self._fit_with(curved)
-        elif self.curved:
-            fit = self._fit_with(set())
+        if suspects := self._suspects(fit):
+            fit = self._fit_with(suspects)
+            if (curved := {v for v in suspects if self._earns_curve(fit, v)}) != suspects:
+                fit = self._fit_with(curved)
         self.fit = fit if fit.freedom > 0 and fit.spread > 1e-20 * fit.cases else None
 
     def _choose_targets(self, child: int) -> None:
@@ -86,23 +80,18 @@ class Family:
             return indicators(self.rows.values[v], other_levels(self.tallies[v], baseline(self.tallies[v])))
         return self.number(v).design(self.rows.values[v], v in self.curved)
 
-    def _curves(self, lines: Fit) -> set[int]:
-        """The parents whose splines lower the AIC by enough. Most are cleared without fitting one."""
+    def _suspects(self, lines: Fit) -> set[int]:
+        """The parents that may need a curve. Clearing the rest costs far less than fitting one."""
         numbers = [v for v in self.dense if v not in self.tallies]
-        if not lines.left or lines.freedom < _CASES_PER_CURVE * 4 * len(numbers):
+        if not lines.left or lines.freedom <= _CASES_PER_CURVE * len(numbers):
             return set()
-        cases, targets = min(lines.freedom, _CURVE_CASES), len(self.targets)
-        least = _BIN_GAIN * lines.left / cases
-        if not (suspects := {v for v in numbers if self._gain_by_bins(lines, v) > least}):
-            return set()
-        fit = self._fit_with(suspects)
-        curves = {v: slice(self.features[v].start + 1, self.features[v].stop) for v in suspects}
-        return {
-            v
-            for v, own in curves.items()
-            if targets * cases * math.log1p(fit.gain(own) / fit.left)
-            > CURVE_GAIN + 2 * targets * (own.stop - own.start)
-        }
+        least = _BIN_GAIN * lines.left / min(lines.freedom, _CURVE_CASES)
+        return {v for v in numbers if self._gain_by_bins(lines, v) > least}
+
+    def _earns_curve(self, fit: Fit, v: int) -> bool:
+        bends = slice(self.features[v].start + 1, self.features[v].stop)
+        gain = min(fit.freedom, _CURVE_CASES) * math.log1p(fit.gain(bends) / fit.left)
+        return len(self.targets) * (gain - 2 * (bends.stop - bends.start)) > CURVE_GAIN
 
     def _gain_by_bins(self, fit: Fit, v: int) -> float:
         """How much of the residuals' sum of squares their means between a parent's quantiles explain."""

@@ -32,11 +32,6 @@ class Strength(NamedTuple):
     settled: bool = True  # False if another edge at `effect` is undecided, and the size depends on it
 
     @property
-    def weight(self) -> float:
-        """From 0 to 1, for the width of a line."""
-        return min(abs(self.standardised or self.partial_correlation or 0.0), 1.0)
-
-    @property
     def short(self) -> str:
         """A few words to put beside the edge, such as "+0.42 per unit"."""
         if self.partial_correlation is None:

@@ -2,15 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from sepset.data.table import Table
-from sepset.effects.family import Columns, Family
+from sepset.effects.family import Family
 from sepset.effects.strength import Strength, strengths_frame
+from sepset.effects.terms import Number
 from sepset.graph.convert import _choose_arrows
 from sepset.graph.graph import Graph
 from sepset.parallel.pool import single_threaded_blas
@@ -34,11 +35,14 @@ def edge_strengths(table: Table, edges: Iterable[IndexEdge]) -> tuple[Strength, 
             a, b = (a, b) if a in parents[b] else (b, a)
             wanted[b, *sorted(parents[b])].append((i, a))
 
-    fit = partial(_from_correlation, table) if table.correlation is not None else _from_rows(table)
+    number = cache(partial(Number, table))
     strengths = {}
     with single_threaded_blas:
         for (child, *causes), members in wanted.items():
-            measure = fit(child, causes)
+            if table.correlation is None:
+                measure = Family(table, number, child, causes).measure
+            else:
+                measure = _from_correlation(table.correlation, child, causes)
             for i, parent in members:
                 a, b, kind = edges[i]
                 fields = measure(parent)
@@ -72,14 +76,8 @@ def _one_dag(edges: list[IndexEdge]) -> defaultdict[int, set[int]]:
     return parents
 
 
-def _from_rows(table: Table) -> Any:
-    columns = Columns(table)
-    return lambda child, parents: Family(columns, child, parents).measure
-
-
-def _from_correlation(table: Table, child: int, parents: list[int]) -> Any:
-    assert table.correlation is not None
-    block = table.correlation[np.ix_([*parents, child], [*parents, child])]
+def _from_correlation(matrix: np.ndarray, child: int, parents: list[int]) -> Callable[..., dict[str, Any]]:
+    block = matrix[np.ix_([*parents, child], [*parents, child])]
     precision = np.linalg.inv(block + 1e-12 * np.eye(len(block)))
 
     def measure(parent: int) -> dict[str, Any]:
