@@ -8,7 +8,7 @@ from typing import Any
 from sepset._errors import InputError, quoted
 from sepset.data.table import Table
 from sepset.effects.effect import Case, Contrast, Effect
-from sepset.effects.estimate import Estimate, estimate
+from sepset.effects.estimate import estimate
 from sepset.effects.question import Question
 from sepset.effects.sentences import Sentences
 from sepset.graph.adjustment import Route, find_routes, forbidden, missed_route, possible_steps
@@ -39,7 +39,6 @@ def answer(question: Question, beliefs: Beliefs, adjust: set[str] | None, learne
     ordered = Graph(nodes, edges=graph.edges, pag=graph.is_pag)
     asked = ordered, cause, outcome, hidden, cause in beliefs.exogenous
     routes = find_routes(*asked)
-    fits: dict[frozenset[str], Estimate] = {}
     warnings = list(question.warnings)
 
     def case_of(route: Route) -> Case:
@@ -48,10 +47,9 @@ def answer(question: Question, beliefs: Beliefs, adjust: set[str] | None, learne
             nothing = tuple(Contrast(*pair, 0.0, (0.0, 0.0)) for pair in question.comparisons())
             return Case(route.assumed, (), nothing, tentative=tentative)
         names = route.adjustment | (_earlier_links(route, beliefs, cause, outcome) if adjust is None else set())
-        if names not in fits:
-            with single_threaded_blas:
-                fits[names] = estimate(question, sorted(table.index[name] for name in names), learner, seed)
-        contrasts, rows, estimator, cautions = fits[names]
+        given, between = ([v for v, name in enumerate(table.names) if name in s] for s in (names, route.between))
+        with single_threaded_blas:
+            contrasts, rows, estimator, cautions = estimate(question, given, between, learner, seed)
         warnings.extend(cautions)
         shown = (*in_order(graph, names & set(graph.nodes)), *sorted(names.difference(graph.nodes)))
         return Case(route.assumed, shown, contrasts, rows, estimator, tentative)
@@ -62,7 +60,8 @@ def answer(question: Question, beliefs: Beliefs, adjust: set[str] | None, learne
     if adjust is not None:
         warnings += _objections(routes, cause, outcome, adjust)
         words.proviso = "This holds if your adjustment closes every back door, and blocks no causal path."
-        case = case_of(Route((), ordered, frozenset([outcome]), frozenset(adjust)))
+        between = frozenset([outcome]).union(*(route.between for route in routes))
+        case = case_of(Route((), ordered, between, frozenset(adjust)))
         status, cases = "identified", [replace(case, tentative=())]
         text = words.identified(cases[0])
     elif obstacle := next((route.obstacle for route in routes if route.obstacle), ""):

@@ -31,10 +31,10 @@ class Estimate(NamedTuple):
     warnings: list[str]
 
 
-def estimate(question: Question, given: list[int], learner: Any, seed: int) -> Estimate:
+def estimate(question: Question, given: list[int], between: list[int], learner: Any, seed: int) -> Estimate:
     """Least squares; but for a category as the cause, AIPW wherever the rows allow it."""
     table, name = question.table, question.table.names[question.cause]
-    rows = complete_rows(table, [question.cause, question.outcome, *given])
+    rows = complete_rows(table, [question.cause, question.outcome, *given], between)
     fewest = _fewest_cases(question, rows)
     targets, unit = question.targets(rows.values[question.outcome])
     model = _Model(question, rows, given)

@@ -33,7 +33,7 @@ class Family:
     def __init__(self, table: Table, number: Callable[[int], Number], child: int, parents: list[int]) -> None:
         self.table, self.number = table, number
         levels = self.table.levels
-        self.rows = rows = counted_rows(self.table, [*parents, child])
+        self.rows = rows = counted_rows(self.table, [*parents, child], [child])
         self.fit: Fit | None = None
         if rows.cases < 3:
             return

@@ -1,5 +1,7 @@
 """A column as a regression sees it: a line or a curve for a number, and indicators for a category."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +29,12 @@ class Rows(NamedTuple):
         return np.bincount(self.values[column], self.weights, levels)
 
 
-def complete_rows(table: Table, columns: list[int]) -> Rows:
+def complete_rows(table: Table, columns: list[int], untouched: Sequence[int] = ()) -> Rows:
+    """Less those of any experiment that sets a column in `untouched`, which then ignores its causes."""
     index = table.complete_rows(columns)
+    if table.targeted is not None and table.environment is not None:
+        index = np.arange(table.rows)[index]
+        index = index[~table.targeted[:, list(untouched)].any(axis=1)[table.environment[index]]]
     roles = [role for role in (table.environment, table.unit) if role is not None]
     return Rows(
         {v: table.columns[v][index] for v in columns},
@@ -37,19 +43,18 @@ def complete_rows(table: Table, columns: list[int]) -> Rows:
     )
 
 
-def counted_rows(table: Table, columns: list[int]) -> Rows:
+def counted_rows(table: Table, columns: list[int], untouched: Sequence[int]) -> Rows:
     """`complete_rows`, but a long table of categories becomes one row for each combination, with its count."""
     sizes = [int(table.levels[v]) + 1 for v in columns]  # with the gaps as a level
-    if 1 in sizes or table.unit is not None or table.environment is not None:
-        return complete_rows(table, columns)
-    if (cells := np.prod(sizes, dtype=float)) > table.rows / 2:
-        return complete_rows(table, columns)
+    cells = math.prod(sizes)
+    if 1 in sizes or cells > table.rows // 2 or table.unit is not None or table.environment is not None:
+        return complete_rows(table, columns, untouched)
     cell = np.zeros(table.rows, np.int16 if cells < 2**15 else np.int64)
     for v, size in zip(columns, sizes):
         cell *= size
         cell += table.columns[v]
         cell += 1
-    counts = np.bincount(cell, table.counts, int(cells)).reshape(sizes)[(slice(1, None),) * len(sizes)]
+    counts = np.bincount(cell, table.counts, cells).reshape(sizes)[(slice(1, None),) * len(sizes)]
     seen = np.nonzero(counts)
     return Rows(dict(zip(columns, seen)), counts[seen].astype(float), [])
 
