@@ -84,7 +84,9 @@ def test_wherever_a_pag_answers_its_regression_is_the_true_effect():
         for x, y in itertools.permutations(pag.nodes, 2):
             (route,) = find_routes(pag, x, y)
             if not route.obstacle:
-                assert model.by_route(route, x, y) == pytest.approx(model.totals[model.at[x], model.at[y]], abs=1e-8)
+                assert model.by_route(route, x, y) == pytest.approx(
+                    model.totals[model.at[x], model.at[y]], abs=1e-8
+                )
             answered += bool(route.between and not route.obstacle)
             refused += bool(route.obstacle)
     assert answered > 50 and refused > 50

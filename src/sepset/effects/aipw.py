@@ -55,9 +55,9 @@ def cross_fit(
     means = sums / rows.cases
     errors = np.sqrt(np.maximum(squares / rows.cases - means**2, 0) / (rows.cases - 1))
     warning = (
-        f"The groups of {question.table.names[question.cause]!r} hardly overlap: {clipped / rows.cases:.0%} of "
-        "the rows had almost no chance of being in one of them, given what is adjusted for. For those rows the "
-        "estimate is an extrapolation, and the interval is too narrow. Keep only rows that could be in either."
+        f"The groups of {question.table.names[question.cause]!r} hardly overlap: given what is adjusted for, "
+        f"{clipped / rows.cases:.0%} of the rows had almost no chance of being in one of them. The estimate "
+        "is partly a guess, and its interval too narrow. Keep only the rows that could be in either group."
     )
     return means, errors, [warning] if clipped > _MOST_CLIPPED * rows.cases else []
 
@@ -70,7 +70,9 @@ def _distinct(rows: Rows) -> Rows:
     starts = np.flatnonzero(np.append(True, differs))
     counts = np.add.reduceat(np.ones(len(order)) if rows.weights is None else rows.weights[order], starts)
     kept = order[starts]
-    return Rows({v: values[kept] for v, values in rows.values.items()}, counts, [s[kept] for s in rows.strata])
+    return Rows(
+        {v: values[kept] for v, values in rows.values.items()}, counts, [s[kept] for s in rows.strata]
+    )
 
 
 def _deal(counts: np.ndarray, classes: np.ndarray, seed: int) -> np.ndarray:
@@ -94,7 +96,7 @@ def _design(question: Question, rows: Rows, given: list[int], curved: bool) -> n
 
 
 class Models:
-    """The outcome's mean at a level, and each level's chance. A learner replaces the model of its own kind."""
+    """The outcome's mean at a level, and each level's chance. A learner replaces the one of its kind."""
 
     def __init__(self, learner: Any, seed: int) -> None:
         if isinstance(learner, str):
@@ -109,14 +111,18 @@ class Models:
             if self.learners.setdefault(ready.classifies, ready) is not ready:
                 raise InputError("learner takes a regressor, a classifier, or one of each.")
 
-    def means(self, design: np.ndarray, targets: np.ndarray, counts: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+    def means(
+        self, design: np.ndarray, targets: np.ndarray, counts: np.ndarray, unseen: np.ndarray
+    ) -> np.ndarray:
         if learner := self.learners.get(False):
             rows = _repeated(counts)
             return np.array([learner.predict(design[rows], target[rows], unseen) for target in targets.T]).T
         rows = np.flatnonzero(counts)
         return Ridge().fit(design[rows], targets[rows], counts[rows]).predict(unseen).reshape(len(unseen), -1)
 
-    def chances(self, design: np.ndarray, classes: np.ndarray, counts: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+    def chances(
+        self, design: np.ndarray, classes: np.ndarray, counts: np.ndarray, unseen: np.ndarray
+    ) -> np.ndarray:
         if learner := self.learners.get(True):
             rows = _repeated(counts)
             return learner.probabilities(design[rows], classes[rows], unseen, classes.max() + 1)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sepset._errors import InputError, quoted
-from sepset.data.table import Table
 from sepset.effects.effect import Case, Contrast, Effect
 from sepset.effects.estimate import estimate
 from sepset.effects.question import Question
@@ -46,8 +45,12 @@ def answer(question: Question, beliefs: Beliefs, adjust: set[str] | None, learne
         if not route.between:
             nothing = tuple(Contrast(*pair, 0.0, (0.0, 0.0)) for pair in question.comparisons())
             return Case(route.assumed, (), nothing, tentative=tentative)
-        names = route.adjustment | (_earlier_links(route, beliefs, cause, outcome) if adjust is None else set())
-        given, between = ([v for v, name in enumerate(table.names) if name in s] for s in (names, route.between))
+        names = route.adjustment | (
+            _earlier_links(route, beliefs, cause, outcome) if adjust is None else set()
+        )
+        given, between = (
+            [v for v, name in enumerate(table.names) if name in s] for s in (names, route.between)
+        )
         with single_threaded_blas:
             contrasts, rows, estimator, cautions = estimate(question, given, between, learner, seed)
         warnings.extend(cautions)
@@ -84,7 +87,9 @@ def _check_learner(question: Question, learner: Any) -> None:
     if learner is None:
         return
     if question.number or question.table.counts is not None:
-        raise InputError("A learner is for a cause that is a category, in a table without counts. Leave it out.")
+        raise InputError(
+            "A learner is for a cause that is a category, in a table without counts. Leave it out."
+        )
     from sepset.effects.aipw import Models
 
     Models(learner, 0)
@@ -124,7 +129,9 @@ def _objections(routes: list[Route], cause: str, outcome: str, adjust: set[str])
     """What the graph has against the user's own set."""
     objections = []
     for route in routes:
-        lead = f"If {' and '.join(f'{a} -> {b}' for a, b in route.assumed)}" if route.assumed else "By the graph"
+        lead = (
+            f"If {' and '.join(f'{a} -> {b}' for a, b in route.assumed)}" if route.assumed else "By the graph"
+        )
         if later := sorted(adjust & forbidden(route, cause)):
             fault = f"adjust holds {quoted(later, 8)}: a mediator, or an effect of one or of {outcome!r}"
         elif route.obstacle:

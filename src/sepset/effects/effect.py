@@ -10,7 +10,7 @@ Interval = tuple[float, float]
 
 
 class Contrast(NamedTuple):
-    """The change in the outcome's mean, or in the share of its `level`, from one value of the cause to another."""
+    """The change in the outcome's mean, or in the share of its `level`, as the cause goes to `high`."""
 
     low: float | str
     high: float | str
@@ -88,7 +88,10 @@ class Effect:
     def to_json(self) -> str:
         """`estimate` and `interval` are null where there are several; `contrasts` always has them all."""
         fields = {name: getattr(self, name) for name in ("cause", "outcome", "status", "adjustment")}
-        cases = {"cases": list(map(_plain, self.cases)), "if_missed": self.if_missed and _plain(self.if_missed)}
+        cases = {
+            "cases": list(map(_plain, self.cases)),
+            "if_missed": self.if_missed and _plain(self.if_missed),
+        }
         return json.dumps(fields | _numbers(self) | cases | {"warnings": self.warnings, "text": self._text})
 
     def __str__(self) -> str:

@@ -18,9 +18,11 @@ from sepset.effects.terms import (
     indicators,
     other_levels,
 )
+from sepset.effects.wording import listed
 
 _MOST_EXPLAINED = 0.95  # of the cause's variance, by what is adjusted for
 _FEWEST_TO_CROSS_FIT = 20  # cases at each level: four for each fold
+_CASES_PER_SPLINE = 12  # three for each coefficient, or the AIC would favour splines on noise
 _NORMAL_FREEDOM = 100  # from here on, Student's quantile is within about 1% of the normal one
 
 
@@ -32,35 +34,21 @@ class Estimate(NamedTuple):
 
 
 def estimate(question: Question, given: list[int], between: list[int], learner: Any, seed: int) -> Estimate:
-    """Least squares; but for a category as the cause, AIPW wherever the rows allow it."""
-    table, name = question.table, question.table.names[question.cause]
+    """Least squares; but for a category as the cause, AIPW wherever the rows allow it.
+
+    The effect passes through the columns `between`, so experiments that set one of them are left out.
+    """
+    table = question.table
     rows = complete_rows(table, [question.cause, question.outcome, *given], between)
     fewest = _fewest_cases(question, rows)
     targets, unit = question.targets(rows.values[question.outcome])
     model = _Model(question, rows, given)
-    fit, curved = model.fit(targets, False), False
-    if model.numbers and fit.freedom > 3 * 4 * len(model.numbers):  # or the AIC is not to be trusted
-        splines = model.fit(targets, True)
-        if splines.aic < fit.aic - CURVE_GAIN:
-            fit, curved = splines, True
-    contrasts = model.contrasts(curved)
-    held = ", ".join(filter(None, [quoted((table.names[v] for v in given), 8), *["its group"][: len(rows.strata)]]))
-    if not all(map(fit.determines, contrasts)):
-        raise InputError(
-            f"In the {rows.cases:,} usable rows, {name!r} does not vary once {held or 'the rest'} is held fixed, "
-            "so they cannot show its effect. Use more rows, or a table in which it varies by itself."
-        )
-    warnings = []
-    if (explained := model.explained(curved)) > _MOST_EXPLAINED:
-        warnings.append(
-            f"{explained:.1%} of the variation in {name!r} is explained by {held}, so its values hardly overlap "
-            "between comparable rows, and the estimate rests on the shape of the fit."
-        )
+    fit, curved = model.best_fit(targets)
+    warnings = _overlap(model, fit, curved, given)
 
-    clusters = rows.strata[-1] if table.unit is not None else None
+    contrasts, clusters = model.contrasts(curved), rows.strata[-1] if table.unit is not None else None
     sizes = contrasts @ fit.coefficients[: contrasts.shape[1]]
     errors = np.array([fit.errors(contrast, clusters) for contrast in contrasts])
-    freedom = fit.freedom if clusters is None else int(clusters.max())
     estimator = "least squares with splines" if curved else "least squares"
     if not question.number and (given or rows.strata):
         crowded = any(codes.max() >= MOST_INDICATORS for codes in model.groups)
@@ -71,15 +59,15 @@ def estimate(question: Question, given: list[int], between: list[int], learner: 
             estimator, warnings = "AIPW", cautions or warnings
         elif learner is not None:
             raise InputError(
-                f"A learner needs {_FEWEST_TO_CROSS_FIT} rows at each level of {name!r}, no unit=, and nothing "
-                f"with over {MOST_INDICATORS} levels to adjust for. Leave it out, to use least squares."
+                f"A learner needs {_FEWEST_TO_CROSS_FIT} rows at each level of the cause, no unit=, and "
+                f"nothing with over {MOST_INDICATORS} levels to adjust for. Leave it out."
             )
 
-    reach = _quantile(freedom) * errors.ravel() * unit
+    halves = _quantile(fit.freedom if clusters is None else clusters.max()) * errors.ravel() * unit
     step = question.highs[0] - question.low if question.number and not curved else None
+    numbers = zip(question.comparisons(), (sizes.ravel() * unit).tolist(), halves.tolist())
     found = (
-        Contrast(*comparison, size, (size - half, size + half), step and size / step)
-        for comparison, size, half in zip(question.comparisons(), (sizes.ravel() * unit).tolist(), reach.tolist())
+        Contrast(*at, size, (size - half, size + half), step and size / step) for at, size, half in numbers
     )
     return Estimate(tuple(found), rows.cases, estimator, warnings)
 
@@ -92,11 +80,32 @@ def _fewest_cases(question: Question, rows: Rows) -> int:
         code = min([question.low, *question.highs], key=tally.__getitem__)
         fewest, which = int(tally[code]), f" with {table.names[question.cause]!r} at {question.shown(code)!r}"
     if fewest < FEWEST_CASES:
+        names = quoted((table.names[v] for v in rows.values), 8)
         raise InputError(
-            f"Only {fewest} rows{which} have a value in each of {quoted((table.names[v] for v in rows.values), 8)}, "
-            f"and an effect needs {FEWEST_CASES}. Compare other values, or adjust for columns with fewer gaps."
+            f"Only {fewest} usable rows{which} have a value in each of {names}, and an effect needs "
+            f"{FEWEST_CASES}. Compare other values, or adjust for columns with fewer gaps."
         )
     return fewest
+
+
+def _overlap(model: "_Model", fit: Fit, curved: bool, given: list[int]) -> list[str]:
+    """Warn where comparable rows hardly differ in the cause, and refuse where they do not at all."""
+    table = model.question.table
+    name, roles = table.names[model.question.cause], {"environment": table.environment, "unit": table.unit}
+    held = [repr(table.names[v]) for v in given] + [
+        f"the {role}" for role in roles if roles[role] is not None
+    ]
+    if not all(map(fit.determines, model.contrasts(curved))):
+        raise InputError(
+            f"The {model.rows.cases:,} usable rows cannot show the effect of {name!r}: it does not vary"
+            f"{f' among rows alike in {listed(held)}' * bool(held)}, so there is no overlap to compare."
+        )
+    if (explained := model.explained(curved)) <= _MOST_EXPLAINED:
+        return []
+    return [
+        f"{explained:.1%} of the variation in {name!r} is explained by {listed(held)}. With so little "
+        "overlap between comparable rows, the estimate rests on the shape of the fit."
+    ]
 
 
 def _quantile(freedom: float) -> float:
@@ -117,7 +126,16 @@ class _Model:
         self.dense = [v for v in given if table.levels[v] <= MOST_INDICATORS]
         self.groups = [*rows.strata, *(rows.values[v] for v in given if v not in self.dense)]
 
-    def fit(self, targets: np.ndarray, curved: bool) -> Fit:
+    def best_fit(self, targets: np.ndarray) -> tuple[Fit, bool]:
+        """With lines, or with a spline for every number; and whether it is the second."""
+        lines = self._fit(targets, False)
+        if self.numbers and lines.freedom > _CASES_PER_SPLINE * len(self.numbers):
+            splines = self._fit(targets, True)
+            if splines.aic < lines.aic - CURVE_GAIN:
+                return splines, True
+        return lines, False
+
+    def _fit(self, targets: np.ndarray, curved: bool) -> Fit:
         question, groups = self.question, self.groups
         if not question.number and question.table.levels[question.cause] > len(question.highs) + 1:
             # The levels that are not compared still need means of their own.

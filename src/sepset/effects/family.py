@@ -164,7 +164,9 @@ class Family:
         if len(tally) == 2:
             low, high, fields["sign"] = 0, 1, "-" if effects[1] < 0 else "+"
         else:
-            fields["contrasts"] = {str(labels[level]): float(effects[level]) for level in self._commonest(parent)}
+            fields["contrasts"] = {
+                str(labels[level]): float(effects[level]) for level in self._commonest(parent)
+            }
             if (scores := numerals(self.table, parent)) is not None:
                 ranked = seen[np.argsort(scores[seen])]
                 share = np.cumsum(tally[ranked]) / tally.sum()

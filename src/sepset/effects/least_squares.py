@@ -1,4 +1,4 @@
-"""Least squares with counts for weights, within the levels of categories that are too large for indicators."""
+"""Least squares with counts for weights, within the levels of categories too large for indicators."""
 
 from collections.abc import Sequence
 from functools import cached_property

@@ -69,8 +69,8 @@ class Question:
         first, last = map(self.shown, number.usual)
         if outside := [f"{value:g}" for value in given if not float(first) <= value <= float(last)]:
             self.warnings.append(
-                f"values= sets {name!r} to {' and '.join(outside)}, outside the range of the data: 98% of it "
-                f"lies from {setting(first, last)} to {setting(last, first)}. The estimate is an extrapolation."
+                f"{name!r} is set to {' and '.join(outside)}, outside the data: 98% of it lies from "
+                f"{setting(first, last)} to {setting(last, first)}. The estimate is an extrapolation."
             )
         return (math.log(low), [math.log(high)]) if logged else (low, [high])
 
@@ -94,7 +94,9 @@ class Question:
         name, levels = self.table.names[self.outcome], self.table.levels[self.outcome]
         if level is not None:
             if not levels:
-                raise InputError(f"level names a level of the outcome, but {name!r} is a number. Leave it out.")
+                raise InputError(
+                    f"level names a level of the outcome, but {name!r} is a number. Leave it out."
+                )
             return np.array([self._code(self.outcome, level)])
         if not levels or self._scores is not None:
             return None
@@ -126,7 +128,9 @@ def _pair(values: Any) -> list[Any]:
 def _as_number(value: Any) -> float:
     """NaN for what is not one."""
     try:
-        return float(value if isinstance(value, numbers.Real) else _TRUTHS.get(str(value).lower(), str(value)))
+        return float(
+            value if isinstance(value, numbers.Real) else _TRUTHS.get(str(value).lower(), str(value))
+        )
     except (ValueError, OverflowError):
         return math.nan
 

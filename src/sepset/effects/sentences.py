@@ -23,14 +23,14 @@ class Sentences:
 
     def ambiguous(self, cases: list[Case]) -> str:
         edges = deciding_edges(case.assumed for case in cases)
-        which, them = ("an undecided edge", "it") if len(edges) == 1 else ("undecided edges", "them")
+        which = "an undecided edge" if len(edges) == 1 else "undecided edges"
         lines = [f"The effect of {self.cause} on {self.outcome} depends on {which}."]
         for case in cases:
             lines += [f"  {line}" for line in self._case(case, f"If {_arrows(case.assumed)}: ")]
         pair = ",".join(f'"{name}"' if "," in name else name for name in edges[0])
         lines.append(
-            f"The direction of {listed([f'{a} -- {b}' for a, b in edges])} would settle it. If you know "
-            f"{them}, give {them} as knowledge, as in --require {shlex.quote(pair)}, or in a graph of your own."
+            f"The direction of {listed([f'{a} -- {b}' for a, b in edges])} would settle it. Give what you "
+            f"know as knowledge, as in --require {shlex.quote(pair)}, or draw it in a graph of your own."
         )
         tentative = dict.fromkeys(arrow for case in cases for arrow in case.tentative)
         return _text([*lines, *_tentative(list(tentative)), self.proviso])

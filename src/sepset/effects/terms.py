@@ -44,7 +44,7 @@ def complete_rows(table: Table, columns: list[int], untouched: Sequence[int] = (
 
 
 def counted_rows(table: Table, columns: list[int], untouched: Sequence[int]) -> Rows:
-    """`complete_rows`, but a long table of categories becomes one row for each combination, with its count."""
+    """`complete_rows`, but a long table of categories becomes one counted row for each combination."""
     sizes = [int(table.levels[v]) + 1 for v in columns]  # with the gaps as a level
     cells = math.prod(sizes)
     if 1 in sizes or cells > table.rows // 2 or table.unit is not None or table.environment is not None:

@@ -39,7 +39,7 @@ def _related(graph: Graph, node: Any, backwards: bool, far: bool) -> tuple[str, 
 def d_separated(graph: Graph, a: Any, b: Any, given: Any = ()) -> bool:
     """Every graph of a class has the same separations, so any one of them answers."""
     a, b = known_node(graph, a), known_node(graph, b)
-    held = known_nodes(graph, given)
+    held = {known_node(graph, name) for name in listed_names(given)}
     if a == b or not held.isdisjoint((a, b)):
         raise InputError("d_separated takes two different variables, and neither may be in `given`.")
     refuse_lags(graph, "Separation")
@@ -55,7 +55,7 @@ def d_separated(graph: Graph, a: Any, b: Any, given: Any = ()) -> bool:
 
 
 class Member:
-    """One graph of the class: a DAG, or for a PAG a MAG (Zhang 2008), whose `spouses` share a hidden cause."""
+    """One graph of the class: a DAG, or for a PAG a MAG, whose `spouses` share a hidden cause."""
 
     def __init__(self, graph: Graph) -> None:
         arrows = [(a, b) for a, b, kind in graph.edges if kind in ("->", "o->")]
@@ -121,12 +121,14 @@ def known_node(graph: Graph, name: Any) -> str:
     return str(name)
 
 
-def known_nodes(graph: Graph, names: Any) -> set[str]:
+def listed_names(names: Any) -> list[str]:
     """One name or several."""
     several = isinstance(names, Iterable) and not isinstance(names, str)
-    return {known_node(graph, name) for name in (names if several else [names])}
+    return list(map(str, names if several else [names]))
 
 
-def refuse_lags(graph: Graph, what: str) -> None:
-    if graph.lagged:
-        raise InputError(f"{what} over time is not supported yet, and this graph has lagged arrows.")
+def refuse_lags(graph: Graph, what: str, timed: bool = False) -> None:
+    if graph.lagged or timed:
+        raise InputError(
+            f"{what} over time is not supported yet. A result's strengths() gives each arc's size."
+        )
