@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import sepset
-from sepset.cli.output import Around, OutputOptions, Outputs, Steps, raise_failures
+from sepset.cli.output import Around, MinStrength, OutputOptions, Outputs, Steps, raise_failures
 
 
 def export(
@@ -16,6 +16,7 @@ def export(
     outputs: Outputs = None,
     around: Around = None,
     steps: Steps = None,
+    min_strength: MinStrength = None,
 ) -> None:
     """Write a saved result in other formats, with no new search, or convert a graph file."""
     if not outputs:
@@ -23,8 +24,10 @@ def export(
     from sepset.results.outputs import kind_of
 
     subject = _open(file)
-    output = OutputOptions(outputs, around, steps)
+    output = OutputOptions(outputs, around, steps, min_strength)
     output.check(file, kind_of(subject))
+    if graph := getattr(subject, "graph", None):
+        output.check_graph(pag=graph.is_pag, lagged=bool(graph.lagged))
     raise_failures(output.write(subject, searched=False))
 
 

@@ -32,6 +32,10 @@ Around = Annotated[
 Steps = Annotated[
     int | None, typer.Option("--steps", metavar="N", help="How many edges away --around reaches (1).")
 ]
+MinStrength = Annotated[
+    float | None,
+    typer.Option("--min-strength", metavar="R", help="Draw no edge with a smaller partial correlation."),
+]
 
 
 @dataclass
@@ -39,6 +43,7 @@ class OutputOptions:
     outputs: Outputs = None
     around: Around = None
     steps: Steps = None
+    min_strength: MinStrength = None
     as_json: AsJson = False
 
     def __post_init__(self) -> None:
@@ -53,10 +58,23 @@ class OutputOptions:
             whole_number("--steps", self.steps, 1)
             if not self.around:
                 raise InputError("--steps counts edges from the --around variables, so give --around too.")
-        if self.around and kind == "blanket":
-            raise InputError("A blanket is always drawn whole, so leave out --around.")
-        if self.around and not any(map(_is_drawn, self.outputs or ())):
-            raise InputError("--around chooses what to draw, so add a picture, as in -o graph.svg.")
+        if self.min_strength is not None:
+            from sepset.report.scene import check_strength
+
+            check_strength("--min-strength", self.min_strength)
+        for flag, given in (("--around", self.around), ("--min-strength", self.min_strength is not None)):
+            if given and kind == "blanket":
+                raise InputError(f"A blanket is always drawn whole, so leave out {flag}.")
+            if given and not any(map(_is_drawn, self.outputs or ())):
+                raise InputError(f"{flag} chooses what to draw, so add a picture, as in -o graph.svg.")
+
+    def check_graph(self, *, pag: bool, lagged: bool) -> None:
+        """Refuse, before the search, a format that cannot hold the kind of graph that it will give."""
+        from sepset.graph.formats import check_holds
+
+        for path in self.outputs or ():
+            if not _is_drawn(path):
+                check_holds(PurePath(path).suffix, pag=pag, lagged=lagged)
 
     @staticmethod
     def _check_paths(paths: list[str], inputs: list[str], kind: str) -> None:
@@ -107,13 +125,14 @@ class OutputOptions:
             return {}
         from sepset.results.outputs import save, scene_of
 
-        origin = (self._table, shlex.join(["sepset", *sys.argv[1:]])) if searched else ()
+        origin = {"table": self._table, "command": sys.argv[1:]} if searched else {}
         failures = {}
         # JSON first, since all the others can be made again from it.
         for path in sorted(self.outputs, key=lambda path: not _is_json(path)):
             try:
-                cut = self.around and _is_drawn(path)
-                save(subject, path, scene_of(subject, self.around, self.steps or 1) if cut else None, *origin)
+                cut = (self.around or self.min_strength) and _is_drawn(path)
+                choices = self.around or None, self.steps or 1, self.min_strength or 0
+                save(subject, path, scene_of(subject, *choices) if cut else None, **origin)
             except Exception as error:  # whatever it is, the other outputs are still wanted
                 reason = str(error) if isinstance(error, InputError) else f"{error!r}."
                 failures[path] = reason if repr(path) in reason else f"Cannot write {path!r}: {reason}"

@@ -1,66 +1,78 @@
 """The report of a blanket."""
 
-from typing import Any
+from collections import Counter
 
 from sepset._errors import printable
-from sepset.report.markup import asset, cell, number, p_cell, table_section, text
-from sepset.report.page import Content, Run, page, why
+from sepset.report.findings import blanket_findings
+from sepset.report.markup import cell, number, p_cell, table_section, text
+from sepset.report.page import Content, page
+from sepset.report.records import Candidate, Run
 from sepset.report.scene import Scene
 
 _ROLES = {"neighbor": "neighbour", "spouse": "spouse", "member": "member", None: "not a member"}
+_PLAINLY = {
+    "neighbor": "It is directly linked to {target}, as a cause or as an effect.",
+    "spouse": "It seems to drive something that {target} also drives, so it helps to predict {target}.",
+    "member": "It helps to predict {target}.",
+    None: "It was not found to add anything to what the members say about {target}.",
+}
 _LEAST_SHARE_LISTED = 0.2
+_DOUBTS = [
+    "A member helps to predict the target. It may be an effect, or share an unmeasured cause with it.",
+    "A column that is left out may still matter: it may act through a member, or say the same as one.",
+]
 
 
-def blanket_page(run: Run, scene: Scene, blanket: Any) -> str:
-    names = [name for name in blanket.variables if name != blanket.target]
-    position = {name: i for i, name in enumerate(names)}
-    said = {name: blanket.explain(name) for name in names}
-    picker = '<select id="first" aria-label="Variable"></select>'
-    hint = "Choose any column, or click one in the picture."
+def blanket_page(run: Run, scene: Scene, target: str, candidates: list[Candidate]) -> str:
+    """`candidates` are the other columns, members first. The scene's labels list them, then the target."""
+    label = scene.labels[target]
     parts = {
         "kind": "Markov blanket report",
-        "title": text(f"What matters for {blanket.target}" + (f" in {run.table}" if run.table else "")),
-        "picture_heading": "The blanket",
+        "title": text(f"What matters for {label}" + (f" in {run.table}" if run.table else "")),
+        "findings": blanket_findings(target, candidates, scene.labels),
         "views": "",
-        "why": why("Why is it in the blanket, or not?", picker, hint) if names else "",
-        "meaning": asset("blanket.html"),
-        "findings": _members(blanket, said, position),
+        "second": "",
+        "table": _members(run, candidates),
     }
-    figures = {"other variables": len(names), "members": len(blanket.members)}
-    if blanket.neighbors is not None:
-        figures |= {"neighbours": len(blanket.neighbors), "spouses": len(blanket.spouses or ())}
+    roles = Counter(each.role for each in candidates if each.role)
+    figures = {"other variables": len(candidates), "members": roles.total()}
+    figures |= {f"{_ROLES[role]}s": count for role, count in roles.items()}
+    steps = [
+        "<b>To predict the target,</b> use the members and drop the rest.",
+        "<b>To change it,</b> find its causes: run <code>sepset discover</code> with it as the "
+        "<code>--outcome</code>, if it is one.",
+    ]
+    if run.check and not run.refits:
+        steps.append("<b>Check the members</b> by running again with <code>--bootstrap 20</code>.")
     data = {
-        "names": list(map(printable, names)),
-        "links": [],
-        "drawn": {"variables": [position.get(name) for name in scene.boxes], "links": []},
         "view": "whole",
-        "picked": [position[name] for name in (*blanket.members, *names)[:1]],
-        "explanations": [str(said[name]) for name in names],
+        "centre": 0,
+        "target": len(candidates),
+        "roles": [_ROLES[each.role] for each in candidates if each.role],
+        "plainly": {_ROLES[role]: printable(words.format(target=label)) for role, words in _PLAINLY.items()},
+        "explanations": [each.explanation for each in candidates],
     }
-    return page(run, Content(scene, figures, parts, data))
+    return page(run, Content(scene, scene, figures, _DOUBTS, steps, parts, data))
 
 
-def _members(blanket: Any, said: dict[str, Any], position: dict[str, int]) -> str:
-    headers, note = ["Variable", "Role"], "Strongest first." if blanket.members else "None was found."
-    shares = blanket.frequencies or {}
-    near = [name for name, share in shares.items() if share >= _LEAST_SHARE_LISTED]
-    if blanket.frequencies is not None:
-        headers.append("#Found in")
+def _members(run: Run, candidates: list[Candidate]) -> str:
+    headers = {"Variable": "", "Role": ""}
+    note = "Strongest first." if any(each.role for each in candidates) else "None was found."
+    if run.refits:
+        headers["Found in"] = "number"
         note += (
-            f" The search was repeated on {blanket.settings['bootstrap']:,} random halves of the rows, and "
-            "“Found in” is the share that chose the column. Others that were often chosen are listed too."
+            f" The search was repeated on {run.refits:,} random halves of the rows, and “Found in” is the "
+            "share that chose the column. Others that were often chosen are listed too."
         )
-    if blanket.check is not None:
-        headers.append("#Test")
+    if run.check:
+        headers["p-value"] = "number detail"
     rows = []
-    for name in dict.fromkeys([*blanket.members, *near, *blanket.undecided]):
-        found, through = said[name], blanket.shared_children.get(name)
-        role = _ROLES[found.role] + (f", through {', '.join(through)}" if through else "")
-        cells = [cell(name, "name"), cell(role + " (too few rows to tell)" * (name in blanket.undecided))]
-        if found.frequency is not None:
-            cells.append(number(f"{found.frequency:.0%}", found.frequency))
-        if blanket.check is not None:
-            cells.append(p_cell(found.p_value))
-        kind = "used" if found.role else "unused"
-        rows.append(f'<tr class="{kind}" data-variable="{position[name]}">{"".join(cells)}</tr>')
-    return table_section("members", "Members", note, headers, rows)
+    for i, each in enumerate(candidates):
+        if each.role or each.undecided or (each.found or 0) >= _LEAST_SHARE_LISTED:
+            role = _ROLES[each.role] + (f", through {', '.join(each.through)}" if each.through else "")
+            cells = f'<td class="name"><button>{text(each.name)}</button></td>'
+            cells += cell(role + " (too few rows to tell)" * each.undecided)
+            cells += number(each.found, ".0%") * bool(run.refits) + p_cell(each.p_value) * bool(run.check)
+            rows.append(f'<tr class="{"used" if each.role else "unused"}" data-variable="{i}">{cells}</tr>')
+    details = "The p-value is of the test that decided the column's place." * bool(run.check)
+    return table_section("members", "Members", note, headers, rows, details)

@@ -1,88 +1,129 @@
 """The report of a graph."""
 
+from collections import Counter
 from typing import Any
 
-from sepset._errors import printable
+from sepset.report.findings import CAUSAL, by_rank, graph_findings
 from sepset.report.layout import MOST_LAYERED_BOXES, MOST_LAYERED_LINKS
-from sepset.report.markup import asset, cell, number, p_cell, table_section, text
-from sepset.report.page import Content, Run, page, why
-from sepset.report.scene import Scene, busiest
-from sepset.report.style import BOXES, LINKS
+from sepset.report.markup import cell, mark, number, p_cell, table_section, text
+from sepset.report.page import Content, page
+from sepset.report.records import Run
+from sepset.report.scene import Link, Scene, busiest
+from sepset.report.wording import CLAIMS
 
 _VIEWS = (
-    '<label class="needs-script" data-view="near">Around <select id="centre"></select></label>'
-    '<button class="needs-script" data-show="near">One variable</button>'
-    '<button class="needs-script" data-show="whole">{}</button>'
+    '<span class="switch"><button data-show="whole">{}</button>'
+    '<button data-show="near">One variable</button></span>'
 )
-_PICKERS = (
-    '<select id="first" aria-label="First variable"></select> and '
-    '<select id="second" aria-label="Second variable"></select>'
+_CAPTIONS = {  # by badge
+    "cause": "arrows",
+    "firm": "firm arrows",
+    "over time": "lagged arrows",
+    "cause or hidden": "possible causes",
+    "hidden cause": "confounded pairs",
+    "tentative": "tentative edges",
+    "unchecked": "unchecked arrows",
+    "undecided": "undecided edges",
+    "related": "related pairs",
+    "weak": "weak links",
+}
+_DIRECT = (
+    "Sizes are <b>direct effects</b>: the other arrows into a column are held fixed. The whole effect of a "
+    "change, along every route, can differ, even in sign."
 )
+_ASSOCIATIONS = "Sizes hold a column's other arrows fixed. Something unmeasured may account for part of each."
 
 
-def graph_page(run: Run, whole: Scene, part: Scene | None, edges: list[Any], pairs: dict[str, Any]) -> str:
-    """`part` is what to draw, if not the whole graph. The tables and explanations are always whole."""
-    arrows = sum(link.style == "arrow" for link in whole.links)
-    hint = "Choose any two, or click variables or an edge in the picture."
+def graph_page(run: Run, whole: Scene, part: Scene | None, explained: dict[str, Any]) -> str:
+    """`part` is what to draw, if not the whole graph. The sentences and tables are always whole."""
+    drawn = part or whole
+    links = sorted((link for link in whole.links if link.start != link.end), key=by_rank)
+    figures = {"variables": len(whole.boxes), **Counter(_CAPTIONS[CLAIMS[x.style].badge] for x in links)}
     parts = {
         "kind": "Causal discovery report",
-        "title": text(f"Causal graph of {run.table or f'{len(whole.boxes):,} variables'}"),
-        "picture_heading": "The graph",
+        "title": text(f"What drives what in {run.table or f'{len(whole.boxes):,} variables'}"),
+        "findings": findings(run, whole),
         "views": _VIEWS.format("Chosen part" if part else "Whole graph"),
-        "why": why("Why are they joined, or not?", _PICKERS, hint) if len(whole.boxes) > 1 else "",
-        "meaning": asset("graph.html"),
-        "findings": _edges(run, edges),
+        "second": '<select id="second" aria-label="Second variable"></select>',
+        "table": _edges(run, whole),
     }
-    figures = {"variables": len(whole.boxes), "arrows": arrows, "undecided edges": len(edges) - arrows}
-    data = _picture_data(whole, part) | {"pairs": pairs}
-    return page(run, Content(part or whole, figures, parts, data))
+    crowded = len(drawn.boxes) > MOST_LAYERED_BOXES or len(drawn.drawn) > MOST_LAYERED_LINKS
+    centre = next((name for name in run.outcomes if name in drawn.boxes), None) or busiest(drawn)
+    data = {"view": "near" if crowded and not part else "whole", "centre": list(whole.boxes).index(centre)}
+    advice = _doubts(run, whole), _steps(run, whole)
+    return page(run, Content(whole, drawn, figures, *advice, parts, data | explained))
 
 
-def _picture_data(whole: Scene, part: Scene | None) -> dict[str, Any]:
-    drawn = part or whole
-    position = {name: i for i, name in enumerate(whole.boxes)}
-    link_position = {link: i for i, link in enumerate(whole.links)}
-    centre = busiest(drawn)
-    at_centre = sorted((link for link in drawn.links if centre in link[:2]), key=lambda link: -link.width)
-    picked = at_centre[0][:2] if at_centre else list(whole.boxes)[:2]
-    crowded = len(drawn.boxes) > MOST_LAYERED_BOXES or len(drawn.links) > MOST_LAYERED_LINKS
-    return {
-        "names": list(map(printable, whole.boxes)),
-        "links": [[position[a], position[b], style, width] for a, b, style, width in whole.links],
-        "drawn": {
-            "variables": [position[name] for name in drawn.boxes],
-            "links": [link_position[link] for link in drawn.links],
-        },
-        "styles": {"boxes": BOXES, "links": LINKS},
-        "view": "near" if crowded and not part else "whole",
-        "centre": position[centre],
-        "picked": [position[name] for name in picked],
-    }
+def findings(run: Run, scene: Scene) -> str:
+    sizes = f'<p class="quiet">{_ASSOCIATIONS if scene.is_pag else _DIRECT}</p>'
+    outcomes = [name for name in run.outcomes if name in scene.boxes]
+    return graph_findings(scene, outcomes) + sizes * any(link.size for link in scene.links)
 
 
-def _edges(run: Run, edges: list[Any]) -> str:
-    headers, notes = ["From", "Edge", "To"], []
-    if any(edge.frequency for edge in edges):
-        headers += ["#Found in", "#As drawn"]
-        notes.append(
-            f"The search was repeated on {int(run.settings['bootstrap']):,} random halves of the rows. "
-            "“Found in” is the share that joined the pair, and “As drawn” the share with this same edge."
+def _doubts(run: Run, scene: Scene) -> list[str]:
+    if run.check is None:
+        return ["This was read from a known graph and not from rows, so chance plays no part."]
+    hidden = (
+        "Most hidden causes leave no trace, so a pair without a “?” may still share one."
+        if scene.is_pag
+        else "Something that is not in the table can drive two columns, and pass for an arrow between them."
+    )
+    return [hidden, "The search assumes no feedback within a row, and rows not chosen for their outcome."]
+
+
+def _steps(run: Run, scene: Scene) -> list[str]:
+    styles = {link.style for link in scene.links}
+    steps = [
+        '<b>Add what you know.</b> In <a href="#picture">the picture</a>, mark what nothing else causes and '
+        "what is an outcome, confirm or forbid arrows, and run it again. That settles directions best."
+    ]
+    if run.check is None:
+        return steps
+    if "lagged" not in styles and styles & {*CAUSAL}:
+        steps.append(
+            "<b>Get the whole effect</b> of a change: <code>sepset effect TABLE CAUSE OUTCOME</code>."
         )
-    if tested := run.check is not None:
-        headers.append("#Weakest test")
-        notes.append("The weakest test is the one that came nearest to separating the pair.")
-    rows = []
-    for i, edge in sorted(enumerate(edges), key=lambda item: _doubt(item[1])):
-        mark = cell("→") if edge.edge == "->" else cell("— undecided", "undecided")
-        cells = [cell(edge.a, "name"), mark, cell(edge.b, "name")]
-        if share := edge.frequency:
-            drawn = share.forward if edge.edge == "->" else share.undirected
-            cells += [number(f"{value:.0%}", value) for value in (share.edge, drawn)]
-        if tested:
-            cells.append(p_cell(edge.p_value))
-        rows.append(f'<tr data-link="{i}">{"".join(cells)}</tr>')
-    return table_section("edges", "Edges", " ".join(notes) if edges else "None was found.", headers, rows)
+    if "lagged" not in styles and not scene.is_pag:
+        steps.append("<b>Allow for unmeasured causes</b> with <code>--hidden</code>, and see what remains.")
+    return [*steps, "<b>Try it on a small scale</b> before acting on an arrow that matters."]
 
 
-def _doubt(edge: Any) -> tuple[float, float]:
-    return -edge.frequency.edge if edge.frequency else 0, 2 if edge.p_value is None else edge.p_value
+def _edges(run: Run, scene: Scene) -> str:
+    links = scene.links
+    optional = {
+        "Size": ("", any(link.size for link in links)),
+        "Strength": ("number", any(link.strength is not None for link in links)),
+        "Found in": ("number detail", run.refits),
+        "As drawn": ("number detail", run.refits),
+        "p-value": ("number detail", run.check),
+    }
+    headers = dict.fromkeys(("From", "Link", "To", "Verdict"), "")
+    headers |= {header: kind for header, (kind, wanted) in optional.items() if wanted}
+    note = "Surest first. Choose a row to see it in the picture." if links else "None was found."
+    if "Strength" in headers:
+        note += " Strength runs from 0, for no link, to 1, for a perfect one."
+    details = "The p-value is of the test that came nearest to explaining the link away." * bool(run.check)
+    if run.refits:
+        details += (
+            f" The search was repeated on {run.refits:,} random halves of the rows. “Found in” is the share "
+            "that joined the pair, and “As drawn” the share with this same edge. A half can miss a true "
+            "but faint edge."
+        )
+    rows = [_row(i, link, headers) for i, link in sorted(enumerate(links), key=lambda item: by_rank(item[1]))]
+    return table_section("edges", "All links", note, headers, rows, details)
+
+
+def _row(i: int, link: Link, headers: dict[str, str]) -> str:
+    drawn = mark(link.style, link.width, link.sign)
+    cells = {
+        "From": cell(link.start, "name"),
+        "Link": f'<td class="link"><button aria-label="Show this link">{drawn}</button>{link.label}</td>',
+        "To": cell(link.end, "name"),
+        "Verdict": cell(CLAIMS[link.style].badge, "verdict"),
+        "Size": cell(link.size, "long"),
+        "Strength": number(link.strength, ".2f"),
+        "Found in": number(link.found, ".0%", "detail"),
+        "As drawn": number(link.as_drawn, ".0%", "detail"),
+        "p-value": p_cell(link.p_value),
+    }
+    return f'<tr data-link="{i}">{"".join(cells[header] for header in headers)}</tr>'

@@ -14,9 +14,13 @@ from sepset._errors import InputError
 _LOCK = threading.Lock()  # Graphviz keeps its state in globals
 
 
+class Markup(str):
+    """One of Graphviz's HTML-like labels, which takes angle brackets in place of quotes."""
+
+
 def statement(subject: str, **attributes: Any) -> str:
     """One line of DOT. A user's text may come here only through `label`."""
-    listed = " ".join(f'{key}="{value}"' for key, value in attributes.items())
+    listed = " ".join(f"{k}=<{v}>" if isinstance(v, Markup) else f'{k}="{v}"' for k, v in attributes.items())
     return f"{subject} [{listed}]"
 
 

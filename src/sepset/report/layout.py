@@ -8,12 +8,13 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from sepset.report import graphviz
 from sepset.report.scene import Link, Scene
-from sepset.report.style import box_size, text_width
+from sepset.report.style import FONT_SIZE, LINKS, SMALL_FONT, box_size, has_hidden_cause, text_width
 
 # Past these, layers are too wide to read and slow to find, so a part is laid out by springs.
 MOST_LAYERED_BOXES, MOST_LAYERED_LINKS = 100, 250
@@ -23,6 +24,21 @@ _SPREAD = 7  # a spring layout's area, over that of its boxes
 
 Point = tuple[float, float]
 Rows = list[tuple[str, list[str]]]
+Sizes = dict[str, Point]  # each box's width and height, in the scene's order
+
+
+class Curve(NamedTuple):
+    points: list[Point]  # of its Bézier pieces
+    places: dict[str, Point]  # where it has them: the tips of its marks, "s" and "e", and its "label"
+
+    @property
+    def middle(self) -> Point:
+        points = np.array(self.points)
+        t = np.linspace(0, 1, 17)[:, None]
+        weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+        line = np.vstack([weights @ points[i : i + 4] for i in range(0, len(points) - 1, 3)])
+        along = np.cumsum(np.hypot(*np.diff(line, axis=0, prepend=line[:1]).T))
+        return tuple(line[np.searchsorted(along, along[-1] / 2)])
 
 
 @dataclass
@@ -30,8 +46,7 @@ class Layout:
     width: float = 0
     height: float = 0
     boxes: dict[str, Point] = field(default_factory=dict)
-    # A link's Bézier points, and its arrow's tip. Those that are absent are straight.
-    curves: dict[Link, tuple[list[Point], Point | None]] = field(default_factory=dict)
+    curves: dict[Link, Curve] = field(default_factory=dict)
     headings: list[tuple[str, Point]] = field(default_factory=list)  # placed by their left ends
     crowded: set[Link] = field(default_factory=set)  # the links of parts too large for layers
 
@@ -40,8 +55,8 @@ class Layout:
             return point[0] + left, point[1] + bottom
 
         self.boxes |= {name: moved(point) for name, point in part.boxes.items()}
-        for link, (points, tip) in part.curves.items():
-            self.curves[link] = list(map(moved, points)), tip and moved(tip)
+        for link, (points, places) in part.curves.items():
+            self.curves[link] = Curve(list(map(moved, points)), {k: moved(at) for k, at in places.items()})
         self.headings += [(text, moved(point)) for text, point in part.headings]
         self.crowded |= part.crowded
 
@@ -51,15 +66,15 @@ def lay_out(scene: Scene) -> Layout:
     rows = [row for row in rows if row[1]]
     parts, alone = [], []
     for names, links in _parts(scene, [name for row in rows for name in row[1]]):
-        members = set(names)
-        own_rows = [row for row in rows if row[1][0] in members]
+        sizes = {name: box_size(scene.labels[name]) for name in names}
+        own_rows = [row for row in rows if row[1][0] in sizes]
         if not links and not own_rows:
-            width, height = box_size(names[0])
+            width, height = sizes[names[0]]
             alone.append(Layout(width, height, {names[0]: (width / 2, height / 2)}))
         elif len(names) <= MOST_LAYERED_BOXES and len(links) <= MOST_LAYERED_LINKS:
-            parts.append(_layered(names, links, own_rows))
+            parts.append(_layered(sizes, links, own_rows))
         else:
-            parts.append(_sprung(names, links, own_rows))
+            parts.append(_sprung(sizes, links, own_rows))
     area = sum((part.width + _GAP) * (part.height + _GAP) for part in parts[1:] + alone)
     width = max(520, 1.6 * math.sqrt(area), *(part.width for part in parts))
     return _packed([*parts, _packed(alone, width, 10)] if alone else parts, width, _GAP)
@@ -69,13 +84,13 @@ def _parts(scene: Scene, in_rows: list[str]) -> Iterator[tuple[list[str], list[L
     """The connected parts. Variables in rows count as connected, so that a row is never split."""
     from scipy.cluster.hierarchy import DisjointSet
 
-    sets = DisjointSet(scene.boxes)
-    for a, b in [*(link[:2] for link in scene.links), *itertools.pairwise(in_rows)]:
+    sets, links = DisjointSet(scene.boxes), scene.drawn
+    for a, b in [*(link[:2] for link in links), *itertools.pairwise(in_rows)]:
         sets.merge(a, b)
     parts: dict[str, tuple[list[str], list[Link]]] = {}
     for name in scene.boxes:
         parts.setdefault(sets[name], ([], []))[0].append(name)
-    for link in scene.links:
+    for link in links:
         parts[sets[link.start]][1].append(link)
     yield from sorted(parts.values(), key=lambda part: -len(part[0]))
 
@@ -95,23 +110,26 @@ def _packed(parts: list[Layout], width: float, gap: float) -> Layout:
     return whole
 
 
-def _layered(names: list[str], links: list[Link], rows: Rows, flow: str = "TB") -> Layout:
+def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> Layout:
     """Causes above their effects; or to their left, where that would make a wide strip."""
-    number = {name: i for i, name in enumerate(names)}
+    number = {name: i for i, name in enumerate(sizes)}
     row_of = {name: i for i, (_, members) in enumerate(rows) for name in members}
     # Links within a row need some length to be seen, and those between tall columns need room to fan out.
     within, between = (0.45, 0.5) if rows else (0.22, 0.5) if flow == "TB" else (0.1, 1.3)
+    between *= 0.75 if any(link.label for link in links) else 1  # labels bring room of their own
     lines = [
         graphviz.statement("graph", rankdir=flow, nodesep=within, ranksep=between, nslimit=20),
         graphviz.statement("node", shape="box", fixedsize="true", label=""),
     ]
-    for name in names:
-        width, height = box_size(name)
+    for name, (width, height) in sizes.items():
         lines.append(graphviz.statement(str(number[name]), width=width / 72, height=height / 72))
     for i, link in enumerate(links):
-        direction = "forward" if link.style == "arrow" else "none"
         ends = f"{number[link.start]} -> {number[link.end]}"
-        look = {"dir": direction, "arrowsize": arrow_size(link.width)}
+        look = marks(link.style, link.width) | {"label": _room_for(link)}
+        if has_hidden_cause(link.style):
+            look["minlen"] = 2  # room for its "?"
+        if link.style == "weak":
+            look["weight"] = 0
         lines.append(graphviz.statement(ends, id=i, **look))
     for i, (_, members) in enumerate(rows):
         lines.append(f"{{rank=same; row{i} [width=0 height=0]; {' '.join(str(number[m]) for m in members)}}}")
@@ -121,19 +139,37 @@ def _layered(names: list[str], links: list[Link], rows: Rows, flow: str = "TB") 
     places = {item["name"]: _point(item["pos"]) for item in found["objects"] if "pos" in item}
     layout = Layout(*_point(found["bb"].split(",", 2)[2]))
     if flow == "TB" and not rows and layout.width > max(_PAGE_WIDTH, 2.5 * layout.height):
-        return _layered(names, links, rows, "LR")
-    layout.boxes = {name: places[str(number[name])] for name in names}
+        return _layered(sizes, links, rows, "LR")
+    layout.boxes = {name: places[str(i)] for name, i in number.items()}
     for edge in found.get("edges", ()):
         if edge.get("id") and "pos" in edge:
             words = edge["pos"].split()
-            tip = _point(words.pop(0)[2:]) if words[0].startswith("e,") else None
-            layout.curves[links[int(edge["id"])]] = list(map(_point, words)), tip
+            tips = {word[0]: _point(word[2:]) for word in words if word[0] in "se"}
+            points = list(map(_point, words[len(tips) :]))
+            label = {"label": _point(edge["lp"])} if edge.get("lp") else {}
+            layout.curves[links[int(edge["id"])]] = Curve(points, tips | label)
     heights = {row: layout.boxes[name][1] for name, row in row_of.items()}
     return _with_headings(layout, [(heading, heights[i]) for i, (heading, _) in enumerate(rows)])
 
 
-def arrow_size(width: float) -> float:
-    return round(0.85 - 0.07 * width, 2)  # Graphviz's heads also grow with the line
+def marks(style: str, width: float) -> dict[str, object]:
+    _, head, tail = LINKS[style]
+    return {"dir": "both", "arrowhead": head, "arrowtail": tail, "arrowsize": _arrow_size(width)}
+
+
+def _arrow_size(width: float) -> float:
+    return round(0.85 - 0.04 * width, 2)  # Graphviz's heads also grow with the line
+
+
+def label_font(link: Link) -> int:
+    return SMALL_FONT if link.lag else FONT_SIZE + 2
+
+
+def _room_for(link: Link) -> graphviz.Markup | str:
+    """An empty label of the right size, so that the layout does not depend on this machine's fonts."""
+    width = round(text_width(link.label, label_font(link))) + 8
+    table = f'<table border="0" fixedsize="true" width="{width}" height="12"><tr><td></td></tr></table>'
+    return graphviz.Markup(table) if link.label else ""
 
 
 def _point(text: str) -> Point:
@@ -148,19 +184,20 @@ def _with_headings(part: Layout, headings: list[tuple[str, float]]) -> Layout:
     return whole
 
 
-def _sprung(names: list[str], links: list[Link], rows: Rows) -> Layout:
+def _sprung(sizes: Sizes, links: list[Link], rows: Rows) -> Layout:
     """Joined variables near each other, then set in lines like text, so that no name covers another.
 
     A row of the scene becomes a band of such lines. Graphviz's own overlap removal takes minutes.
     """
     from scipy.optimize import isotonic_regression
 
+    names = list(sizes)
     number = {name: i for i, name in enumerate(names)}
     lines = ["graph [overlap=true] node [shape=point]", *map(str, number.values())]
     lines += [f"{number[link.start]} -> {number[link.end]}" for link in links]
     found = json.loads(graphviz.run(lines, "sfdp", "json0"))["objects"]
     places = np.array([_point(item["pos"]) for item in found])
-    widths, heights = np.array([box_size(name) for name in names]).T
+    widths, heights = np.array(list(sizes.values())).T
     width, pitch = 1.2 * math.sqrt(_SPREAD * widths @ heights), heights.max() + 22
     # By rank rather than by distance, since springs crowd the middle and fling out a few.
     places = (places.argsort(axis=0).argsort(axis=0) + 0.5) / len(names)
@@ -184,22 +221,29 @@ def _sprung(names: list[str], links: list[Link], rows: Rows) -> Layout:
     x -= (x - widths / 2).min()
     height = depth.max() + pitch / 2
     layout = Layout((x + widths / 2).max(), height, dict(zip(names, zip(x, height - depth))))
-    layout.curves = {link: _bowed(link, layout.boxes) for link in links}
+    layout.curves = {link: _bowed(link, layout.boxes, sizes) for link in links}
     layout.crowded = set(links)
     return _with_headings(layout, [(heading, height - y) for heading, y in headings])
 
 
-def _bowed(link: Link, boxes: dict[str, Point]) -> tuple[list[Point], Point | None]:
+def _bowed(link: Link, boxes: dict[str, Point], sizes: Sizes) -> Curve:
     """A slight arc, since a straight link along a line would seem to join each box that it crosses."""
     a, b = complex(*boxes[link.start]), complex(*boxes[link.end])
-    middle = (a + b) / 2 + (b - a) / abs(b - a) * 1j * min(0.2 * abs(b - a), 70)
-
-    def rim(name: str, centre: complex) -> complex:
-        (width, height), way = box_size(name), middle - centre
-        return centre + way / max(2 * abs(way.real) / width, 2 * abs(way.imag) / height, 1.01)
-
-    start, tip = rim(link.start, a), rim(link.end, b)
-    head = 10 * arrow_size(link.width) + link.width if link.style == "arrow" else 0
-    end = tip + (middle - tip) / abs(middle - tip) * head
+    aside = (b - a) / abs(b - a) * 1j
+    middle = (a + b) / 2 + aside * (min(0.2 * abs(b - a), 70) + 16 * link.lag)
+    ends, places = [], {}
+    for key, name, mark in (
+        ("s", link.start, LINKS[link.style].tail),
+        ("e", link.end, LINKS[link.style].head),
+    ):
+        (width, height), centre = sizes[name], complex(*boxes[name])
+        way = middle - centre
+        ends.append(centre + way / max(2 * abs(way.real) / width, 2 * abs(way.imag) / height, 1.01))
+        if mark != "none":
+            places[key] = ends[-1]
+            ends[-1] += way / abs(way) * (10 * _arrow_size(link.width) + link.width)
+    start, end = ends
+    if link.label:
+        places["label"] = (start + 2 * middle + end) / 4 + 7 * aside
     points = start, (start + 2 * middle) / 3, (end + 2 * middle) / 3, end
-    return [(z.real, z.imag) for z in points], (tip.real, tip.imag) if head else None
+    return Curve([(z.real, z.imag) for z in points], {key: (z.real, z.imag) for key, z in places.items()})

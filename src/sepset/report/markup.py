@@ -8,10 +8,23 @@ from typing import Any
 
 from sepset._errors import format_p, printable
 from sepset.report.scene import Key
-from sepset.report.style import BOXES, LINKS
+from sepset.report.style import BOXES, LINKS, SIGNS, has_hidden_cause
 
-_ROWS_WORTH_A_FILTER = 15
-_MOST_ROWS_UNFOLDED, _ROWS_WHEN_FOLDED = 60, 20
+_ROWS_WORTH_A_FILTER = 10
+_MOST_ROWS_UNFOLDED, _ROWS_WHEN_FOLDED = 25, 12
+_DASHES = {"solid": "none", "dashed": "5,3", "dotted": "1.5,3.5"}
+# Each at the right end of a line 56 long, with the room that it takes.
+_MARKS = {
+    "none": ("", 0),
+    "normal": ('<path d="M55,8l-10,-4.5v9z" fill="currentColor"/>', 10),
+    "empty": ('<path d="M55,8l-10,-4.5v9z"/>', 11),
+    "vee": ('<path d="M55,8l-10,-4.5l4,4.5l-4,4.5z" fill="currentColor"/>', 6),
+    "odot": ('<circle cx="51.5" cy="8" r="3.5"/>', 8),
+}
+_QUESTION = (
+    '<circle cx="28" cy="8" r="7" fill="#e2e6eb" stroke="#a5b1be" stroke-width="1"/>'
+    '<text x="28" y="11.7" font-size="10" text-anchor="middle" fill="#5b6876" stroke="none">?</text>'
+)
 
 
 def asset(name: str) -> str:
@@ -27,36 +40,52 @@ def embedded_json(data: Any) -> str:
     return encoded.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026")
 
 
+def items(entries: Iterable[str], kind: str = "") -> str:
+    """A list of pieces of HTML, or nothing."""
+    listed = "".join(f"<li>{entry}</li>" for entry in entries)
+    return listed and f'<ul class="{kind}">{listed}</ul>'
+
+
+def counted(count: int, things: str) -> str:
+    return f"{count:,} {things.removesuffix('s') if count == 1 else things}"
+
+
 def cell(value: object, kind: str = "") -> str:
     return f'<td class="{kind}">{text(value)}</td>' if kind else f"<td>{text(value)}</td>"
 
 
-def number(shown: str, value: float) -> str:
+def number(value: float | None, form: str, kind: str = "") -> str:
     """A cell that sorts by `value`."""
-    return f'<td class="number" data-value="{value:.6g}">{text(shown)}</td>'
+    shown = "" if value is None else format(value, form)
+    return f'<td class="number {kind}" data-value="{value or 0:.6g}">{shown}</td>'
 
 
 def p_cell(p: float | None) -> str:
-    return number("untested", 2) if p is None else number(format_p(p), p)
+    shown = "untested" if p is None else text(format_p(p))
+    return f'<td class="number detail" data-value="{2 if p is None else p:.6g}">{shown}</td>'
 
 
-def table_section(name: str, heading: str, note: str, headers: Sequence[str], rows: Sequence[str]) -> str:
-    """A sortable table. A header that starts with # stands over `number` cells."""
-    search = (
-        '<input type="search" class="needs-script" placeholder="Filter by name" aria-label="Filter by name">'
-    )
-    heads = "".join(
-        f'<th class="{"number" if header[0] == "#" else "words"}"><button>{header.lstrip("#")}</button></th>'
-        for header in headers
-    )
+def table_section(
+    name: str, heading: str, note: str, headers: Mapping[str, str], rows: Sequence[str], details: str = ""
+) -> str:
+    """A sortable table. `headers` have their cells' classes; `details` explains the "detail" columns."""
+    controls = '<input type="search" placeholder="Filter by name" aria-label="Filter by name">'
+    controls *= len(rows) > _ROWS_WORTH_A_FILTER
+    controls += '<button class="reveal" aria-pressed="false">Details</button>' * bool(details and rows)
+    heads = "".join(f'<th class="{kind}"><button>{words}</button></th>' for words, kind in headers.items())
+    captions = "".join(f"--c{i}:'{words}';" for i, words in enumerate(headers, 1))  # for a narrow screen
     limit = len(rows) if len(rows) <= _MOST_ROWS_UNFOLDED else _ROWS_WHEN_FOLDED
     body = "\n".join([*rows[:limit], *(row.replace("<tr", "<tr hidden", 1) for row in rows[limit:])])
     table = (
-        f'<div class="frame"><table data-limit="{limit}"><thead><tr>{heads}</tr></thead><tbody>{body}</tbody>'
-        '</table></div><p class="more quiet needs-script"><span></span> <button>Show all</button></p>'
+        f'<div class="frame"><table data-limit="{limit}" style="{captions}"><thead><tr>{heads}</tr></thead>'
+        f'<tbody>{body}</tbody></table></div><p class="more needs-script"><span role="status"></span> '
+        "<button>Show all</button></p>"
     )
-    bar = f'<div class="bar"><h2>{heading}</h2>{search * (len(rows) > _ROWS_WORTH_A_FILTER)}</div>'
-    return f'<section id="{name}">{bar}<p class="quiet">{note}</p>{table * bool(rows)}</section>'
+    return (
+        f'<section id="{name}"><div class="bar"><h2>{heading}</h2><span class="needs-script">{controls}'
+        f'</span></div><p class="quiet">{note} <span class="detail">{details}</span></p>'
+        f"{table * bool(rows)}</section>"
+    )
 
 
 def facts(values: Mapping[str, object]) -> str:
@@ -71,15 +100,30 @@ def legend(lines: Iterable[Iterable[Key]]) -> str:
     )
 
 
+def symbols() -> str:
+    """Each style of link, drawn once for `mark` and for the scripts."""
+    drawn = []
+    for style, (line, head, tail) in LINKS.items():
+        (right, after), (left, before) = _MARKS[head], _MARKS[tail]
+        drawn.append(
+            f'<g id="mark-{style}" fill="none" stroke="currentColor">'
+            f'<path d="M{before},8H{56 - after}" stroke-dasharray="{_DASHES[line]}"/><g stroke-width="1.3">'
+            f'{right}<g transform="rotate(180 28 8)">{left}</g></g>{_QUESTION * has_hidden_cause(style)}</g>'
+        )
+    return f'<svg class="symbols" aria-hidden="true"><defs>{"".join(drawn)}</defs></svg>'
+
+
+def mark(style: str, width: float, sign: str = "") -> str:
+    paint = f'color="{SIGNS[sign][1]}" stroke-width="{width}"'
+    return f'<svg class="mark" viewBox="0 0 56 16" {paint}><use href="#mark-{style}"/></svg>'
+
+
 def _sample(key: Key) -> str:
     if key.sample in LINKS:
-        look, shape = LINKS[key.sample], f'<path d="M0,6H26" stroke-width="{key.width}"'
-        paint = f'stroke="{look["color"]}" fill="{look["color"]}"'
-        head = '<path d="M29,6l-8,-3v6z"/>' * (key.sample == "arrow")
-    elif key.sample:
-        look, shape = BOXES[key.sample], '<rect x="1" y="1" width="26" height="10" rx="4"'
-        paint, head = f'stroke="{look["color"]}" fill="{look["fillcolor"]}"', ""
-    else:
-        return ""
-    dashes = ' stroke-dasharray="5,2"' * ("dashed" in look.get("style", ""))
-    return f'<svg width="30" height="12" {paint}>{shape}{dashes}/>{head}</svg>'
+        return mark(key.sample, key.width)
+    if key.sample:
+        look = BOXES[key.sample]
+        border = f"1px {'dashed' if 'dashed' in look.get('style', '') else 'solid'} {look['color']}"
+        return f'<i class="swatch" style="background:{look["fillcolor"]};border:{border}"></i>'
+    sign, colour = SIGNS[key.sign]
+    return sign and f'<b class="sign" style="color:{colour}">{sign}</b>'

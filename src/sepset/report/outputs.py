@@ -1,17 +1,31 @@
-"""A picture for a notebook's cell."""
+"""What a notebook's cell shows."""
+
+from collections.abc import Sequence
 
 from sepset.graph.graph import Graph
 from sepset.report.layout import MOST_LAYERED_BOXES
+from sepset.report.markup import asset, items, text
 from sepset.report.picture import Picture
+from sepset.report.records import Run
 from sepset.report.scene import Scene, around, busiest, graph_scene
 
 
 def notebook_svg(graph: Graph) -> str:
-    return cell_svg(graph_scene(graph))
+    return Picture(for_a_cell(graph_scene(graph)))._svg()
 
 
-def cell_svg(scene: Scene) -> str:
-    """A large graph is shown around its most connected variable, since a cell has no room for it."""
-    return Picture(
-        around(scene, busiest(scene), 1) if len(scene.boxes) > MOST_LAYERED_BOXES else scene
-    )._svg()
+def for_a_cell(scene: Scene, outcomes: Sequence[str] = ()) -> Scene:
+    """A cell has no room for a large graph, so it gets the part around the outcomes, or the busiest."""
+    if len(scene.boxes) <= MOST_LAYERED_BOXES:
+        return scene
+    return around(scene, [name for name in outcomes if name in scene.boxes] or busiest(scene), 1)
+
+
+def cell_html(run: Run, findings: str, scene: Scene) -> str:
+    """With no script, and with styles that reach nothing else in the notebook."""
+    doubts = items(map(text, run.warnings), "warnings") + items(map(text, run.notes))
+    heading = "<h4>What to doubt</h4>" * bool(doubts)
+    return (
+        f'<div class="sepset in-notebook"><style>{asset("findings.css")}</style>{findings}'
+        f'<div class="drawing">{Picture(scene)._svg()}</div>{heading}{doubts}</div>'
+    )

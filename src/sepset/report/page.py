@@ -2,87 +2,159 @@
 
 import base64
 import hashlib
+import shlex
 from string import Template
 from typing import Any, NamedTuple
 
+from sepset._errors import printable
 from sepset.data.check.record import DataCheck
-from sepset.report.markup import asset, cell, embedded_json, facts, legend, number, table_section, text
+from sepset.report.findings import sentence, steadiness
+from sepset.report.markup import (
+    asset,
+    cell,
+    counted,
+    embedded_json,
+    facts,
+    items,
+    legend,
+    number,
+    symbols,
+    table_section,
+    text,
+)
 from sepset.report.picture import Picture
+from sepset.report.records import Run
 from sepset.report.scene import Scene
+from sepset.report.style import SIGNS, shortened
+from sepset.report.wording import CLAIMS
 
-_SCRIPTS = ("pairs.js", "neighborhood.js", "report.js")
-
-
-class Run(NamedTuple):
-    version: str
-    reason: str
-    warnings: list[str]
-    check: DataCheck | None
-    settings: dict[str, str]
-    cost: dict[str, str]
-    table: str | None = None  # the file's name, without its folder
-    command: str | None = None
+_SCRIPTS = (
+    "base.js",
+    "pairs.js",
+    "whole.js",
+    "near.js",
+    "panel.js",
+    "knowledge.js",
+    "tables.js",
+    "report.js",
+)
+_KNOWLEDGE_FILE = "knowledge.json"
+_KNOWLEDGE_FLAGS = ("--knowledge", "--tier", "--forbid", "--require", "--exogenous", "--outcome")
+_MENU_LENGTH = 32  # characters that a closed menu shows on a phone
+_SLIDER = (
+    '<label id="weaker">Hide weak edges '
+    '<input type="range" min="0" max="{:.2f}" step="0.01" value="0"></label>'
+)
 
 
 class Content(NamedTuple):
-    """What is particular to a graph or to a blanket. `parts` fills the template's blanks, as HTML."""
+    """What is particular to a graph or to a blanket."""
 
-    scene: Scene
+    whole: Scene  # its labels list every variable
+    drawn: Scene
     figures: dict[str, int]  # by their captions, in the plural
-    parts: dict[str, str]
+    doubts: list[str]  # in HTML, as are the next two
+    steps: list[str]
+    parts: dict[str, str]  # for the template's blanks
     data: dict[str, Any]  # for the scripts
 
 
 def page(run: Run, content: Content) -> str:
     script = "\n".join(['"use strict";', *map(asset, _SCRIPTS)])
+    strongest = max((link.strength or 0 for link in content.whole.drawn), default=0)
     return Template(asset("report.html")).substitute(
         content.parts,
-        style=asset("report.css"),
+        style=asset("findings.css") + asset("report.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        data=embedded_json(content.data),
+        data=embedded_json(_data(content) | content.data | {"knowledge": run.knowledge}),
+        symbols=symbols(),
         figures=_figures(content.figures, run),
-        picture=Picture(content.scene)._svg(legend=False),
+        warnings=items(map(text, run.warnings), "warnings"),
+        doubts=items([*map(text, run.notes), *content.doubts]),
+        steps=items(content.steps),
+        slider=_SLIDER.format(strongest) * bool(strongest),
+        picture=Picture(content.drawn)._svg(legend=False),
         folded=" hidden" * (content.data["view"] != "whole"),
-        legend=legend(content.scene.legend),
-        warnings=_warnings(run.warnings),
+        legend=legend(content.drawn.legend),
+        file=_KNOWLEDGE_FILE,
+        next_command=text(shlex.join(["sepset", *_with_knowledge(run.command)])),
+        untyped=""
+        if run.typed
+        else "Put your table in place of TABLE, and add any other options that you used.",
         check=_check(run.check) if run.check else "",
         reason=text(run.reason),
-        command=f"<pre>{text(run.command)}</pre>" if run.command else "",
+        command=f"<pre>{text(shlex.join(['sepset', *run.command]))}</pre>" * run.typed,
         settings=facts({"sepset version": run.version, **run.settings}),
         cost=facts(run.cost),
         version=text(run.version),
     )
 
 
-def why(heading: str, pickers: str, hint: str) -> str:
-    return (
-        f'<section id="why" class="needs-script"><div class="bar"><h2>{heading}</h2>{pickers}</div>'
-        f'<div id="explanation" aria-live="polite"></div><p class="quiet hint">{hint}</p></section>'
-    )
+def _with_knowledge(command: list[str]) -> list[str]:
+    """The file holds all that the run knew, so it replaces every flag that gave knowledge."""
+    kept, words = [], iter(command)
+    for word in words:
+        if word == "--":
+            return [*kept, "--knowledge", _KNOWLEDGE_FILE, word, *words]
+        if word in _KNOWLEDGE_FLAGS:
+            next(words, None)
+        elif word.partition("=")[0] not in _KNOWLEDGE_FLAGS:
+            kept.append(word)
+    return [*kept, "--knowledge", _KNOWLEDGE_FILE]
+
+
+def _data(content: Content) -> dict[str, Any]:
+    whole, drawn = content.whole, content.drawn
+    position = {name: i for i, name in enumerate(whole.labels)}
+    link_position = {link: i for i, link in enumerate(whole.links)}
+    used = {link.style for link in whole.links}
+    links = [
+        [
+            *(position[link.start], position[link.end], link.style, link.width, link.lag, link.sign),
+            *(link.strength, link.label, sentence(link, whole.labels.__getitem__)),
+            *(printable(link.size), steadiness(link)),
+        ]
+        for link in whole.links
+    ]
+    return {
+        "columns": list(position),
+        "names": _where_changed(dict(zip(position, map(printable, position)))),
+        "labels": _where_changed(whole.labels),
+        "menu": _where_changed(shortened(position, _MENU_LENGTH)),
+        "links": links,
+        "drawn": {
+            "variables": [position[name] for name in drawn.boxes],
+            "links": [link_position[link] for link in drawn.drawn],
+        },
+        "claims": {
+            style: CLAIMS[style]._asdict() | {"rank": i} for i, style in enumerate(CLAIMS) if style in used
+        },
+        "colours": {sign: colour for sign, (_, colour) in SIGNS.items()},
+    }
+
+
+def _where_changed(labels: dict[str, str]) -> dict[int, str]:
+    return {i: label for i, (name, label) in enumerate(labels.items()) if label != name}
 
 
 def _figures(counts: dict[str, int], run: Run) -> str:
     def figure(caption: str, count: int) -> str:
-        return f"<b>{count:,}</b> {caption.removesuffix('s') if count == 1 else caption}"
+        return "<b>{}</b> {}".format(*counted(count, caption).split(" ", 1))
 
     rows = {"rows": run.check.rows} if run.check else {}
-    items = [figure(*item) for item in (rows | counts).items()]
+    shown = [figure(*item) for item in (rows | counts).items()]
     if run.warnings:
-        items.append(f'<a href="#warnings">{figure("warnings", len(run.warnings))}</a>')
-    return "".join(f"<li>{item}</li>" for item in items)
-
-
-def _warnings(warnings: list[str]) -> str:
-    items = "".join(f"<li>{text(warning)}</li>" for warning in warnings)
-    return f'<section id="warnings"><h2>Warnings</h2><ul>{items}</ul></section>' if warnings else ""
+        shown.append(f'<a href="#doubts">{figure("warnings", len(run.warnings))}</a>')
+    return items(shown, "figures")
 
 
 def _check(check: DataCheck) -> str:
     rows = []
-    for name, kind, levels, missing, used, note in sorted(check.columns, key=lambda column: column.used):
-        counts = number(f"{levels:,}" if levels else "", levels), number(f"{missing:,}", missing)
-        cells = cell(name, "name"), cell(kind), *counts, cell("yes" if used else "no"), cell(note)
-        rows.append(f'<tr class="{"used" if used else "unused"}">{"".join(cells)}</tr>')
-    headers = "Column", "Type", "#Levels", "#Missing", "Used", "Note"
-    return table_section("check", "Data check", f"{check._headline()}.", headers, rows)
+    for column in sorted(check.columns, key=lambda column: column.used):
+        counts = number(column.levels or None, ","), number(column.missing, ",")
+        used = cell("yes" if column.used else "no")
+        cells = cell(column.name, "name"), cell(column.kind), *counts, used, cell(column.note, "long")
+        rows.append(f'<tr class="{"used" if column.used else "unused"}">{"".join(cells)}</tr>')
+    headers = {"Column": "", "Type": "", "Levels": "number", "Missing": "number", "Used": "", "Note": ""}
+    return table_section("check", "Data check", f"{text(check._headline())}.", headers, rows)

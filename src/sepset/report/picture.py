@@ -10,15 +10,27 @@ from pathlib import PurePath
 from sepset._errors import InputError, printable
 from sepset._files import FilePath, write_atomically
 from sepset.report.graphviz import has_fonts, label, run, statement
-from sepset.report.layout import Layout, Point, arrow_size, lay_out
+from sepset.report.layout import Layout, Point, label_font, lay_out, marks
 from sepset.report.scene import Key, Scene
-from sepset.report.style import BOXES, FONT_SIZE, GREY, LINKS, box_size, label_lines, text_width
+from sepset.report.style import (
+    BOXES,
+    FONT_SIZE,
+    GREY,
+    LINKS,
+    SIGNS,
+    SMALL_FONT,
+    box_size,
+    has_hidden_cause,
+    label_lines,
+    text_width,
+)
 
 PICTURE_EXTENSIONS = (".svg", ".png", ".pdf")
 _DOTS_PER_INCH = 192
 _MOST_PIXELS, _MOST_PIXELS_A_SIDE = 20e6, 30_000
 _MOST_PAGE_INCHES = 200  # what PDF readers accept
-_SMALL_FONT, _KEY_HEIGHT, _SAMPLE = 10, 19, 26
+_KEY_HEIGHT, _SAMPLE, _HIDDEN_SAMPLE = 19, 30, 48
+_TOOLTIP_MARKS = {"normal": "→", "empty": "→", "vee": "→", "none": "—", "odot": "—"}
 
 
 class Picture:
@@ -39,7 +51,7 @@ class Picture:
         return self._svg()
 
     def __repr__(self) -> str:
-        return f"<Picture: {len(self._scene.boxes):,} variables, {len(self._scene.links):,} edges>"
+        return f"<Picture: {len(self._scene.boxes):,} variables, {len(self._scene.drawn):,} edges>"
 
     @cached_property
     def _layout(self) -> Layout:
@@ -57,12 +69,13 @@ class Picture:
         return run([setting, *self._statements(legend=True)], "nop2", f"{extension[1:]}:cairo")
 
     def _svg(self, legend: bool = True) -> str:
-        """Variable i is the group with id v{i}, and link i is e{i}. Each has its names as a tooltip."""
+        """Variable i is the group with id v{i}, drawn link i is e{i}, and its "?" is q{i}."""
         svg = run(self._statements(legend), "nop2", "svg").decode()
         svg = re.sub(r"<!--.*?-->\n|<title>.*?</title>\n", "", svg[svg.index("<svg") :])
         titles = {f"v{i}": name for i, name in enumerate(self._scene.boxes)}
-        for i, link in enumerate(self._scene.links):
-            titles[f"e{i}"] = f"{link.start} {'→' if link.style == 'arrow' else '—'} {link.end}"
+        for i, link in enumerate(self._scene.drawn):
+            mark = "← ? →" if has_hidden_cause(link.style) else _TOOLTIP_MARKS[LINKS[link.style].head]
+            titles[f"e{i}"] = f"{link.start} {mark} {link.end}" + f" (lag {link.lag})" * bool(link.lag)
         return re.sub(
             r'<g id="([ve]\d+)"[^>]*>',
             lambda group: f"{group[0]}<title>{html.escape(printable(titles[group[1]]))}</title>",
@@ -74,18 +87,24 @@ class Picture:
         yield statement("graph", bgcolor="white", pad=0.2, outputorder="edgesfirst", splines="line")
         yield statement("node", shape="box", style="filled,rounded", fixedsize="true", margin=0)
         yield statement("node", fontname="Helvetica", fontsize=FONT_SIZE)
+        yield statement("edge", fontname="Helvetica-Bold")
         ids = {name: f"v{i}" for i, name in enumerate(scene.boxes)}
         for name, style in scene.boxes.items():
-            place = _placed(layout.boxes[name], *box_size(name))
-            yield statement(ids[name], id=ids[name], label=label(label_lines(name)), **place, **BOXES[style])
-        for i, link in enumerate(scene.links):
-            points, tip = layout.curves.get(link, ([], None))
-            path = " ".join(([f"e,{_at(tip)}"] if tip else []) + list(map(_at, points)))
-            ends = f"{ids[link.start]} -> {ids[link.end]}"
-            line = _line(link.style, link.width)
+            place = _placed(layout.boxes[name], *box_size(scene.labels[name]))
+            words = label(label_lines(scene.labels[name]))
+            yield statement(ids[name], id=ids[name], label=words, **place, **BOXES[style])
+        for i, link in enumerate(scene.drawn):
+            line = _line(link.style, link.width, link.sign)
+            if link.label:
+                line |= {"label": link.label, "fontsize": label_font(link), "fontcolor": line["color"]}
             if link in layout.crowded:
                 line["color"] = f"{line['color']}58"  # translucent, so that names stand out
-            yield statement(ends, id=f"e{i}", pos=path, **line)
+            if curve := layout.curves.get(link):
+                tips = [f"{end},{_at(curve.places[end])}" for end in "se" if end in curve.places]
+                line["pos"] = " ".join([*tips, *map(_at, curve.points)])
+                line |= {"lp": _at(curve.places["label"])} if link.label else {}
+                yield from [_hidden_cause(f"q{i}", curve.middle)] if has_hidden_cause(link.style) else []
+            yield statement(f"{ids[link.start]} -> {ids[link.end]}", id=f"e{i}", **line)
         for i, (text, point) in enumerate(layout.headings):
             yield _words(f"heading{i}", text, point, FONT_SIZE)
         if legend:
@@ -107,24 +126,35 @@ def _legend(lines: list[list[Key]], width: float) -> Iterator[str]:
     y = -12.0
     for i, keys in enumerate(lines):
         x, y = 0.0, y - _KEY_HEIGHT
-        room = sum(_key_width(key) for key in keys)
         for j, key in enumerate(keys):
-            if j == 1 and room > width:
+            room = _HIDDEN_SAMPLE if key.sample in LINKS and has_hidden_cause(key.sample) else _SAMPLE
+            room = room if key.sample else 8 * bool(key.sign)
+            needed = room + text_width(key.text, SMALL_FONT) + (20 if room else 4)
+            if x and x + needed > width:
                 x, y = 0, y - _KEY_HEIGHT
-            name = f"key{i}_{j}"
-            if key.sample in LINKS:
-                for end, left in (("a", x), ("b", x + _SAMPLE)):
-                    yield statement(name + end, shape="point", style="invis", **_placed((left, y), 1, 1))
-                yield statement(f"{name}a -> {name}b", **_line(key.sample, key.width))
-            elif key.sample:
-                place = _placed((x + _SAMPLE / 2, y), _SAMPLE, 12)
-                yield statement(f"{name}a", label="", **place, **BOXES[key.sample])
-            yield _words(name, key.text, (x + (_SAMPLE + 6) * bool(key.sample), y), _SMALL_FONT)
-            x += _key_width(key)
+            yield from _sample(f"sample{i}_{j}", key, x, y, room)
+            yield _words(f"key{i}_{j}", key.text, (x + room + 6 * bool(room), y), SMALL_FONT)
+            x += needed
 
 
-def _key_width(key: Key) -> float:
-    return text_width(key.text, _SMALL_FONT) + (_SAMPLE + 20 if key.sample else 4)
+def _sample(name: str, key: Key, x: float, y: float, room: float) -> Iterator[str]:
+    middle = x + room / 2, y
+    if key.sample in LINKS:
+        for end, left in (("a", x), ("b", x + room)):
+            yield statement(name + end, shape="point", style="invis", **_placed((left, y), 1, 1))
+        yield statement(f"{name}a -> {name}b", **_line(key.sample, key.width))
+        yield from [_hidden_cause(name, middle)] if has_hidden_cause(key.sample) else []
+    elif key.sample:
+        yield statement(name, label="", **_placed(middle, room, 12), **BOXES[key.sample])
+    elif key.sign:
+        sign, colour = SIGNS[key.sign]
+        look = {"shape": "none", "style": "", "fontname": "Helvetica-Bold", "fontcolor": colour}
+        yield statement(name, label=sign, **look, **_placed(middle, 16, 16))
+
+
+def _hidden_cause(name: str, centre: Point) -> str:
+    look = {"shape": "circle", "fillcolor": "#e2e6eb", "color": "#a5b1be", "fontcolor": GREY}
+    return statement(name, id=name, label="?", fontsize=SMALL_FONT, **look, **_placed(centre, 15, 15))
 
 
 def _words(name: str, text: str, start: Point, size: float) -> str:
@@ -135,8 +165,8 @@ def _words(name: str, text: str, start: Point, size: float) -> str:
     return statement(name, shape="none", style="", label=shown, fontsize=size, fontcolor=GREY, **place)
 
 
-def _line(style: str, width: float) -> dict[str, object]:
-    return {"penwidth": width, "arrowsize": arrow_size(width), **LINKS[style]}
+def _line(style: str, width: float, sign: str = "") -> dict[str, object]:
+    return {"penwidth": width, "style": LINKS[style].line, "color": SIGNS[sign][1], **marks(style, width)}
 
 
 def _placed(centre: Point, width: float, height: float) -> dict[str, str]:

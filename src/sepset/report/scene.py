@@ -1,22 +1,45 @@
 """What a picture shows, before anything has a place: variables, links, rows and the legend."""
 
+import numbers
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sepset._errors import InputError, quoted, unknown, whole_number
-from sepset.graph.graph import Graph, Pair
+from sepset.graph.graph import Graph
+from sepset.report.style import SIGNS, shortened
+from sepset.report.wording import CLAIMS
 
-PLAIN_WIDTH, _THINNEST = 1.4, 0.6
-# Without resamples: an edge gets the first width whose p-value its weakest test is below.
-_WIDTHS_BY_P = ((1e-10, 2.4, "p < 1e-10"), (1e-4, 1.4, "p < 0.0001"), (1, _THINNEST, "weaker, or untested"))
+PLAIN_WIDTH, THINNEST = 1.4, 0.6
+# With neither strengths nor resamples: an edge gets the first width whose p-value its test is below.
+_WIDTHS_BY_P = ((1e-10, 2.4, "p < 1e-10"), (1e-4, 1.4, "p < 0.0001"), (1, THINNEST, "weaker, or untested"))
+_MOST_WEAK_DRAWN = 5
+_SIGN_KEYS = {"+": "up together", "-": "one up, one down", "curved": "curved"}
+_CPDAG_STYLES = {"->": "arrow", "--": "undecided"}
+_PAG_STYLES = {"->": "ancestor", "o->": "not-caused", "<->": "hidden", "o-o": "related"}
+# A plain graph does not say how well its arrows are supported, so its legend claims no more than marks do.
+_MARK_KEYS = {"arrow": "directed edge", "ancestor": "directed, perhaps indirectly"}
 
 
 class Link(NamedTuple):
+    """An edge or a weak link, with all that is known of it."""
+
     start: str
     end: str
-    style: str  # a key of style.LINKS
+    style: str  # a key of style.LINKS and of wording.CLAIMS
     width: float = PLAIN_WIDTH
+    lag: int = 0
+    sign: str = ""  # a key of style.SIGNS
+    strength: float | None = None  # the size of the partial correlation
+    size: str = ""  # the direct effect in the table's units, as a sentence
+    found: float | None = None  # the share of refits that joined the pair
+    as_drawn: float | None = None  # and that gave it this same edge
+    p_value: float | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{SIGNS[self.sign][0]} {f'lag {self.lag}' * bool(self.lag)}".strip()
 
 
 class Key(NamedTuple):
@@ -25,6 +48,7 @@ class Key(NamedTuple):
     sample: str
     text: str
     width: float = PLAIN_WIDTH
+    sign: str = ""
 
 
 P_KEYS = [Key("plain-line", text, width) for _, width, text in _WIDTHS_BY_P]
@@ -33,23 +57,54 @@ P_KEYS = [Key("plain-line", text, width) for _, width, text in _WIDTHS_BY_P]
 @dataclass(frozen=True)
 class Scene:
     boxes: dict[str, str]  # each variable's style, a key of style.BOXES
-    links: list[Link]
-    legend: list[list[Key]]  # line by line
+    links: list[Link]  # the strongest weak links come first among them
+    keys: list[list[Key]] = field(default_factory=list)  # the legend's lines, after those on the links
     rows: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each row's heading and variables
+    renamed: dict[str, str] = field(default_factory=dict)  # the legend's words for a style, if not its own
+    labels: dict[str, str] = field(default_factory=dict)  # kept by a part, to differ from those left out
+    is_pag: bool = False
+
+    def __post_init__(self) -> None:
+        self.labels.update({} if self.labels else shortened(self.boxes))
+
+    @property
+    def drawn(self) -> list[Link]:
+        """A column's own past is left out, as are all but a few weak links."""
+        links = [link for link in self.links if link.start != link.end]
+        weak = [link for link in links if link.style == "weak"]
+        return [link for link in links if link.style != "weak"] + weak[:_MOST_WEAK_DRAWN]
+
+    @property
+    def legend(self) -> list[list[Key]]:
+        return [keys for keys in (list(self._link_keys()), *self.keys) if keys]
+
+    def _link_keys(self) -> Iterator[Key]:
+        drawn = self.drawn
+        styles, signs = {link.style for link in drawn}, {link.sign for link in drawn}
+        weak = sum(link.style == "weak" for link in self.links)
+        words = {style: claim.key for style, claim in CLAIMS.items()} | self.renamed
+        if weak > _MOST_WEAK_DRAWN:
+            words["weak"] += f" ({_MOST_WEAK_DRAWN} of {weak:,} drawn)"
+        for style in filter(styles.__contains__, CLAIMS):
+            if style != "plain-line":
+                yield Key(style, words[style], THINNEST if style == "weak" else PLAIN_WIDTH)
+        yield from (Key("", text, sign=sign) for sign, text in _SIGN_KEYS.items() if sign in signs)
 
 
-def graph_scene(graph: Graph, widths: dict[Pair, float] | None = None) -> Scene:
-    links = [
-        Link(a, b, style, (widths or {}).get((a, b), PLAIN_WIDTH))
-        for pairs, style in ((graph.directed, "arrow"), (graph.undirected, "undecided"))
-        for a, b in pairs
-    ]
-    keys = [Key("arrow", "direct cause"), Key("undecided", "direct link, direction undecided")]
-    return Scene(dict.fromkeys(graph.nodes, "plain"), links, [keys if links else [Key("", "No edges.")]])
+def graph_scene(graph: Graph) -> Scene:
+    styles = _PAG_STYLES if graph.is_pag else _CPDAG_STYLES
+    links = [Link(a, b, styles[kind]) for a, b, kind in graph.edges]
+    links += [Link(a, b, "lagged", lag=lag) for a, b, lag in graph.lagged]
+    keys = [] if links else [[Key("", "No edges.")]]
+    return Scene(dict.fromkeys(graph.nodes, "plain"), links, keys, renamed=_MARK_KEYS, is_pag=graph.is_pag)
+
+
+def width_of_strength(strength: float | None) -> float:
+    return round(THINNEST + 3 * (strength or 0), 2)
 
 
 def width_of_p(p: float | None) -> float:
-    return next((width for below, width, _ in _WIDTHS_BY_P if p is not None and p < below), _THINNEST)
+    return next((width for below, width, _ in _WIDTHS_BY_P if p is not None and p < below), THINNEST)
 
 
 def width_of_share(share: float) -> float:
@@ -63,7 +118,7 @@ def share_keys(finding: str, resamples: int) -> list[Key]:
 
 def busiest(scene: Scene) -> str:
     """The variable with the most links."""
-    counts = Counter(name for link in scene.links for name in link[:2])
+    counts = Counter(name for link in scene.drawn for name in link[:2])
     return max(scene.boxes, key=counts.__getitem__)
 
 
@@ -72,28 +127,43 @@ def names_in(given: Any) -> list[str]:
     return list(dict.fromkeys(map(str, given if several else [given])))
 
 
+def check_strength(option: str, least: Any) -> None:
+    if isinstance(least, bool) or not isinstance(least, numbers.Real) or not 0 <= float(least) <= 1:
+        raise InputError(f"{option} is a partial correlation from 0 to 1, such as 0.2, not {least!r}.")
+
+
+def at_least(scene: Scene, least: float) -> Scene:
+    """The scene without the links that are weaker than `least`. One of unknown strength stays."""
+    edges = [link for link in scene.links if link.style != "weak"]
+    if edges and all(link.strength is None for link in edges):
+        raise InputError("These edges have no strengths, so none can be hidden as weak. Draw them all.")
+    kept = replace(scene, links=[x for x in scene.links if x.strength is None or x.strength >= least])
+    hidden = sum(link.start != link.end and (link.strength or least) < least for link in edges)
+    return replace(kept, keys=[*scene.keys, [Key("", f"Hidden: {hidden:,} weaker than {least:g}.")]])
+
+
 def around(scene: Scene, centres: Any, steps: int) -> Scene:
-    """The part within `steps` links of the variables `centres`."""
+    """The part within `steps` edges of the variables `centres`."""
     chosen = names_in(centres)
     if not chosen:
         raise InputError("around names no variable. Give a name, or leave it out to draw everything.")
     for name in chosen:
         if name not in scene.boxes:
             raise unknown("variable to draw around", name, scene.boxes)
-    kept = set(chosen)
+    kept, edges = set(chosen), [link[:2] for link in scene.links if link.style != "weak"]
     for _ in range(whole_number("steps", steps, 1)):
-        reached = {name for a, b, *_ in scene.links if a in kept or b in kept for name in (a, b)}
+        reached = {name for a, b in edges if a in kept or b in kept for name in (a, b)}
         if reached <= kept:
             break
         kept |= reached
-    cut = {name for a, b, *_ in scene.links if (a in kept) != (b in kept) for name in (a, b)}
+    cut = {name for a, b in edges if (a in kept) != (b in kept) for name in (a, b)}
     styles = dict.fromkeys(cut, "cut") | dict.fromkeys(chosen, "centre")
     reach = "1 edge" if steps == 1 else f"{steps} edges"
     shown = f"{len(kept):,} of {len(scene.boxes):,} variables"
-    keys = [Key("centre", f"{shown}, within {reach} of {quoted((name[:40] for name in chosen), 3)}")]
-    return Scene(
-        {name: styles.get(name, style) for name, style in scene.boxes.items() if name in kept},
-        [link for link in scene.links if link.start in kept and link.end in kept],
-        [*scene.legend, keys + [Key("cut", "has more edges than shown")] * bool(cut)],
-        scene.rows,
+    keys = [Key("centre", f"{shown}, within {reach} of {quoted(shortened(chosen, 40).values(), 3)}")]
+    return replace(
+        scene,
+        boxes={name: styles.get(name, style) for name, style in scene.boxes.items() if name in kept},
+        links=[link for link in scene.links if link.start in kept and link.end in kept],
+        keys=[*scene.keys, keys + [Key("cut", "has more edges than shown")] * bool(cut)],
     )

@@ -1,40 +1,86 @@
 """How boxes and links look, in Graphviz's words, and how much room a name needs."""
 
+import itertools
 import textwrap
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from sepset._errors import printable
 
 INK, GREY = "#1c2733", "#5b6876"
-FONT_SIZE = 12
+FONT_SIZE, SMALL_FONT = 12, 10
 
 BOXES = {
     "plain": {"fillcolor": "#eef3f9", "color": "#8ea3bb", "fontcolor": INK},
-    "centre": {"fillcolor": "#1f5fa8", "color": "#1f5fa8", "fontcolor": "#ffffff"},
+    "centre": {"fillcolor": "#24405f", "color": "#24405f", "fontcolor": "#ffffff"},
     "cut": {"fillcolor": "#ffffff", "color": "#8ea3bb", "fontcolor": INK, "style": "filled,rounded,dashed"},
     "spouse": {"fillcolor": "#e6f4ea", "color": "#5fa374", "fontcolor": INK},
 }
-# They differ in shape as well as in colour, so that a grey print keeps the meaning.
+
+
+class Look(NamedTuple):
+    """A link's kind is told by its shape alone, so that a grey print keeps the meaning."""
+
+    line: str  # "solid", "dashed" or "dotted"
+    head: str = "none"  # "normal" is filled, "empty" is hollow and "odot" is a ring
+    tail: str = "none"
+
+
 LINKS = {
-    "arrow": {"color": "#3d5168"},
-    "undecided": {"color": "#c76a00", "style": "dashed", "dir": "none"},
-    "plain-line": {"color": "#3d5168", "dir": "none"},
+    "arrow": Look("solid", "normal"),
+    "firm": Look("solid", "normal"),
+    "tentative": Look("dashed", "empty"),
+    "unchecked": Look("solid", "empty"),
+    "lagged": Look("solid", "vee"),
+    "undecided": Look("dashed"),
+    "plain-line": Look("solid"),
+    "weak": Look("dotted"),
+    "ancestor": Look("solid", "normal"),
+    "unsure-ancestor": Look("solid", "empty"),
+    "not-caused": Look("dashed", "normal", "odot"),
+    "unsure-not-caused": Look("dashed", "empty", "odot"),
+    "hidden": Look("solid", "normal", "normal"),
+    "unsure-hidden": Look("solid", "empty", "empty"),
+    "related": Look("dotted", "odot", "odot"),
 }
+# Colour only repeats the sign, which is also written beside the link.
+SIGNS = {"+": ("+", "#1f5fa8"), "-": ("−", "#c2410c"), "curved": ("~", "#566577"), "": ("", "#566577")}
 
-_LINE_LENGTH, _MOST_LINES = 30, 4
-
-
-def label_lines(name: str) -> list[str]:
-    """A long name is wrapped, and a very long one is cut short."""
-    text = printable(name[: _LINE_LENGTH * (_MOST_LINES + 1)])
-    if len(text) <= _LINE_LENGTH:
-        return [text]
-    lines = textwrap.wrap(text, _LINE_LENGTH) or [""]
-    return lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 1], f"{lines[_MOST_LINES - 1]}…"]
+_LINE_LENGTH = 30
 
 
-def box_size(name: str) -> tuple[float, float]:
-    lines = label_lines(name)
+def has_hidden_cause(style: str) -> bool:
+    """Such a link carries a "?" at its middle."""
+    return LINKS[style].tail in ("normal", "empty")
+
+
+def shortened(names: Iterable[str], most: int = 3 * _LINE_LENGTH) -> dict[str, str]:
+    """Printable labels of about `most` characters. A cut keeps the place where a name parts from its like."""
+    labels = {name: printable(name) for name in names}
+    shared = dict.fromkeys(labels, 0)
+    for pair in itertools.pairwise(sorted(labels, key=labels.__getitem__)):
+        first, second = (labels[name] for name in pair)
+        alike = next((i for i, (a, b) in enumerate(zip(first, second)) if a != b), len(first))
+        shared |= {name: max(shared[name], alike) for name in pair}
+    for name, text in labels.items():
+        if len(text) > most and shared[name] < most - 4:
+            labels[name] = f"{text[:most]}…"
+        elif len(text) > most:
+            start = min(shared[name] - most // 4, len(text) - most // 2)
+            end = start + most // 2
+            labels[name] = f"{text[: most // 2]}…{text[start:end]}{'…' * (end < len(text))}"
+    uses = Counter(labels.values())
+    return {name: text + f" ({i})" * (uses[text] > 1) for i, (name, text) in enumerate(labels.items(), 1)}
+
+
+def label_lines(label: str) -> list[str]:
+    return [label] if len(label) <= _LINE_LENGTH else textwrap.wrap(label, _LINE_LENGTH) or [""]
+
+
+def box_size(label: str) -> tuple[float, float]:
+    lines = label_lines(label)
     return max(36, round(max(map(text_width, lines)) + 18)), 12 + 14 * len(lines)
 
 

@@ -6,15 +6,17 @@ from typing import Any
 from sepset._errors import InputError
 from sepset._files import FilePath, check_writable, write_atomically
 from sepset.graph.formats import GRAPH_EXTENSIONS, render_graph
-from sepset.graph.graph import Graph, Pair
-from sepset.report import scene
+from sepset.graph.graph import Graph
+from sepset.report import graph_page, scene
 from sepset.report.blanket_page import blanket_page
-from sepset.report.graph_page import graph_page
-from sepset.report.outputs import cell_svg
+from sepset.report.findings import blanket_findings
+from sepset.report.outputs import cell_html, for_a_cell
 from sepset.report.picture import PICTURE_EXTENSIONS, Picture, check_fonts
-from sepset.results.shown import result_scene, run_of, weakest_p_values
-from sepset.results.shown_blanket import blanket_scene
-from sepset.results.shown_pairs import pair_data, special_explanations
+from sepset.report.records import Run
+from sepset.results.shown import knowledge_by_name, run_of
+from sepset.results.shown_blanket import blanket_scene, candidates
+from sepset.results.shown_graph import edge_values, result_scene
+from sepset.results.shown_pairs import explained
 
 DRAWN_EXTENSIONS = (".html", *PICTURE_EXTENSIONS)
 _EXTENSIONS = {
@@ -43,55 +45,65 @@ def extension_for(path: FilePath, kind: str) -> str:
     raise InputError(f"Cannot write {str(path)!r}: {fault}. Use one of {', '.join(_EXTENSIONS[kind])}.")
 
 
-def scene_of(subject: Any, around: Any = None, steps: int = 1) -> scene.Scene:
+def scene_of(subject: Any, around: Any = None, steps: int = 1, min_strength: float = 0) -> scene.Scene:
     kind = kind_of(subject)
     if kind == "blanket":
         return blanket_scene(subject)
-    whole = result_scene(subject) if kind == "graph" else scene.graph_scene(subject)
+    shown = result_scene(subject) if kind == "graph" else scene.graph_scene(subject)
+    scene.check_strength("min_strength", min_strength)
+    if min_strength:
+        shown = scene.at_least(shown, min_strength)
     if around is None:
         if steps != 1:
             raise InputError("steps counts edges from the variables in around, so give around too.")
-        return whole
+        return shown
     if kind == "graph":
         for name in scene.names_in(around):
             subject._position(name)  # says why, if the column was left out
-    return scene.around(whole, around, steps)
+    return scene.around(shown, around, steps)
 
 
-def draw(subject: Any, around: Any = None, steps: int = 1) -> Picture:
-    return Picture(scene_of(subject, around, steps))
+def draw(subject: Any, around: Any = None, steps: int = 1, min_strength: float = 0) -> Picture:
+    return Picture(scene_of(subject, around, steps, min_strength))
 
 
 def notebook_svg(subject: Any) -> str:
-    return draw(subject)._svg() if kind_of(subject) == "blanket" else cell_svg(scene_of(subject))
+    shown = scene_of(subject)
+    if kind_of(subject) == "graph":
+        shown = for_a_cell(shown, knowledge_by_name(subject).outcomes)
+    return Picture(shown)._svg()
 
 
-def save(subject: Any, path: FilePath, part: scene.Scene | None = None, *origin: str | None) -> None:
-    """`part` is what to draw, if not everything. `origin` is the table's name and the command."""
-    extension = extension_for(path, kind := kind_of(subject))
+def notebook_html(subject: Any) -> str:
+    """The findings, the picture and the warnings."""
+    run, shown = run_of(subject), scene_of(subject)
+    if kind_of(subject) == "blanket":
+        members = candidates(subject, subject.members)
+        return cell_html(run, blanket_findings(subject.target, members, shown.labels), shown)
+    return cell_html(run, graph_page.findings(run, shown), for_a_cell(shown, run.outcomes))
+
+
+def save(subject: Any, path: FilePath, part: scene.Scene | None = None, **origin: Any) -> None:
+    """`part` is what to draw, if not everything. `origin` is what the command line adds to `run_of`."""
+    kind = kind_of(subject)
+    extension = extension_for(path, kind)
     check_writable(path)
+    content: str | bytes
     if extension in PICTURE_EXTENSIONS:
-        content: str | bytes = Picture(part or scene_of(subject))._render(extension)
-    elif extension == ".html" and kind == "blanket":
-        content = blanket_page(run_of(subject, *origin), blanket_scene(subject), subject)
+        content = Picture(part or scene_of(subject))._render(extension)
     elif extension == ".html":
-        whole, special = result_scene(subject), special_explanations(subject)
-        edges = [special[link.start, link.end] for link in whole.links]
-        content = graph_page(run_of(subject, *origin), whole, part, edges, pair_data(subject, special))
+        content = _report(subject, run_of(subject, **origin), part)
     elif kind == "plain graph":
         content = render_graph(subject, extension)
     elif extension == ".json":
         content = subject.to_json()
     else:
-        content = render_graph(subject.graph, extension, _edge_values(subject))
+        content = render_graph(subject.graph, extension, edge_values(subject))
     write_atomically(path, content)
 
 
-def _edge_values(result: Any) -> dict[Pair, dict[str, float | None]]:
-    values = {edge: {"p_value": p} for edge, p in weakest_p_values(result).items()}
-    if result.frequencies is not None:
-        for edges, drawn in ((result.graph.directed, "forward"), (result.graph.undirected, "undirected")):
-            for edge in edges:
-                share = result.frequency(*edge)
-                values[edge] |= {"frequency": share.edge, "frequency_as_drawn": getattr(share, drawn)}
-    return values
+def _report(subject: Any, run: Run, part: scene.Scene | None) -> str:
+    whole = scene_of(subject)
+    if kind_of(subject) == "blanket":
+        return blanket_page(run, whole, subject.target, candidates(subject))
+    return graph_page.graph_page(run, whole, part, explained(subject, whole.links))

@@ -1,61 +1,71 @@
-"""A result as the plain records that `report` draws."""
+"""How a result or a blanket was found, as the plain record that a report shows."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from sepset._errors import listed
 from sepset.ci.cost import Cost
-from sepset.graph.graph import Pair
-from sepset.report.page import Run
-from sepset.report.scene import P_KEYS, Key, Scene, graph_scene, share_keys, width_of_p, width_of_share
+from sepset.graph.knowledge import Knowledge
+from sepset.report.records import Run
+
+if TYPE_CHECKING:
+    from sepset.results.finding import Finding
 
 _MOST_LISTED = 200
 _SET_SIZES = ("nothing", "1 variable", "2 variables", "3 variables", "4 or more")
+# The settings that change the question asked, and so belong in the command for the next run.
+_QUESTION = ("target", "hidden", "time", "unit", "environment", "counts")
 
 
-def result_scene(result: Any) -> Scene:
-    widths, keys = _confidence(result)
-    scene = graph_scene(result.graph, widths)
-    tiers = enumerate(result.knowledge.tiers if result.knowledge else (), 1)
-    rows = tuple((f"Tier {number}", tier) for number, tier in tiers)
-    return replace(scene, legend=scene.legend + [keys] * bool(widths), rows=rows)
+def run_of(found: "Finding", table: str | None = None, command: list[str] | None = None) -> Run:
+    """Only the command line knows the `table`'s name and the `command`'s arguments."""
+    knowledge = (found.knowledge or Knowledge()).to_dict()
+    named = ("target", "method", "test", "screen", "alpha")
+    settings = {name: getattr(found, name, None) for name in named} | found.settings
+    return Run(
+        version=found._saved_by["sepset_version"],
+        reason=found.reason,
+        warnings=found.warnings,
+        notes=list(getattr(found, "notes", ())),
+        check=found.check,
+        settings=_spelled_out(settings | _knowledge_lines(knowledge)),
+        cost=_cost(found.cost),
+        knowledge=knowledge | {role: knowledge.get(role, []) for role in ("exogenous", "outcomes")},
+        outcomes=knowledge_by_name(found).outcomes,
+        refits=refits_of(found),
+        command=command or _likely_command(settings),
+        table=table,
+        typed=command is not None,
+    )
 
 
-def _confidence(result: Any) -> tuple[dict[Pair, float], list[Key]]:
-    if result.frequencies is not None:
-        edges = [*result.graph.directed, *result.graph.undirected]
-        widths = {edge: width_of_share(result.frequency(*edge).edge) for edge in edges}
-        return widths, share_keys("an edge", result.settings["bootstrap"])
-    widths = {edge: width_of_p(p) for edge, p in weakest_p_values(result).items()}
-    return widths, [Key("", "Width is the edge's weakest test, not the size of the effect:"), *P_KEYS]
+def knowledge_by_name(found: "Finding") -> Knowledge:
+    """With its wildcards and its "*" tier spelt out."""
+    unused = [column.name for column in found.check.columns] if found.check else []
+    return (found.knowledge or Knowledge())._resolved(list(dict.fromkeys(found._variables)), unused)
 
 
-def weakest_p_values(result: Any) -> dict[Pair, float | None]:
-    """For each edge; None where nothing could test it. An oracle has no p-values."""
-    edges = [*result.graph.directed, *result.graph.undirected]
-    if result.test == "oracle" or not edges:
-        return {}
-    x, y = np.array([(result._index[a], result._index[b]) for a, b in edges]).T
-    log_p = result._evidence.log_p(x, y).tolist()
-    return {edge: None if math.isnan(value) else math.exp(value) for edge, value in zip(edges, log_p)}
+def refits_of(found: Any) -> int:
+    return 0 if found.frequencies is None else int(found.settings["bootstrap"])
 
 
-def run_of(result: Any, *origin: str | None) -> Run:
-    told = result._saved_by["sepset_version"], result.reason, result.warnings, result.check
-    return Run(*told, _settings(result), _cost(result.cost), *origin)
+def _likely_command(settings: dict[str, Any]) -> list[str]:
+    words = ["discover" if settings["target"] is None else "blanket", "TABLE"]
+    for name in _QUESTION:
+        if value := settings.get(name):
+            values = [value] if isinstance(value, str | bool) else value
+            words += [f"--{name}" + ("" if each is True else f"={each}") for each in values]
+    return [*words, "-o", "report.html"]
 
 
-def _settings(result: Any) -> dict[str, str]:
-    settings = {name: getattr(result, name, None) for name in ("target", "method", "test", "screen", "alpha")}
-    settings |= result.settings
-    if knowledge := getattr(result, "knowledge", None):
-        settings |= {f"tier {i}": tier for i, tier in enumerate(knowledge.tiers, 1)}
-        settings |= {"forbidden": [f"{a} → {b}" for a, b in knowledge.forbidden]}
-        settings |= {"required": [f"{a} → {b}" for a, b in knowledge.required]}
+def _knowledge_lines(knowledge: dict[str, Any]) -> dict[str, Any]:
+    tiers = {f"tier {i}": tier for i, tier in enumerate(knowledge["tiers"], 1)}
+    arrows = {kind: [f"{a} → {b}" for a, b in knowledge[kind]] for kind in ("forbidden", "required")}
+    return tiers | knowledge | arrows | {"tiers": None}
+
+
+def _spelled_out(settings: dict[str, Any]) -> dict[str, str]:
     return {name: _spelled(value) for name, value in settings.items() if value not in (None, {}, [], ())}
 
 
@@ -63,8 +73,7 @@ def _spelled(value: Any) -> str:
     if isinstance(value, Mapping):
         value = [f"{name} = {item}" for name, item in value.items()]
     if isinstance(value, list | tuple):
-        more = f" and {len(value) - _MOST_LISTED:,} more" if len(value) > _MOST_LISTED else ""
-        return ", ".join(map(str, value[:_MOST_LISTED])) + more
+        return listed(list(map(str, value)), _MOST_LISTED)
     return ("no", "yes")[value] if isinstance(value, bool) else str(value)
 
 

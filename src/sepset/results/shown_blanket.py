@@ -1,14 +1,23 @@
-"""What the picture of a blanket shows."""
+"""A blanket as the plain records that `report` draws and describes."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+from sepset.report.records import Candidate
 from sepset.report.scene import P_KEYS, PLAIN_WIDTH, Key, Link, Scene, share_keys, width_of_p, width_of_share
+from sepset.report.style import shortened
+from sepset.results.shown import refits_of
+
+if TYPE_CHECKING:
+    from sepset.results.blanket import Blanket
 
 
-def blanket_scene(blanket: Any) -> Scene:
+def blanket_scene(blanket: "Blanket") -> Scene:
+    """Only a child that is shared with a spouse gets an arrow. Any other neighbour may lie either way."""
     target, spouses = blanket.target, blanket.spouses or ()
     widths, width_keys = _confidence(blanket)
+    arrow = "arrow" if blanket.check is None else "unchecked"
     children = {child for spouse in spouses for child in blanket.shared_children.get(spouse, ())}
     links = []
     for name in blanket.members:
@@ -17,9 +26,9 @@ def blanket_scene(blanket: Any) -> Scene:
             links.append(Link(name, target, "plain-line", width))
         elif name in spouses:
             shared = [child for child in blanket.shared_children.get(name, ()) if child in blanket.members]
-            links += [Link(name, child, "arrow", width) for child in shared]
+            links += [Link(name, child, arrow, width) for child in shared]
         elif name in children:
-            links.append(Link(target, name, "arrow", width))
+            links.append(Link(target, name, arrow, width))
         else:
             links.append(Link(name, target, "undecided", width))
 
@@ -29,19 +38,40 @@ def blanket_scene(blanket: Any) -> Scene:
     elif blanket.neighbors is None:
         box_keys.append(Key("plain", f"member ({blanket.method} does not tell neighbours from spouses)"))
     else:
-        box_keys.append(Key("plain", "neighbour"))
+        box_keys.append(Key("plain", "neighbour: directly linked"))
         box_keys += [Key("spouse", "spouse: shares an effect with the target")] * bool(spouses)
-    meanings = {"arrow": "direct cause", "undecided": "direct link, direction undecided"}
-    link_keys = [Key(*item) for item in meanings.items() if any(link.style == item[0] for link in links)]
     boxes = {target: "centre"} | {name: "spouse" if name in spouses else "plain" for name in blanket.members}
-    return Scene(boxes, links, [keys for keys in (box_keys, link_keys, width_keys * bool(links)) if keys])
+    return Scene(
+        boxes,
+        links,
+        [box_keys, width_keys * bool(links)],
+        renamed={"undecided": "a cause or an effect"},
+        labels=shortened([*_others(blanket), target]),
+    )
 
 
-def _confidence(blanket: Any) -> tuple[dict[str, float], list[Key]]:
+def candidates(blanket: "Blanket", names: Sequence[str] | None = None) -> list[Candidate]:
+    """Those named, or else every other column."""
+    found, undecided = [], set(blanket.undecided)
+    for name in _others(blanket) if names is None else names:
+        said, through = blanket.explain(name), blanket.shared_children.get(name, ())
+        found.append(
+            Candidate(name, said.role, through, name in undecided, said.frequency, said.p_value, str(said))
+        )
+    return found
+
+
+def _others(blanket: "Blanket") -> list[str]:
+    """Members first, then those that the resamples chose most often."""
+    names = dict.fromkeys([*blanket.members, *(blanket.frequencies or ()), *blanket.variables])
+    return [name for name in names if name != blanket.target]
+
+
+def _confidence(blanket: "Blanket") -> tuple[dict[str, float], list[Key]]:
     if blanket.frequencies is not None:
         widths = {name: width_of_share(share) for name, share in blanket.frequencies.items()}
-        return widths, share_keys("a member", blanket.settings["bootstrap"])
+        return widths, share_keys("a member", refits_of(blanket))
     if blanket.check is None:
         return {}, []
     widths = {name: width_of_p(math.exp(-strength)) for name, strength in blanket.strengths.items()}
-    return widths, [Key("", "Width is the member's test, not the size of the effect:"), *P_KEYS]
+    return widths, [Key("", "Width is how sure the link is, not how large:"), *P_KEYS]

@@ -2,121 +2,141 @@
 
 Edges and other special pairs carry their whole explanation. The rest are too many for that, so each
 carries its numbers and points to a template, which is a real explanation with its particulars blanked.
+Nothing here knows the wording, or the p-values at which it changes: both are found by asking `explain`.
 """
 
 import base64
+import functools
 import gzip
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from sepset._errors import format_p
+from sepset._errors import format_p, printable
 from sepset.graph.graph import Pair
+from sepset.report.scene import Link
 from sepset.results.explanation import EdgeFrequency, Explanation
 from sepset.results.result import Result
-from sepset.search.evidence import ALL_OTHERS, MOST_VARIABLES_SAVED_IN_FULL, STEPS, Evidence, pair_keys
+from sepset.search.evidence import ALL_OTHERS, MOST_VARIABLES_SAVED_IN_FULL, STEPS, pair_keys
 
 _BLANK_ROWS, _BLANK_P = 987_654_321, 0.987
 _BLANK_SHARES = EdgeFrequency(0.11, 0.22, 0.33, 0.44)
-_BATCH = 200
-_LEFT_OUT = 1  # the bit of a form which says that the pair's set lists the variables not conditioned on
+_MOST_ASKED_SINGLY = 1000  # up to here every pair is asked, which takes about 0.1 s
 
 
-def special_explanations(result: Result) -> dict[Pair, Explanation]:
-    """For the edges, as drawn, and the pairs with a remark of their own."""
-    graph = result.graph
-    refused = [(refusal.cause, refusal.effect) for refusal in result.refused]
-    pairs: dict[frozenset[str], Pair] = {}
-    for pair in (*graph.directed, *graph.undirected, *sorted(result._overruled), *refused):
-        pairs.setdefault(frozenset(pair), pair)
-    listed = list(pairs.values())
-    said: dict[Pair, Explanation] = {}
-    narrow = _narrowed(result, listed)
-    for start in range(0, len(listed), _BATCH):
-        batch = listed[start : start + _BATCH]
-        explain = _narrowed(narrow, batch).explain
-        said |= {pair: explain(*pair) for pair in batch}
-    return said
-
-
-def _narrowed(result: Result, pairs: list[Pair]) -> Result:
-    """The result with only these pairs' evidence, since each explanation scans all that there is."""
-    evidence, wanted = result._evidence, {*pairs, *(pair[::-1] for pair in pairs)}
-    rows = evidence.locate(*_indices(result, pairs))
-    return replace(
-        result,
-        _evidence=Evidence(evidence.records.take(np.sort(rows[rows >= 0])), evidence.unrecorded),
-        screened=tuple(pair for pair in result.screened if pair in wanted),
-        refused=tuple(refusal for refusal in result.refused if refusal[:2] in wanted),
-    )
-
-
-def pair_data(result: Result, special: dict[Pair, Explanation]) -> dict[str, Any]:
+def explained(result: Result, links: list[Link]) -> dict[str, Any]:
     """Variables are numbered in search order; `searched` gives that number for each node of the graph."""
+    index, size = result._index, len(result._variables)
+    special = {_key(index[a], index[b], size): str(result.explain(a, b)) for a, b in special_pairs(result)}
+    order = sorted(range(size), key=result._rank.__getitem__)
+    searched = [index[name] for name in result.graph.nodes]
+    pairs = {
+        "searched": searched,
+        "order": order,
+        "others": {v: printable(result._label(v)) for v in sorted({*order} - {*searched})},
+        "special": special,
+        **_ordinary(result, searched, np.fromiter(special, np.int64)),
+        **_frequencies(result),
+    }
+    lagged = {i: str(result.explain(*link[:2], link.lag)) for i, link in enumerate(links) if link.lag}
+    return {"pairs": pairs, "lagged": lagged}
+
+
+def special_pairs(result: Result) -> list[Pair]:
+    """The edges, as drawn, and the other same-time pairs with a remark of their own."""
+    names, lags, nodes = result._variables, result._lags, set(result.graph.nodes)
+    candidates = [
+        *(edge[:2] for edge in result.graph.edges),
+        *(link.pair for link in result.weak_links if not link.lag),
+        *sorted(result._overruled),
+        *((refusal.cause, refusal.effect) for refusal in result.refused),
+        *((names[x], names[y]) for x, y in sorted(result._remarks) if not lags[x] and not lags[y]),
+    ]
+    pairs: dict[frozenset[str], Pair] = {}
+    for pair in candidates:
+        pairs.setdefault(frozenset(pair), pair)
+    return [pair for ends, pair in pairs.items() if len(ends & nodes) == 2]
+
+
+def _ordinary(result: Result, searched: list[int], special: np.ndarray) -> dict[str, Any]:
     records, rest, size = result._evidence.records, result._evidence.unrecorded, len(result._variables)
     x, y = np.divmod(records.keys, size)
     log_p, rows, left_out = records.log_p, records.rows, records.steps == STEPS.index("screen")
-    rest_left_out = rest.given == ALL_OTHERS
+    screened = pair_keys(size, *np.array([*result._screened], np.int64).reshape(-1, 2).T)
     if complete := size <= MOST_VARIABLES_SAVED_IN_FULL:  # the records, then every pair in order
         every: tuple[np.ndarray, ...] = np.triu_indices(size, 1)
         values = rest.values(*every)
     else:  # the records, then one unsaved pair, which stands for them all
-        every = _unrecorded_pair(result, special)
+        every = _free_pair(size, searched, np.concatenate([records.keys, special, screened]))
         values = np.full((len(every[0]), 2), np.nan)
     x, y = np.concatenate([x, every[0]]), np.concatenate([y, every[1]])
     log_p, rows = np.concatenate([log_p, values[:, 0]]), np.concatenate([rows, values[:, 1]])
-    left_out = np.concatenate([left_out, np.full(len(values), rest_left_out)])
+    left_out = np.concatenate([left_out, np.full(len(values), rest.given == ALL_OTHERS)])
 
-    keys, p = pair_keys(size, x, y), np.exp(log_p)
-    screened = np.isin(keys, pair_keys(size, *_indices(result, list(result.screened))))
-    traits = left_out, screened, p < 0.05, np.isnan(p), np.isnan(rows), p < 1e-300
-    forms = sum(trait.astype(np.uint8) << bit for bit, trait in enumerate(traits))
-    ordinary = ~np.isin(keys, pair_keys(size, *_indices(result, list(special))))
+    keys = pair_keys(size, x, y)
+    ordinary = np.isin(x, searched) & np.isin(y, searched) & ~np.isin(keys, special)
     ordinary[len(records.keys) :] &= ~np.isin(keys[len(records.keys) :], records.keys)
-    templates = {}
-    for form, first in zip(*np.unique(np.asarray(forms)[ordinary], return_index=True)):
-        i = np.flatnonzero(ordinary)[first]
-        example = result.explain(result._variables[x[i]], result._variables[y[i]])
-        unsaved = replace(example, p_value=None, rows=None, remarks=()) if np.isnan(rows[i]) else example
-        templates[int(form)] = _template(unsaved)
+    order = np.flatnonzero(ordinary)
+    if len(order) <= _MOST_ASKED_SINGLY:
+        groups = list(order[:, None])
+    else:
+        order = order[np.argsort(log_p[order])]
+        traits = (left_out + 2 * np.isin(keys, screened) + 4 * np.isnan(log_p) + 8 * np.isnan(rows))[order]
+        groups = [order[traits == each] for each in np.unique(traits)]
 
+    def template_of(i: int) -> str:
+        said = result.explain(result._variables[x[i]], result._variables[y[i]])
+        if np.isnan(rows[i]):
+            said = replace(said, p_value=None, rows=None, remarks=(), dependent=False)
+        return _template(said)
+
+    forms, templates = _forms(groups, template_of, len(keys))
     arrays = {
         "gaps": np.diff(records.keys, prepend=0),
         "sizes": records.sets.sizes(),
         "members": records.sets.members,
+        "leftOut": left_out,
         "forms": forms,
-        "p": _three_digits(p) * ordinary,
+        "p": _three_digits(np.exp(log_p)) * ordinary,
         "rows": np.nan_to_num(rows),
     }
-    index = result._index
     return {
-        "searched": [index[name] for name in result.graph.nodes],
-        "special": {int(pair_keys(size, index[a], index[b])): str(said) for (a, b), said in special.items()},
         "templates": templates,
-        "leftOut": _LEFT_OUT,
         "complete": complete,
         "arrays": {name: _compressed(array) for name, array in arrays.items()},
         "parents": None if rest.parents is None else [rest.parents.at(v) for v in range(size)],
         "rank": None if rest.rank is None else rest.rank.tolist(),
-        **_frequencies(result),
     }
 
 
-def _indices(result: Result, pairs: list[Pair]) -> np.ndarray:
-    index = result._index
-    return np.array([(index[a], index[b]) for a, b in pairs], np.int64).reshape(-1, 2).T
+def _key(x: int, y: int, size: int) -> int:
+    return min(x, y) * size + max(x, y)
 
 
-def _unrecorded_pair(result: Result, special: dict[Pair, Explanation]) -> tuple[np.ndarray, ...]:
-    size = len(result._variables)
-    special_keys = pair_keys(size, *_indices(result, [*special, *result.screened]))
-    taken = np.concatenate([result._evidence.records.keys, special_keys])
-    for x in range(size):
-        if len(free := np.setdiff1d(x * size + np.arange(x + 1, size), taken)):
+def _free_pair(size: int, variables: list[int], taken: np.ndarray) -> tuple[np.ndarray, ...]:
+    for x in variables:
+        if len(free := np.setdiff1d(pair_keys(size, x, np.setdiff1d(variables, x)), taken)):
             return np.divmod(free[:1], size)
     return np.divmod(taken[:0], size)
+
+
+def _forms(
+    groups: list[np.ndarray], template_of: Callable[[int], str], size: int
+) -> tuple[np.ndarray, list[str]]:
+    """Each pair's place among the templates. A group is sorted by p, and is halved until its ends agree."""
+    forms, templates = np.zeros(size, np.uint32), {}
+    template_of = functools.cache(template_of)
+    while groups:
+        group = groups.pop()
+        first, *others = (template_of(int(group[i])) for i in (0, len(group) // 2, -1))
+        if all(other == first for other in others):
+            forms[group] = templates.setdefault(first, len(templates))
+        else:
+            groups += np.array_split(group, 2)
+    return forms, list(templates)
 
 
 def _template(example: Explanation) -> str:
@@ -140,7 +160,7 @@ def _frequencies(result: Result) -> dict[str, Any]:
     index, shares = result._index, {}
     for (a, b), found in result.frequencies.items():
         ordered = found if index[a] < index[b] else found.reversed()
-        shares[int(pair_keys(len(index), index[a], index[b]))] = [
+        shares[_key(index[a], index[b], len(result._variables))] = [
             int(f"{share:.0%}"[:-1]) for share in ordered
         ]
     return {"shareLine": line, "shares": shares}

@@ -1,4 +1,4 @@
-// Why two variables are joined or not, from what report/pairs.py packed.
+// Why two variables are joined or not, from what results/shown_pairs.py packed.
 
 async function unpack(text) {
   const characters = atob(text);
@@ -37,7 +37,8 @@ async function pairExplainer(names, pairs) {
   for (const [name, text] of Object.entries(pairs.arrays)) arrays[name] = await unpack(text);
   const keys = runningTotals(arrays.gaps);
   const ends = runningTotals(arrays.sizes);
-  const size = names.length;
+  const size = pairs.order.length;
+  const called = { ...pairs.others, ...Object.fromEntries(pairs.searched.map((v, i) => [v, names[i]])) };
 
   function testOf(x, y) {
     const record = keys.indexOf(x * size + y);
@@ -54,8 +55,8 @@ async function pairExplainer(names, pairs) {
 
     const [row, members] = testOf(x, y);
     const [form, set] = [arrays.forms[row], new Set(members)];
-    const leftOut = Boolean(form & pairs.leftOut);
-    const given = names.filter((_, i) => i !== a && i !== b && set.has(pairs.searched[i]) !== leftOut);
+    const leftOut = Boolean(arrays.leftOut[row]); // the set lists the variables not conditioned on
+    const given = pairs.order.filter((v) => v !== x && v !== y && set.has(v) !== leftOut).map((v) => called[v]);
     const [edge, up, down, undirected] = pairs.shares?.[key] ?? [0, 0, 0, 0];
     const [forward, backward] = first < second ? [up, down] : [down, up];
     const fields = {

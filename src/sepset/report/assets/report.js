@@ -1,164 +1,96 @@
-// The page's controls. Users' text reaches the page only through textContent.
+// What is chosen lives in the address, by name. So every view agrees, Back works, and a link can be shared.
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const { names, links } = data;
-const collator = new Intl.Collator("en", { numeric: true });
+const VIEWS = { whole: "whole", near: "one" };
 const pickers = [byId("first"), byId("second")].filter(Boolean);
-const explainer = data.pairs
-  ? pairExplainer(names, data.pairs)
-  : Promise.resolve((variable) => data.explanations[variable]);
 
-// ---- Picking variables
-
-function fill(select, chosen) {
-  const order = [...names.keys()].sort((a, b) => collator.compare(names[a], names[b]));
-  select.append(...order.map((i) => new Option(names[i], i, false, i === chosen)));
+function current() {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const [a, b] = ["variable", "and"].map((key) => names.indexOf(asked.get(key)));
+  const view = Object.keys(VIEWS).find((key) => VIEWS[key] === asked.get("view") && pickers[1]) ?? data.view;
+  return { view, a: a < 0 ? data.centre : a, b: a < 0 || b < 0 || a === b || !pickers[1] ? null : b, chosen: a >= 0 };
 }
 
-function markPicked() {
-  const picked = pickers.map((select) => Number(select.value));
-  for (const element of document.querySelectorAll(".picked")) element.classList.remove("picked");
-  const link = links.findIndex(([a, b]) => picked.includes(a) && picked.includes(b));
-  const wanted = [...picked.map((i) => `[data-variable="${i}"]`), `[data-link="${link}"]`];
-  for (const element of document.querySelectorAll(wanted.join())) element.classList.add("picked");
+function go(change) {
+  const { view, a, b } = { ...current(), ...change };
+  const asked = new URLSearchParams({ variable: names[a] });
+  if (b !== null && b !== a) asked.set("and", names[b]);
+  if (view !== data.view) asked.set("view", VIEWS[view]);
+  if (location.hash !== `#${asked}`) history.pushState(null, "", `#${asked}`);
+  show();
 }
 
-async function explainPicked() {
-  const explain = await explainer;
-  const [a, b] = pickers.map((select) => Number(select.value));
-  const lines = (a === b ? "Choose two different variables." : explain(a, b)).split("\n  ");
-  const paragraphs = lines.map((line) => Object.assign(document.createElement("p"), { textContent: line }));
-  byId("explanation").replaceChildren(...paragraphs);
-}
-
-function pick(...variables) {
-  pickers.forEach((select, i) => (select.value = variables[i]));
-  markPicked();
-  explainPicked();
-}
-
-// The variable clicked last stays, so that two clicks make a pair.
-function pickVariable(variable) {
-  const last = Number(pickers.at(-1).value);
-  if (pickers.length === 1) pick(variable);
-  else if (variable !== last) pick(last, variable);
-}
-
-function pickLink(link) {
-  pick(...links[link].slice(0, 2));
-}
-
-// ---- The picture
-
-let zoom = 1;
-
-function setZoom(next) {
-  const frame = byId("whole");
-  const svg = frame.querySelector("svg");
-  const { width, height } = svg.viewBox.baseVal;
-  const fit = Math.min(1.5, frame.clientWidth / width, 900 / height);
-  const [x, y] = [frame.clientWidth / 2, frame.clientHeight / 2];
-  const [left, top] = [(frame.scrollLeft + x) / zoom, (frame.scrollTop + y) / zoom];
-  zoom = Math.max(1, Math.min(next, 3 / fit));
-  svg.style.width = zoom === 1 ? "" : `${zoom * fit * width}px`;
-  svg.style.setProperty("--natural", `${1.5 * width}px`);
-  frame.classList.toggle("zoomed", zoom > 1);
-  frame.scrollTo(left * zoom - x, top * zoom - y);
-}
-
-function showView(view) {
-  for (const element of document.querySelectorAll("[data-view]")) element.hidden = element.dataset.view !== view;
+function show() {
+  const state = current();
+  for (const element of document.querySelectorAll("[data-view]")) element.hidden = element.dataset.view !== state.view;
   for (const button of document.querySelectorAll("[data-show]")) {
-    button.setAttribute("aria-pressed", button.dataset.show === view);
+    button.setAttribute("aria-pressed", button.dataset.show === state.view);
   }
-  if (view === "whole") setZoom(zoom);
-}
-
-function centreOn(variable) {
-  byId("centre").value = variable;
-  drawNeighborhood(byId("near"), data, variable);
-  markPicked();
-}
-
-function setUpPicture() {
-  for (const group of byId("whole").querySelectorAll("g[id]")) {
-    const [, kind, number] = group.id.match(/^([ve])(\d+)$/) ?? [];
-    const [attribute, positions] = kind === "v" ? ["variable", data.drawn.variables] : ["link", data.drawn.links];
-    if (positions[number] != null) group.dataset[attribute] = positions[number];
+  pickers.forEach((select, i) => (select.value = [state.a, state.b ?? ""][i]));
+  showPanel(state);
+  showMarks(state);
+  showPicture(state);
+  if (state.view === "whole") {
+    setScale(scale);
+    bringIntoFrame(state.a);
   }
-  byId("zoom-in").onclick = () => setZoom(zoom * 1.6);
-  byId("zoom-out").onclick = () => setZoom(zoom / 1.6);
-  if (byId("centre")) {
-    fill(byId("centre"), data.centre);
-    byId("centre").onchange = (event) => centreOn(Number(event.target.value));
-    centreOn(data.centre);
+  const stage = byId("stage");
+  if (state.chosen) stage.scrollIntoView({ block: stage.offsetHeight > innerHeight ? "start" : "nearest" });
+}
+
+function showPicture(state) {
+  markInWhole(state, state.chosen);
+  if (state.view === "near") drawNear(state);
+  const edges = links.filter((link) => link.start !== link.end && link.style !== "weak");
+  const hidden = edges.filter(tooWeak).length;
+  const words = `${count(hidden)} of ${count(edges.length)} edges hidden, as weaker than ${slider?.value}.`;
+  byId("hidden-edges").textContent = hidden ? words : "";
+}
+
+function choose(control) {
+  const { variable, link, show: view } = control.dataset;
+  if (view) return go({ view });
+  if (variable) return go({ a: Number(variable), b: null });
+  const { start, end } = links[link];
+  if (!pickers[1]) return go({ a: start === data.target ? end : start });
+  go(current().a === end ? { a: end, b: start } : { a: start, b: end });
+}
+
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  const anchor = target.closest("a[href^='#']");
+  if (anchor) {
+    event.preventDefault(); // the address keeps what is chosen
+    return document.querySelector(anchor.hash).scrollIntoView();
   }
-  showView(data.view);
-}
-
-// ---- Tables
-
-function sortBy(header) {
-  const body = header.closest("table").tBodies[0];
-  const way = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
-  header.setAttribute("aria-sort", way > 0 ? "ascending" : "descending");
-  const rows = [...body.rows].map((row) => [row.cells[header.cellIndex], row]);
-  const compare = header.classList.contains("number")
-    ? (a, b) => a.dataset.value - b.dataset.value
-    : (a, b) => collator.compare(a.textContent, b.textContent);
-  rows.sort(([a], [b]) => way * compare(a, b));
-  body.replaceChildren(...rows.map(([, row]) => row));
-  showRows(header.closest("section"));
-}
-
-// Long tables start folded, since laying out thousands of rows would hold up the page.
-function showRows(section) {
-  const table = section.querySelector("table");
-  const wanted = section.querySelector("input")?.value.trim().toLowerCase();
-  const hasName = (cell) => cell.textContent.toLowerCase().includes(wanted);
-  const limit = Number(table.dataset.limit);
-  let matches = 0;
-  for (const row of section.querySelectorAll("tbody tr")) {
-    row.hidden = (wanted && ![...row.querySelectorAll(".name")].some(hasName)) || ++matches > limit;
-  }
-  section.querySelector(".more").hidden = matches <= limit;
-  section.querySelector(".more span").textContent = `The first ${limit} of ${matches.toLocaleString("en-US")}.`;
-}
-
-function setUpTable(table) {
-  const section = table.closest("section");
-  section.oninput = () => showRows(section);
-  section.querySelector(".more button").onclick = () => {
-    table.dataset.limit = Infinity;
-    showRows(section);
-  };
-  showRows(section);
-}
-
-// ---- Wiring
-
-document.addEventListener("click", ({ target }) => {
-  const control = target.closest("[data-variable], [data-link], [data-show], th button");
-  if (!control) return;
-  const { variable, link, show } = control.dataset;
-  if (show) showView(show);
-  else if (link) pickLink(Number(link));
-  else if (!variable) sortBy(control.closest("th"));
-  else if (control.closest("#near")) {
-    const previous = Number(byId("centre").value);
-    centreOn(Number(variable));
-    if (previous !== Number(variable)) pick(previous, Number(variable));
-  } else pickVariable(Number(variable));
-  if (control.matches("tr")) byId("why").scrollIntoView({ block: "nearest" });
+  const line = target.matches(".target") && nearestLink(event.clientX, event.clientY);
+  const control = line || target.closest("[data-variable], [data-link], [data-show]");
+  if (!control) return target.closest("#whole") && frame.classList.remove("dimmed");
+  const inNear = control.closest("#near");
+  const stays = control.closest("#whole, .bar");
+  choose(control);
+  if (!stays) (inNear ? document.querySelector("#near .centre") : byId("about")).focus({ preventScroll: true });
 });
-document.querySelectorAll("table[data-limit]").forEach(setUpTable);
+
+drawing.addEventListener("keydown", (event) => {
+  if (!["Enter", " "].includes(event.key) || !event.target.dataset.variable) return;
+  event.preventDefault();
+  choose(event.target);
+});
+
+const inOrder = [...names.keys()].sort((a, b) => collator.compare(names[a], names[b]));
+pickers[1]?.append(new Option("and another…", ""));
+pickers.forEach((select, i) => {
+  for (const variable of inOrder) select.append(new Option(data.menu[variable] ?? names[variable], variable));
+  select.onchange = () => go(i ? { b: select.value ? Number(select.value) : null } : { a: Number(select.value) });
+});
+document.querySelector(".pickers").classList.toggle("long", names.some((name) => name.length > 16));
+if (slider) slider.oninput = () => showPicture(current());
+addEventListener("popstate", show);
+addEventListener("resize", () => current().view === "whole" && setScale(scale));
+addEventListener("beforeprint", () => document.querySelectorAll("#run details").forEach((part) => (part.open = true)));
 
 document.body.classList.add("live");
-pickers.forEach((select, i) => {
-  fill(select, data.picked[i]);
-  select.onchange = () => pick(...pickers.map((each) => each.value));
-});
-setUpPicture();
-if (pickers.length) pick(...data.picked);
+document.querySelectorAll("table[data-limit]").forEach(setUpTable);
+setUpWhole();
+showKnown();
+show();

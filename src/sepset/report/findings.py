@@ -1,0 +1,138 @@
+"""The findings in sentences, for the top of a report and for a notebook."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from sepset.report.markup import counted, items, text
+from sepset.report.records import Candidate
+from sepset.report.scene import Link, Scene
+from sepset.report.style import SIGNS
+from sepset.report.wording import CLAIMS, TIES, VERBS
+
+CAUSAL = ("arrow", "firm", "ancestor")
+_MOST_OUTCOMES, _MOST_NAMED = 4, 6
+# How many sentences the first kind of link gets, and how many each later kind.
+_ROOM, _ROOM_AT_OUTCOME, _ROOM_ELSEWHERE = (6, 2), (8, 4), (4, 2)
+_ARROWS = {"+": "↑", "-": "↓", "curved": "~", "": "•"}
+_ROLES = {
+    "neighbor": (
+        "Directly linked to {target}",
+        "Each is a direct cause or a direct effect. Changing it need not change the target.",
+    ),
+    "spouse": (
+        "Useful together with another member",
+        "Each seems to drive something that the target also drives, and helps to predict only beside it.",
+    ),
+    "member": ("Members", "This method cannot say how each is linked to the target."),
+}
+
+Namer = Callable[[str], str]
+
+
+def sentence(link: Link, name: Namer) -> str:
+    when = f", {counted(link.lag, 'steps')} later" * bool(link.lag)
+    words = {"verb": VERBS[link.sign], "tie": TIES[link.sign], "when": when}
+    if link.start == link.end:
+        return f"{name(link.start)} depends on its own value {counted(link.lag, 'steps')} earlier."
+    return CLAIMS[link.style].sentence.format(a=name(link.start), b=name(link.end), **words)
+
+
+def steadiness(link: Link) -> str:
+    if link.found is None or link.as_drawn is None or link.style == "weak":
+        return ""
+    if f"{link.found:.0%}" == f"{link.as_drawn:.0%}" or link.style == "undecided":
+        return f"Found in {link.found:.0%} of repeats."
+    return f"Found in {link.found:.0%} of repeats, and like this in {link.as_drawn:.0%}."
+
+
+def by_rank(link: Link) -> tuple[bool, int, float]:
+    """The surest kind first, and the strongest within it."""
+    return link.start == link.end, list(CLAIMS).index(link.style), -link.width
+
+
+def graph_findings(scene: Scene, outcomes: Sequence[str]) -> str:
+    name = _namer(scene.labels)
+    links = sorted((link for link in scene.links if link.start != link.end), key=by_rank)
+    parts = []
+    for outcome in outcomes[:_MOST_OUTCOMES]:
+        own = [link for link in links if outcome in link[:2]]
+        own.sort(key=lambda link: (by_rank(link)[1], link.end != outcome))
+        parts += [f"<h3>What drives {name(outcome)}</h3>", _lead(outcome, links, name)]
+        parts.append(_groups(own, name, _ROOM_AT_OUTCOME))
+    rest = [link for link in links if not {*link[:2]} & {*outcomes[:_MOST_OUTCOMES]}]
+    if outcomes and rest:
+        parts.append("<h3>Elsewhere in the table</h3>")
+    elif not outcomes and not any(link.style != "weak" for link in links):
+        parts.append('<p class="lead">No two columns were found to be directly linked.</p>')
+    elif not outcomes and not any(link.style in (*CAUSAL, "lagged") for link in links):
+        parts.append('<p class="lead">Columns are linked, but no link can be read as cause and effect.</p>')
+    return "".join([*parts, _groups(rest, name, _ROOM_ELSEWHERE if outcomes else _ROOM)])
+
+
+def _lead(outcome: str, links: list[Link], name: Namer) -> str:
+    arrows = [link for link in links if link.style in (*CAUSAL, "lagged")]
+    causes = list(dict.fromkeys(link.start for link in arrows if link.end == outcome))
+    if not causes:
+        return f'<p class="lead">No firm cause of {name(outcome)} was found.</p>'
+    behind = [link.start for link in arrows if link.end in causes and link.start not in (outcome, *causes)]
+    words = f"{name(outcome)} appears to be driven by {_series(causes, name)}."
+    if behind:
+        words += f" Behind {'those' if len(causes) > 1 else 'that'}: {_series(behind, name)}."
+    return f'<p class="lead">{words}</p>'
+
+
+def _groups(links: list[Link], name: Namer, room: tuple[int, int]) -> str:
+    groups = []
+    for style in dict.fromkeys(link.style for link in links):
+        own, most = [link for link in links if link.style == style], room[bool(groups)]
+        told = [_finding(link, name) for link in own[:most]]
+        groups.append(_group(CLAIMS[style].heading, CLAIMS[style].meaning, told, len(own)))
+    return "".join(groups)
+
+
+def _group(heading: str, meaning: str, told: list[str], count: int) -> str:
+    some = f" <small>the {len(told)} strongest of {count:,}</small>" * (count > len(told))
+    return f'<h4>{heading}{some}</h4><p class="quiet">{meaning}</p>{items(told, "told")}'
+
+
+def _finding(link: Link, name: Namer) -> str:
+    arrow = _ARROWS[link.sign] if link.style in (*CAUSAL, "lagged") else SIGNS[link.sign][0] or "•"
+    return (
+        f'<i style="color:{SIGNS[link.sign][1]}" aria-hidden="true">{arrow}</i>{sentence(link, name)}'
+        f"<small>{text(link.size)} {steadiness(link)}</small>"
+    )
+
+
+def blanket_findings(target: str, candidates: list[Candidate], labels: dict[str, str]) -> str:
+    name, members = _namer(labels), [each for each in candidates if each.role]
+    others = counted(len(labels) - 1, "other columns")
+    if not members:
+        return f'<p class="lead">Of {others}, none was found to say anything about {name(target)}.</p>'
+    parts = [
+        f'<p class="lead">Of {others}, {_series((each.name for each in members), name)} '
+        f"{'hold' if len(members) > 1 else 'holds'} all that the table says about {name(target)}.</p>"
+    ]
+    for role, (heading, meaning) in _ROLES.items():
+        if own := [each for each in members if each.role == role]:
+            told = [_member(each, name) for each in own[: _ROOM_AT_OUTCOME[0]]]
+            parts.append(_group(heading.format(target=name(target)), meaning, told, len(own)))
+    return "".join(parts)
+
+
+def _member(member: Candidate, name: Namer) -> str:
+    through = f", together with {_series(member.through, name)}" if member.through else ""
+    found = "" if member.found is None else f"Chosen in {member.found:.0%} of repeats. "
+    doubt = "There were too few rows to be sure." * member.undecided
+    return f'<i aria-hidden="true">•</i>{name(member.name)}{through}<small>{found}{doubt}</small>'
+
+
+def _namer(labels: dict[str, str]) -> Namer:
+    position = {name: i for i, name in enumerate(labels)}
+    return lambda name: f'<b class="name" data-variable="{position[name]}">{text(labels[name])}</b>'
+
+
+def _series(names: Iterable[str], name: Namer) -> str:
+    distinct = list(dict.fromkeys(names))
+    *first, last = map(name, distinct[:_MOST_NAMED])
+    if len(distinct) > _MOST_NAMED:
+        first, last = [*first, last], f"{len(distinct) - _MOST_NAMED:,} more"
+    return f"{', '.join(first)} and {last}" if first else last
