@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import os
+import pickle
 import types
 import zlib
 from collections.abc import Callable
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import caching, serialize
 from numba.core.registry import CPUDispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -56,6 +59,42 @@ class _Helper(CPUDispatcher):
         return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
 
+class _Checksummed(caching.CompileResultCacheImpl):
+    """Damaged machine code would crash the process, so it is saved with a checksum."""
+
+    def reduce(self, compiled: Any) -> tuple[int, bytes]:
+        content = serialize.dumps(super().reduce(compiled))
+        return zlib.crc32(content), content
+
+    def rebuild(self, context: Any, saved: tuple[int, bytes]) -> Any:
+        checksum, content = saved
+        if zlib.crc32(content) != checksum:
+            raise ValueError("The cached kernel is damaged.")
+        return super().rebuild(context, pickle.loads(content))
+
+
+class _Cache(caching.FunctionCache):
+    """The cache only saves time, so whatever cannot be loaded or saved is compiled instead."""
+
+    _impl_class = _Checksummed
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise nearly anything
+            return self._forget()
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except Exception:
+            self._forget()  # the index is written first, and may now point to another kernel's file
+
+    def _forget(self) -> None:
+        with contextlib.suppress(OSError):
+            os.unlink(self._cache_file._index_path)
+
+
 def _compile(function: Function, **options: bool) -> Function:
     # numba's cache misses edits to a callee in another file, so the cached name carries a stamp of
     # this file and of every kernel that the file imports.
@@ -72,7 +111,7 @@ def _compile(function: Function, **options: bool) -> Function:
         dispatcher.__class__ = _Helper
     else:
         with contextlib.suppress(RuntimeError):  # no folder is writable: compile in each process
-            dispatcher.enable_caching()
+            dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 

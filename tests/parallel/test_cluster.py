@@ -2,11 +2,16 @@
 
 import os
 import socket
+import sys
+import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 from support import ROOT, random_dag, run_command, sampled, with_gaps
 
 import sepset
+from sepset.parallel.opening import open_pool
 
 distributed = pytest.importorskip("distributed")
 
@@ -95,3 +100,65 @@ def test_an_unreachable_scheduler_is_a_clear_error():
     assert done.returncode == 2
     assert f"error: No Dask scheduler answers at {address!r}" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "message"),
+    [(None, "no working sepset"), (SimpleNamespace(__file__=__file__, __version__="0.0"), "sepset 0.0")],
+)
+def test_a_worker_without_this_release_is_named(client, stand_in, message):
+    def swap(module, dask_worker):
+        dask_worker.real_sepset = sys.modules.pop("sepset", None)
+        sys.modules["sepset"] = module
+
+    def restore(dask_worker):
+        del sys.modules["sepset"]
+        if dask_worker.real_sepset:
+            sys.modules["sepset"] = dask_worker.real_sepset
+
+    address = min(client.nthreads())
+    client.run(swap, stand_in, workers=[address])
+    try:
+        with pytest.raises(sepset.InputError, match=f"{address} has {message}.*Install this release"):
+            sepset.discover(sampled("linear", 0)[0], "pc", client=client)
+    finally:
+        client.run(restore, workers=[address])
+
+
+@pytest.mark.parametrize(
+    ("lost", "message"), [("workers", "lost all its workers"), ("scheduler", "scheduler is gone")]
+)
+def test_a_lost_cluster_ends_the_run(monkeypatch, tmp_path, lost, message):
+    monkeypatch.setattr("sepset.parallel.cluster._RESTART_SECONDS", 0)
+
+    def work(path, _):
+        path.touch()
+        while path.exists():
+            time.sleep(0.05)
+
+    options = {
+        "n_workers": 1,
+        "processes": False,
+        "host": "127.0.0.1",
+        "protocol": "tcp://",
+        "dashboard_address": None,
+    }
+    with (
+        distributed.LocalCluster(**options) as cluster,
+        distributed.Client(cluster.scheduler_address, timeout=2) as own,
+    ):
+
+        def end():
+            while not (tmp_path / "begun").exists():
+                time.sleep(0.05)
+            if lost == "workers":
+                cluster.sync(cluster.workers[0].close, executor_wait=False)
+            else:
+                cluster.sync(cluster.scheduler.close)
+
+        threading.Thread(target=end, daemon=True).start()
+        try:
+            with pytest.raises(sepset.InputError, match=message), open_pool(1, own) as pool:
+                pool.map(work, tmp_path / "begun", [1, 2], "work")
+        finally:
+            (tmp_path / "begun").unlink()

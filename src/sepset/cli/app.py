@@ -1,5 +1,6 @@
 """The entry point: it registers the commands, and turns errors into one line and an exit code."""
 
+import errno
 import os
 import sys
 import warnings
@@ -9,6 +10,7 @@ import typer
 
 from sepset import InputError, SepsetWarning, __version__
 from sepset._errors import printable
+from sepset._waiting import outcome_of
 from sepset.cli.blanket import blanket
 from sepset.cli.check import check
 from sepset.cli.compare import compare
@@ -18,6 +20,8 @@ from sepset.cli.export import export
 from sepset.cli.reproduce import reproduce
 from sepset.cli.simulate import simulate
 from sepset.cli.test import test
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(discover)
@@ -50,15 +54,34 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     print(f"warning: {printable(str(message))}", file=sys.stderr)
 
 
+def _settle_output() -> None:
+    """Let go of what cannot be written, or Python would complain of it again as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _run() -> int:
     try:
-        return int(app(prog_name="sepset", standalone_mode=False) or 0)
+        status = int(app(prog_name="sepset", standalone_mode=False) or 0)
+        sys.stdout.flush()
+        return status
     except InputError as error:
         message = str(error)
     except typer.TyperException as error:
         message = f"{error.format_message()} See `sepset --help`, or a command's own --help."
     except MemoryError:
         message = "The run does not fit in memory. Use fewer rows or columns."
+    except BrokenPipeError:  # the reader has all that it wants
+        _settle_output()
+        return 1
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        target = repr(error.filename) if error.filename else "the output"
+        message = f"Cannot write {target}: {error.strerror}. Make room, or write it elsewhere."
+    _settle_output()
     print(f"error: {printable(message)}", file=sys.stderr)
     return 2
 
@@ -72,7 +95,7 @@ def main() -> None:
     # The command runs on another thread, so that Ctrl-C is heard even while LLVM or a reader is busy.
     with ThreadPoolExecutor(1) as executor:
         try:
-            status = executor.submit(_run).result()
+            status = outcome_of(executor.submit(_run))
         except KeyboardInterrupt:
             print("\nInterrupted.", file=sys.stderr, flush=True)
             os._exit(130)

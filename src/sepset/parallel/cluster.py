@@ -2,10 +2,13 @@
 
 import contextlib
 import io
+import logging
 import pickle
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from typing import Any
 
 import numpy as np
@@ -18,6 +21,7 @@ from sepset.parallel.pool import Outcome, Pool, single_threaded_blas
 try:
     import cloudpickle
     import distributed
+    from distributed.comm import CommClosedError
 except ImportError:
     raise InputError(
         "A cluster needs Dask. Install the extra [dask]: run pip install '.[dask]' in a copy of sepset, "
@@ -25,10 +29,14 @@ except ImportError:
     ) from None
 
 _PATIENCE_SECONDS = 4
+_RESTART_SECONDS = 20  # how long a cluster may be without workers while they restart
+_WATCH_SECONDS = 1
 
 
 @contextlib.contextmanager
 def connect(address: str) -> Iterator[Any]:
+    """A client for the command line, where what goes wrong is told in one line and not in Dask's log."""
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError):
@@ -58,10 +66,15 @@ class Cluster(Pool):
             client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
         except TimeoutError:
             raise InputError("The Dask cluster has no workers. Start some with `dask worker`.") from None
+        _check_releases(client)
         self.width = max(1, sum(client.nthreads().values()))
         self._client = client
         self._threads = threads
         self._published: dict[int, tuple[str, Any]] = {}  # holding the object keeps its id unique
+        self._futures: list[Any] = []
+        self._deserted = False
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     @property
     def local(self) -> Pool:
@@ -75,10 +88,21 @@ class Cluster(Pool):
         stage: str,
         seconds: float = np.inf,
     ) -> list[Outcome]:
+        try:
+            return self._map(function, shared, chunks, stage)
+        except InputError:
+            raise
+        except Exception as error:
+            self._explain(error)
+            raise
+
+    def _map(
+        self, function: Callable[[Any, Any], Outcome], shared: Any, chunks: Sequence[Any], stage: str
+    ) -> list[Outcome]:
         name = self._publish(shared)
         # As bytes, a chunk is opaque to Dask, which would otherwise search its tuples for tasks.
         tasks = [cloudpickle.dumps((function, chunk)) for chunk in chunks]
-        futures = self._client.map(_run, tasks, name=name, pure=False)
+        futures = self._futures = self._client.map(_run, tasks, name=name, pure=False)
         try:
             _progress.report(stage, 0, len(futures))
             for done, future in enumerate(distributed.as_completed(futures, loop=self._client.loop), 1):
@@ -87,8 +111,40 @@ class Cluster(Pool):
                 _progress.report(stage, done, len(futures))
             return list(self._client.gather(futures))
         except BaseException:
-            self._client.cancel(futures)
+            with contextlib.suppress(Exception):  # the cluster may be gone
+                self._client.cancel(futures)
             raise
+        finally:
+            self._futures = []
+
+    def _watch(self) -> None:
+        """Dask would wait for ever for a new worker, so cancel the work when none has come for a while."""
+        seen = time.monotonic()
+        while not self._closed.wait(_WATCH_SECONDS):
+            with contextlib.suppress(Exception):  # the client itself cancels the work if the scheduler goes
+                if self._client.nthreads():
+                    seen = time.monotonic()
+                elif time.monotonic() - seen > _RESTART_SECONDS:
+                    self._deserted = True
+                    self._client.cancel(self._futures)
+
+    def _explain(self, error: Exception) -> None:
+        """Raise an InputError if the fault lies with the cluster, and not with the work."""
+        if self._deserted:
+            raise InputError(
+                f"The Dask cluster lost all its workers, and none came back in {_RESTART_SECONDS} seconds. "
+                "See their logs, start some with `dask worker`, and run again."
+            ) from None
+        if self._client.status != "running" or isinstance(error, CancelledError | CommClosedError):
+            raise InputError(
+                "The Dask scheduler is gone, or cancelled the work. See its log, and run again."
+            ) from None
+        _check_releases(self._client)  # a worker may have joined since the start
+        if isinstance(error, distributed.KilledWorker):
+            raise InputError(
+                "Several Dask workers in turn died on one task, most likely for want of memory. See their "
+                "logs, and give each more memory or fewer threads."
+            ) from None
 
     def _publish(self, shared: Any) -> str:
         if id(shared) not in self._published:
@@ -107,10 +163,36 @@ class Cluster(Pool):
         return self._published[id(shared)][0]
 
     def close(self) -> None:
+        self._closed.set()
         self._threads.close()
-        for name, _ in self._published.values():
+        for name, _ in self._published.values() if self._client.status == "running" else ():
             with contextlib.suppress(OSError, RuntimeError, ValueError, KeyError):  # the cluster is gone
                 self._client.unregister_worker_plugin(name)
+
+
+def _check_releases(client: Any) -> None:
+    """Refuse workers that would fail, or give other answers, for want of this very sepset."""
+
+    def release() -> str:  # nested, so that it travels whole to a worker that cannot import this module
+        import pathlib
+        import zlib
+
+        try:
+            import sepset
+
+            files = sorted(pathlib.Path(sepset.__file__).parent.rglob("*.py"), key=lambda path: path.parts)
+            build = zlib.crc32(b"".join(path.read_bytes().replace(b"\r", b"") for path in files))
+            return f"sepset {sepset.__version__} (build {build:08x})"
+        except Exception as error:
+            return f"no working sepset ({error})"
+
+    own = release()
+    for address, found in sorted(client.run(release, on_error="ignore").items()):
+        if found != own:
+            raise InputError(
+                f"The Dask worker at {address} has {found}, but this is {own}. Install this release on "
+                "every worker, and restart them."
+            ) from None
 
 
 _opening = threading.RLock()

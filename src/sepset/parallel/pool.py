@@ -12,6 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from sepset import _progress
+from sepset._waiting import outcome_of
 
 Outcome = TypeVar("Outcome")
 
@@ -103,7 +104,7 @@ class Threads(Pool):
         outcomes: list[Outcome] = []
         for future in futures:
             _progress.report(stage, len(outcomes), len(futures))
-            outcomes.append(future.result())
+            outcomes.append(outcome_of(future))
         return outcomes
 
     def run_tasks(

@@ -62,6 +62,8 @@ def read_amounts(name: str, raw: Words, words: list[str], wanted: str | None, re
         units.add("")
     if len(amounts) < 0.9 * len(words) or (units == {""} and raw.numbers is not None):
         return raw
+    if units == {""} and any(a.digits.isdecimal() and len(a.digits) > 15 for a in amounts.values()):
+        return raw  # floats would merge them
     if len(units) > 1:
         if len(units) <= 3 and "" not in units:
             item = f"{name!r} ({', '.join(sorted(units))})"

@@ -8,7 +8,7 @@ import numpy as np
 
 from sepset._errors import InputError, unknown
 from sepset.data.check.choices import Choices
-from sepset.data.read.cells import relabel, to_number
+from sepset.data.read.cells import LONG, relabel, to_number
 from sepset.data.source import RawColumn, Source, Words, spell
 
 _LIST = re.compile(r"-?\d+(, ?-?\d+)+")
@@ -50,9 +50,12 @@ def _without(raw: RawColumn, codes: set[str]) -> RawColumn:
             coded = raw == number
             raw = np.where(coded, np.nan, raw) if coded.any() else raw
     elif isinstance(raw, Words) and codes:
-        words = codes | {*map(spell, numbers)}
+        words = codes | {spell(number) for number in numbers if abs(number) < LONG}
         values = raw.stands_for or map(to_number, raw.words)
-        coded = [word in words or value in numbers for word, value in zip(raw.words, values)]
+        coded = [
+            word in words or (value in numbers and abs(value) < LONG)
+            for word, value in zip(raw.words, values)
+        ]
         kept = None if raw.numbers is None else np.where(np.isin(raw.numbers, numbers), np.nan, raw.numbers)
         recode = [-1 if gone else i for i, gone in enumerate(coded)]
         return replace(raw, codes=relabel(raw.codes, recode), numbers=kept)

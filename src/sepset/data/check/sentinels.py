@@ -57,7 +57,7 @@ def note_odd_levels(name: str, distinct: np.ndarray, counts: list[int], remarks:
                 usual = gap > 2 and is_usual_code(-end[0]) and end[0] >= 9
                 usual = usual and all(value >= 7 and is_usual_code(-value) for value in end)
             remote = gap > FAR_LEVEL * max(np.ptp(rest), np.ptp(end))
-            if repeats[:size].sum() > size and (remote or (usual and beside_scale)):
+            if size < repeats[:size].sum() < cases.sum() / 2 and (remote or (usual and beside_scale)):
                 codes += end.tolist()
                 break
     _note_codes(name, codes, remarks)

@@ -79,11 +79,12 @@ def is_boolean(raw: Words) -> bool:
 def _values(name: str, words: list[str], remarks: Remarks) -> list[float]:
     """The numbers that words spell. Very long ones are counted from the least, which keeps them apart."""
     values = list(map(to_number, words))
-    if not (words and all(word.isdecimal() for word in words) and min(values) >= LONG):
+    numerals = [word for word, value in zip(words, values) if not math.isnan(value)]
+    if not numerals or not all(word.isdecimal() and int(word) >= LONG for word in numerals):
         return values
-    least = min(map(int, words))
+    least = min(map(int, numerals))
     remarks.add("To keep every digit, the least value is taken from", repr(name))
-    return [float(int(word) - least) for word in words]
+    return [float(int(word) - least) if word.isdecimal() else math.nan for word in words]
 
 
 def _word_counts(raw: Words, weights: np.ndarray | None) -> dict[str, int]:

@@ -119,7 +119,11 @@ def _candidates(sample: list[str]) -> list[str]:
     later = sample[len(sample) // 3 :]
     lines = {mark: sum(mark in line for line in later) for mark in DELIMITERS}
     common = [mark for mark in DELIMITERS if lines[mark] > 0.9 * len(later)]
-    if " " in common and set(common) - {" ", ","}:  # spaces part cells only where nothing else does
+    # Spaces part cells only where nothing else does, but for commas that may all be decimal marks.
+    commas_part = bool(sample and re.search(r"\D,|,\D", sample[0])) and sample[0].count(",") <= sample[
+        -1
+    ].count(",")
+    if " " in common and set(common) - ({" "} if commas_part else {" ", ","}):
         common.remove(" ")
     return common or [mark for mark in DELIMITERS if lines[mark] > (len(later) / 2 if mark == " " else 0)]
 

@@ -28,7 +28,9 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 # A file with one of these names that is neither in its format nor lines of text has been cut short.
-_SUFFIXES = {".dta", ".sav", ".zsav", ".sas7bdat", ".xpt", ".rds", ".rda", ".rdata", ".feather", ".arff"}
+_SUFFIXES = re.compile(
+    r"(?i)\.(dta|z?sav|sas7bdat|xpt|rds|rda(ta)?|feather|arrow|parquet|arff)(\.(gz|bz2|xz))?$"
+)
 
 
 def read_table(
@@ -82,7 +84,7 @@ def _read(path: FilePath, transpose: bool = False, correlation: bool = False, **
             )
             given["correlation"] = True
         known = format_of(stream)
-        if known is TEXT and Path(path).suffix.lower() in _SUFFIXES and not _has_lines(stream):
+        if known is TEXT and _SUFFIXES.search(str(path)) and not _has_lines(stream):
             raise InputError("It is empty or cut short. Get a whole copy.")
         _refuse(known.name, given.keys() - known.options)
         data = _read_as(known, stream, given)

@@ -163,7 +163,8 @@ def _from_objects(codes: np.ndarray, values: list[Any]) -> RawColumn:
         )
     if kinds & {complex, tuple}:
         return Unusable(codes < 0)
-    return split_labels(codes, list(map(_text, values)))
+    column = split_labels(codes, list(map(_text, values)))
+    return column if column.words or column.numbers is None else column.numbers
 
 
 def _dates(values: list[Any]) -> np.ndarray:

@@ -37,7 +37,8 @@ def _is_unlike(row: list[str], below: list[list[str]]) -> bool:
             alike += len(seen.keys() - {cell, ""}) > 0  # a tick box holds its own heading
         else:
             # As Good and Turing found, a new word is about as likely as the words that occur once.
-            once = sum(count == 1 and not looks_numeric(word) for word, count in seen.items())
+            later = column[MOST_EXTRA_ROWS - 1 :]  # the rest of the header may come first
+            once = sum(seen[word] == 1 and not looks_numeric(word) for word in map(str.strip, later))
             chance *= (once + 1) / (len(column) + 1)
             # A word with a number in it, such as "<0.5" or "12 kg", is a value among numbers.
             valued = cell[0] in "<>" or cell[0].isdigit()

@@ -25,19 +25,29 @@ def read_labelled(stream: IO[bytes], reader: str, encoding: str | None) -> Sourc
     """`reader` names the pyreadstat function. It makes the file's declared missing values NaN."""
     import pyreadstat
 
-    if reader == "read_xport" and stream.seek(0, io.SEEK_END) % _XPORT_RECORD:
-        raise EOFError("it ends inside a record")  # the format has no row count to go by
-    stream.seek(0)
     frame, meta = getattr(pyreadstat, reader)(stream, encoding=encoding)
     check_size(*frame.shape)
     if meta.number_rows and meta.number_rows > len(frame):
         raise InputError(f"It ends after {len(frame):,} of its {meta.number_rows:,} rows. Get a whole copy.")
+    if reader == "read_xport":
+        _check_xport(stream, sum(meta.variable_storage_width.values()))
     source, remarks = from_memory(frame), Remarks()
     columns = [
         with_value_labels(name, raw, meta.variable_value_labels.get(name, {}), remarks)
         for name, raw in zip(source.names, source.columns)
     ]
     return replace(source, columns=columns, warnings=tuple(remarks.messages()))
+
+
+def _check_xport(stream: IO[bytes], row_bytes: int) -> None:
+    """The format has no row count, but a whole file has only blanks after its last row, to fill a record."""
+    stream.seek(0)
+    records = iter(lambda: stream.read(_XPORT_RECORD), b"")
+    has_rows = any(record.startswith(b"HEADER RECORD*******OBS") for record in records)
+    start, size = stream.tell(), stream.seek(0, io.SEEK_END)
+    stream.seek(size - (size - start) % row_bytes)
+    if not has_rows or size % _XPORT_RECORD or stream.read().strip(b" \0"):
+        raise EOFError("it ends inside a row")
 
 
 def with_value_labels(name: str, raw: RawColumn, labels: dict[Any, str], remarks: Remarks) -> RawColumn:

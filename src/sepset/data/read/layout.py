@@ -35,14 +35,14 @@ class Layout:
 
 def find_layout(rows: Iterator[Row], header: bool | None, titles: bool, warnings: list[str]) -> Layout:
     """Find the table. With `titles` false it starts on the first row that is not blank."""
+    head, after_blank = _head(rows)
     rows = (row for row in rows if any(map(str.strip, row[1])))
-    head = _head(rows)
     cells = [row for _, row in head]
     # The later rows are surely data, so they say how wide the table is.
     width = Counter(map(len, reversed(cells[len(cells) // 3 :]))).most_common(1)[0][0]
     check_size(0, width)
     _refuse_triangle(cells)
-    start = (_header_after_blank(head, width) or _first_row(cells, width)) if titles else 0
+    start = (_header_after_blank(cells, after_blank, width) or _first_row(cells, width)) if titles else 0
     line, first = head[start]
     is_header = _is_header(first, cells[start + 1 :], width) if header is None else header
     if start and not is_header and header is None:
@@ -97,16 +97,21 @@ def _more_header(rows: list[Row], kept: bool) -> str:
     )
 
 
-def _head(rows: Iterator[Row]) -> list[Row]:
-    head, size = [], 0
+def _head(rows: Iterator[Row]) -> tuple[list[Row], set[int]]:
+    """The first rows that are not blank, and the positions of those that follow one that is."""
+    head: list[Row] = []
+    after_blank, size = set(), 0
     for row in rows:
+        if not any(map(str.strip, row[1])):
+            after_blank.add(len(head))
+            continue
         head.append(row)
         size += len(row[1])
         if len(head) >= HEAD_ROWS or size >= HEAD_CELLS:
             break
     if not head:
         raise InputError("It holds no table. Check the file, and any lines skipped.")
-    return head
+    return head, after_blank
 
 
 def _refuse_triangle(cells: list[list[str]]) -> None:
@@ -118,12 +123,11 @@ def _refuse_triangle(cells: list[list[str]]) -> None:
         )
 
 
-def _header_after_blank(head: list[Row], width: int) -> int:
+def _header_after_blank(cells: list[list[str]], after_blank: set[int], width: int) -> int:
     """The position of a header that a blank line parts from its title, which may be as wide; else 0."""
-    for i in range(1, min(MOST_TITLES, len(head) // 3)):
-        line, row = head[i]
-        if line > head[i - 1][0] + 1 and len(row) == width:
-            below = [cells for _, cells in head[i + 1 :] if len(cells) == width]
+    for i in range(1, min(MOST_TITLES, len(cells) // 3)):
+        if i in after_blank and len(row := cells[i]) == width:
+            below = [other for other in cells[i + 1 :] if len(other) == width]
             columns = itertools.islice(zip(*below), JUDGED_COLUMNS)
             # Names are words that occur once, above numbers or above words that repeat.
             unlike = [
@@ -147,6 +151,8 @@ def _first_row(cells: list[list[str]], width: int) -> int:
 
     top = cells[: min(MOST_TITLES, len(cells) - 1)]
     for i, row in enumerate(top):
+        if _spans(row, cells[i + 1 :], used):
+            return i
         unnamed_first = len(row) >= width and len(used) > 1 and not row[used[0]].strip()
         if filled(row) + unnamed_first >= len(used):
             if i == 0 or (not all(map(_is_value, row)) and _is_header(row, cells[i + 1 :], width)):
@@ -156,6 +162,13 @@ def _first_row(cells: list[list[str]], width: int) -> int:
         if len(row) >= width - 1 and (2 * filled(row) >= len(used) or all(map(_is_value, row))):
             return i
     return 0
+
+
+def _spans(row: list[str], below: list[list[str]], used: list[int]) -> bool:
+    """Whether this row and the next are one header, as they both have blanks that the other fills."""
+    one, other = ({j for j, cell in enumerate(cells) if cell.strip()} for cells in (row, below[0]))
+    complete = len(one) > 2 and one | other >= set(used) and one - other and other - one
+    return bool(complete and len(row) == len(below[0]) and extra_header_rows(below))
 
 
 def _is_value(cell: str) -> bool:

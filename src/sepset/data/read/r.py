@@ -17,6 +17,8 @@ def read_r(stream: IO[bytes], sheet: str | None, encoding: str | None) -> Source
 
     constructors = {
         **rdata.conversion.DEFAULT_CLASS_MAP,
+        "factor": _factor,
+        "ordered": _factor,
         "Date": lambda days, _: _dates(days, 86_400),
         "POSIXct": lambda seconds, _: _dates(seconds, 1),
     }
@@ -39,6 +41,14 @@ def read_r(stream: IO[bytes], sheet: str | None, encoding: str | None) -> Source
         remarks.add(f"Read the largest table, {chosen!r}, and not", quoted(tables, 10), remedy)
     source = from_memory(table.to_pandas() if hasattr(table, "to_pandas") else table)
     return replace(source, warnings=tuple(remarks.messages()))
+
+
+def _factor(codes: Any, attributes: Any) -> Any:
+    """Any factor's levels have an order. rdata writes a gap as 0, and would read that as the last level."""
+    import pandas as pd
+
+    levels = ["NA" if level is None else str(level) for level in attributes["levels"].tolist()]
+    return pd.Categorical.from_codes(np.maximum(np.ma.filled(codes, 0), 0) - 1, levels, ordered=True)
 
 
 def _dates(values: Any, seconds: int) -> np.ndarray:
