@@ -36,7 +36,7 @@ _WATCH_SECONDS = 1
 @contextlib.contextmanager
 def connect(address: str) -> Iterator[Any]:
     """A client for the command line, where what goes wrong is told in one line and not in Dask's log."""
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.disable()
     try:
         client = distributed.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError):

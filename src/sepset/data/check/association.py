@@ -4,6 +4,8 @@ The strength is a sum of squared correlations, so it knows nothing of names, pos
 the order of the rows, and a correlation matrix gives the same strengths as its rows.
 """
 
+import itertools
+
 import numpy as np
 
 from sepset.data.check.column import Column
@@ -15,7 +17,7 @@ MOST_WORK = 5e8  # multiplications: about 20 ms, which keeps ordering a small pa
 CELL_WORK = 100  # what making one cell of a feature costs, in multiplications
 FEW_FEATURES = 32  # nearly always enough to tell two columns apart
 SAME_STRENGTH = 1e-9  # closer values are a tie, since rounding could order them either way
-BLOCK_CELLS = 250_000
+BLOCK_CELLS = 100_000
 
 Moments = dict[Column, tuple[float, float]]  # each number column's mean and standard deviation
 
@@ -23,8 +25,9 @@ Moments = dict[Column, tuple[float, float]]  # each number column's mean and sta
 def by_strength(strengths: np.ndarray) -> list[list[int]]:
     """Positions from the weakest to the strongest, with those that tie together."""
     order = np.argsort(strengths)
-    ends = np.flatnonzero(np.diff(strengths[order]) > SAME_STRENGTH * (1 + strengths[order[1:]])) + 1
-    return [sorted(tied.tolist()) for tied in np.split(order, ends)] if len(order) else []
+    apart = np.diff(strengths[order]) > SAME_STRENGTH * (1 + strengths[order[1:]])
+    bounds, positions = [0, *(np.flatnonzero(apart) + 1).tolist(), len(order)], order.tolist()
+    return [sorted(positions[start:end]) for start, end in itertools.pairwise(bounds)]
 
 
 def order_by_association(ties: list[Tie], moments: Moments, weights: np.ndarray | None) -> list[Copies]:
@@ -36,11 +39,12 @@ def order_by_association(ties: list[Tie], moments: Moments, weights: np.ndarray 
     if rows * len(columns) ** 2 <= MOST_WORK and not any(c.levels or c.missing for c in columns):
         ties = _split([[copies for tie in ties for copies in tie]], columns, columns, moments, weights)
     for most in (FEW_FEATURES, np.inf):
-        tied = [copies[0] for tie in ties if len(tie) > 1 for copies in tie]
+        if not (tied := [copies[0] for tie in ties if len(tie) > 1 for copies in tie]):
+            break
         affordable = min(most, MOST_WORK / (rows * (_width(tied) + CELL_WORK)))
         partners: list[Column] = []
         # A tie is taken whole or not at all, since nothing yet says which of its columns comes first.
-        for tie in sorted(ties, key=len) if tied else ():
+        for tie in sorted(ties, key=len):
             if (width := _width([copies[0] for copies in tie])) <= affordable:
                 affordable -= width
                 partners += [copies[0] for copies in tie]
@@ -70,7 +74,7 @@ def _strengths(
     rows = len(columns[0].values)
     cases = rows if weights is None else int(weights.sum())
     products = np.zeros((_width(columns), _width(partners)))
-    step = max(64, BLOCK_CELLS // max(products.shape))
+    step = max(512, BLOCK_CELLS // max(products.shape))
     for start in range(0, rows, step):
         part = slice(start, start + step)
         left = _features(columns, part, cases, moments)
@@ -92,7 +96,7 @@ def _features(columns: list[Column], part: slice, cases: int, moments: Moments) 
         else:
             center, scale = moments[column]
             np.subtract(values, center, out=block[0])
-            block /= scale
+            block *= 1 / scale
             if column.missing:
                 block[np.isnan(block)] = 0
         at += len(block)

@@ -156,13 +156,15 @@ def in_logarithms(column: Column) -> None:
 
 def suggest_logarithms(column: Column, weights: np.ndarray | None) -> None:
     """Say so in the note of a positive column, if logarithms would take a long tail away."""
-    present = ~np.isnan(column.values)
-    values, cases = column.values[present], None if weights is None else weights[present]
+    present = ~np.isnan(column.values) if column.missing else slice(None)
+    values = column.values[present]
+    shares = np.ones(len(values)) if weights is None else weights[present]
+    shares = shares / shares.sum()
 
     def skewness(values: np.ndarray) -> float:
-        centred = values - np.average(values, weights=cases)
-        squares = centred * centred
-        return np.average(squares * centred, weights=cases) / np.average(squares, weights=cases) ** 1.5
+        centred = values - values @ shares
+        squares = centred * centred * shares
+        return squares @ centred / squares.sum() ** 1.5
 
     if skewness(values / values.max()) > VERY_SKEWED and abs(skewness(np.log(values))) < 1:
         column.note = "very skewed: consider the type 'log'"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepset.data.check.column import Column
+from sepset.data.limits import FEW_LEVELS
 from sepset.data.source import Remarks, spell
 
 FAR = 4  # standard deviations of the other values, between the nearest of them and the suspects
@@ -23,7 +24,7 @@ class _Suspects(NamedTuple):
 
 def is_usual_code(value: float) -> bool:
     """Whether surveys often use this value for missing: 99, 998, 7777, or a small negative number."""
-    return value in range(-9, 0) or bool(_USUAL.fullmatch(spell(abs(value))))
+    return (-9 <= value < 0 and value == int(value)) or bool(_USUAL.fullmatch(spell(abs(value))))
 
 
 def note_sentinels(columns: list[Column], weights: np.ndarray | None, remarks: Remarks) -> None:
@@ -74,19 +75,23 @@ def _tally(values: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, 
 def _suspects(distinct: np.ndarray, counts: np.ndarray) -> list[list[_Suspects]]:
     """For each end of a column, the runs of its outermost values that could be codes, longest first."""
     ends = []
+    next_step = np.diff(distinct).min() if len(distinct) > FEW_LEVELS else 0
     for sign in (1, -1):
         values, cases, runs = distinct[::sign], counts[::sign], []
-        usual = list(map(is_usual_code, values[:MOST_CODES].tolist()))
+        usual: list[bool] = []
         for size in range(1, min(MOST_CODES, len(values) - 2) + 1):
-            if not (usual[size - 1] or cases[size - 1] > 1) or cases[size:].sum() < 10:
+            usual.append(is_usual_code(float(values[size - 1])))
+            if not (usual[-1] or cases[size - 1] > 1):
                 break
             end, gap = values[:size], abs(values[size] - values[size - 1])
-            is_usual = all(usual[:size]) and abs(end).min() > 9
-            if cases[:size].sum() == size or not (all(usual[:size]) or np.ptp(end) < gap / 10):
+            if gap <= next_step or cases[size:].sum() < 10:
+                continue
+            is_usual = all(usual) and abs(end).min() > 9
+            if cases[:size].sum() == size or not (all(usual) or np.ptp(end) < gap / 10):
                 continue
             with np.errstate(all="ignore"):
                 distance = float(1 / _spread((values[size:] - values[size]) / gap, cases[size:]))
-            if sign > 0 and all(usual[:size]) and _below_positives(values, cases, size):
+            if sign > 0 and all(usual) and _below_positives(values, cases, size):
                 distance, is_usual = max(distance, 2 * APART), True
             if np.isfinite(distance):
                 runs.append(_Suspects(tuple(end.tolist()), distance, is_usual))
@@ -97,12 +102,13 @@ def _suspects(distinct: np.ndarray, counts: np.ndarray) -> list[list[_Suspects]]
 def _below_positives(values: np.ndarray, cases: np.ndarray, size: int) -> bool:
     """Whether the first values are the only negative ones, and are not just the next step down."""
     step = np.median(np.diff(values[size : size + 10]))
-    apart = values[size] - values[size - 1] > 1.5 * step or values[size] - values[0] > 3 * size * step
+    apart = values[size] - values[size - 1] > 1.5 * step
     return bool(values[size - 1] < 0 <= values[size] and apart and cases[:size].sum() > size + 1)
 
 
 def _spread(values: np.ndarray, cases: np.ndarray) -> float:
-    return np.sqrt(np.average((values - np.average(values, weights=cases)) ** 2, weights=cases))
+    shares = cases / cases.sum()
+    return np.sqrt((values - values @ shares) ** 2 @ shares)
 
 
 def _note_codes(name: str, values: list[float], remarks: Remarks) -> None:
