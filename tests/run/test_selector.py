@@ -56,7 +56,7 @@ def test_many_whole_numbers_are_classes_only_when_declared():
     with pytest.warns(sepset.SepsetWarning, match="target_type"):
         assert MarkovBlanketSelector().fit(X, y).blanket_.test == "fisher-z"
     selector = MarkovBlanketSelector(target_type="category").fit(X, y)
-    assert (selector.blanket_.test, selector.get_support(indices=True).tolist()) == ("block", [1])
+    assert (selector.blanket_.test, selector.get_support(indices=True).tolist()) == ("tailored", [1])
 
 
 def test_a_grid_search_on_real_and_redundant_features():
@@ -80,3 +80,29 @@ def test_a_bad_target_is_refused(y, message):
 def test_blankets_do_not_import_scikit_learn():
     code = "import sys, sepset; sepset.markov_blanket; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("n_jobs", [None, -2, -100])
+def test_n_jobs_is_read_as_scikit_learn_reads_it(n_jobs):
+    X, y = mixed(300)
+    assert MarkovBlanketSelector(n_jobs=n_jobs).fit(X, y).get_support(indices=True).tolist() == [2, 3]
+    with pytest.raises(sepset.InputError, match="n_jobs"):
+        MarkovBlanketSelector(n_jobs=0).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("labels", "missing"),
+    [(("NA", "EU"), None), (("", "?"), None), (("none", "some"), ["none"]), ((-1, 1), [-1])],
+)
+def test_no_class_label_is_read_as_missing(labels, missing):
+    X = np.random.default_rng(0).normal(size=(300, 3))
+    y = np.where(X[:, 1] + X[:, 2] / 2 > 0, *labels)
+    blanket = MarkovBlanketSelector(missing=missing).fit(X, y).blanket_
+    assert set(blanket.members) == {"1", "2"}
+    assert blanket.check.columns[-1].missing == 0
+
+
+def test_selecting_nothing_is_warned_of():
+    X, y = np.split(np.random.default_rng(0).normal(size=(200, 4)), [3], axis=1)
+    with pytest.warns(sepset.SepsetWarning, match="No feature was selected"):
+        assert not MarkovBlanketSelector().fit(X, y.ravel()).get_support().any()

@@ -15,6 +15,7 @@ _CLASHES = {
     "unsupported": "do not support the required",
     "forbidden": "would add the forbidden neighbours",
     "forbidden-collider": "would add the forbidden spouses",
+    "reversed": "would reverse the arrows to or from",
 }
 
 
@@ -24,10 +25,12 @@ def about_blankets(outcome: Blankets, _: object) -> list[list[str]]:
     table = tester.table
     relations = _relations(tester, plan.targets, [run.found for run in runs])
     of_test, warnings = functools.cache(tester.cautions), []
-    for target, (found, ledger, _), tied in zip(plan.targets, runs, relations):
-        largest = ledger.largest_set(plan.test.name)
-        own = _about_target(plan, table.names[target], found, table.names)
-        warnings.append([*tied, *own, *([] if largest is None else of_test(largest))])
+    for target, run, tied in zip(plan.targets, runs, relations):
+        # A score is not misled by sparse counts, and its closing test avoids them.
+        largest = 0 if plan.method.weighs_score else run.ledger.largest_set(plan.test.name)
+        own = _about_target(plan, table.names[target], run.found, table.names)
+        of_search = run.scored.warnings if run.scored else outcome.warnings
+        warnings.append([*tied, *of_search, *own, *([] if largest is None else of_test(largest))])
     return warnings
 
 
@@ -61,10 +64,15 @@ def _about_target(plan: Plan, target: str, found: Findings, names: Sequence[str]
         for kind, clash in _CLASHES.items()
         if (columns := remarked(kind))
     ]
+    if columns := remarked("apart"):
+        warnings.append(
+            f"The data disagree with the knowledge: {columns} cannot be neighbours of {target!r}, but they "
+            "depend on it given the blanket, so they stay in as spouses. To keep a column out, drop it."
+        )
     if columns := remarked("not-neighbor"):
         warnings.append(
             f"By the knowledge, {columns} can be in {blanket} only as spouses, and {plan.method.name!r} "
-            "cannot tell whether they are. 'ipc-mb' can."
+            "cannot tell whether they are. 'refine' and 'ipc-mb' can."
         )
     return warnings
 
@@ -81,6 +89,6 @@ def _relations(tester: Tester, targets: Sequence[int], findings: Sequence[Findin
 
     if len(targets) > 1:  # one look at all the columns usually spares a look for each target
         columns = set(targets).union(*(found.conditioned for found in findings))
-        if table.levels.all() or (len(columns) + SPARE_ROWS < table.rows and not among(columns)):
+        if table.levels.all() or (len(columns) + SPARE_ROWS < table.cases and not among(columns)):
             return [[] for _ in targets]
     return [among({target, *found.conditioned}) for target, found in zip(targets, findings)]

@@ -17,8 +17,8 @@ def blanket(
     file: TableFile,
     target: Annotated[str, typer.Option("--target", metavar="NAME", help="The column to explain.")],
     method: Annotated[
-        str, typer.Option("--method", metavar="NAME", help="ipc-mb, pcmb, iamb or inter-iamb.")
-    ] = "ipc-mb",
+        str, typer.Option("--method", metavar="NAME", help="auto, refine, ipc-mb, pcmb, iamb or inter-iamb.")
+    ] = "auto",
     *,
     output: OutputOptions,
     search: SearchOptions,

@@ -60,10 +60,15 @@ class Blanket(Finding):
             given=given,
             p_value=None if math.isnan(tested.log_p) else math.exp(tested.log_p),
             rows=None if self.check is None else tested.rows,
-            test=self.test,
+            test=self._test_of(name),
             remarks=tuple(remarks),
             frequency=None if self.frequencies is None else self.frequencies.get(name, 0.0),
         )
+
+    def _test_of(self, name: str) -> str:
+        """In a wide table, the columns that were never scored have a test of their own."""
+        scored = self.settings.get("scored_columns")
+        return self.test if scored is None or name in scored else str(self.settings["selection_test"])
 
     def _role(self, name: str) -> str | None:
         if name not in self.members:
@@ -98,7 +103,10 @@ class Blanket(Finding):
     def _table(self) -> list[str]:
         columns = [["Member", *map(printable, self.members)]]
         if self.neighbors is not None:
-            via = {name: f"spouse (through {listed(xs, 3)})" for name, xs in self.shared_children.items()}
+            via = {
+                name: f"spouse (through {listed(xs, 3) or 'an unknown child'})"
+                for name, xs in self.shared_children.items()
+            }
             columns.append(["Role", *(printable(via.get(name, "neighbour")) for name in self.members)])
         if self.check is not None:
             strengths = ("untested" if math.isnan(s) else f"{s:,.1f}" for s in self.strengths.values())

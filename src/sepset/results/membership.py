@@ -11,6 +11,15 @@ REMARKS = {
     "shielded": "It seemed to share the child {x}, but the neighbours together leave it independent.",
     "too-deep": "max_depth ruled out the test of whether it shares the child {x}.",
     "restored": "Columns outside the blanket had explained it away, but the blanket does not, so it is back.",
+    "dependent": "The search had left it out, but it depends on {target} given the blanket, so it is back. "
+    "Its link may not be direct.",
+    "no-spouse": "The knowledge rules out its sharing the child {x}, but it depends on {target} given the "
+    "blanket, so it is a neighbour.",
+    "apart": "The knowledge says that it is no neighbour, but it depends on {target} given the blanket, so "
+    "it stays. No shared child was found.",
+    "co-parent": "In the best graph, it and {target} are both causes of {x}.",
+    "sparse": "The score left it out, and the counts are too sparse to test it given the whole blanket.",
+    "reversed": "The data would turn its arrow the other way, but the knowledge rules that out.",
     "required": "The knowledge requires it.",
     "unsupported": "The data would leave it out, but the knowledge requires it.",
     "forbidden": "The data would make it a neighbour, but the knowledge rules that out.",
@@ -46,8 +55,7 @@ class Membership:
             figures = f"untestable with {self.rows:,} rows"
         else:
             figures = f"{format_p(self.p_value)} ({self.test}, {self.rows:,} rows)"
-        verb = "Weakest test" if self.role == "neighbor" else "Tested"
-        verb = verb if self.separating_set is None else "Separated"
+        verb = "Tested" if self.separating_set is None else "Separated"
         lines += [f"{verb} given {listed(self.given) or 'nothing'}: {figures}.", *self.remarks]
         if self.frequency is not None:
             lines.append(f"In the blanket in {self.frequency:.0%} of resamples.")

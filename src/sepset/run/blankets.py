@@ -12,7 +12,8 @@ from sepset.graph.knowledge import Knowledge
 from sepset.results.blanket import Blanket
 from sepset.run.options import Options
 from sepset.run.pipeline import run
-from sepset.search.blanket.findings import Findings
+from sepset.search.blanket.findings import Findings, Scored
+from sepset.search.blanket.recheck import closing_alpha
 from sepset.search.method import BLANKET_METHODS
 
 _MOST_WARNINGS = 20
@@ -21,11 +22,11 @@ _MOST_WARNINGS = 20
 def markov_blanket(
     data: Any,
     target: Any,
-    method: str = "ipc-mb",
+    method: str = "auto",
     test: Any = "auto",
     alpha: float | str = "auto",
     max_depth: int | None = None,
-    bootstrap: int = 0,
+    bootstrap: int | str = 0,
     textbook: bool = False,
     seed: int = 0,
     n_jobs: int = -1,
@@ -36,21 +37,26 @@ def markov_blanket(
     columns: Any = None,
     drop: Any = None,
     missing: Any = None,
+    counts: Any = None,
+    keep_odd_rows: bool = False,
 ) -> Blanket:
     """Find the columns given which no other says anything more about the target.
 
     data: a frame, a 2-D array, a path, or a DAG standing for its d-separation oracle.
     target: a column's name.
-    method: "ipc-mb", "pcmb", "iamb" or "inter-iamb". The first two tell neighbours from spouses.
+    method: "refine", which weighs a score, or "ipc-mb", "pcmb", "iamb" or "inter-iamb", which trust each
+        test. "auto" is "refine", unless an oracle, test, alpha, max_depth or textbook calls for "ipc-mb".
     test: a name, an object from `sepset.ci`, or a function (x, y, z) -> p.
     alpha: a p-value above it counts as independence. "auto" tightens as tables widen.
     max_depth: the largest set to condition on.
-    bootstrap: how many resamples to search as well, for each member's frequency.
+    bootstrap: how many resamples to search as well, for each member's frequency. "auto" is none.
     textbook: run the method exactly as published, and count every test that it asks for.
     n_jobs, client: the number of threads (-1 for all), or a Dask client. Neither changes the result.
-    knowledge: tiers, forbidden arrows and required arrows, which the blanket will obey.
+    knowledge: tiers, roles, and forbidden or required arrows. It never removes a dependent column.
     types, columns, drop, missing: column types by name, the columns to use or to leave out,
         and the values that mean "missing".
+    counts: a column that says how many cases each row stands for.
+    keep_odd_rows: search even the few rows that lie far from all others.
     """
     if isinstance(target, Iterable) and not isinstance(target, str | tuple):
         raise InputError(
@@ -64,11 +70,11 @@ def markov_blanket(
 
 def markov_blankets(
     data: Any,
-    method: str = "ipc-mb",
+    method: str = "auto",
     test: Any = "auto",
     alpha: float | str = "auto",
     max_depth: int | None = None,
-    bootstrap: int = 0,
+    bootstrap: int | str = 0,
     textbook: bool = False,
     seed: int = 0,
     n_jobs: int = -1,
@@ -80,6 +86,8 @@ def markov_blankets(
     columns: Any = None,
     drop: Any = None,
     missing: Any = None,
+    counts: Any = None,
+    keep_odd_rows: bool = False,
 ) -> dict[str, Blanket]:
     """The blanket of every usable column, or of each of `targets`. The options are `markov_blanket`'s.
 
@@ -104,16 +112,16 @@ def _find(data: Any, options: Options) -> list[Blanket]:
     source, plan, runs, blankets = done.source, done.findings.plan, done.findings.runs, {}
     names, variables = source.table.names, source.names
     rank = {name: i for i, name in enumerate(variables)}
-    for row, (target, (found, ledger, distinct)) in enumerate(zip(plan.targets, runs)):
+    for row, (target, (found, ledger, distinct, scored)) in enumerate(zip(plan.targets, runs)):
         members = _strongest_first(found)
         blankets[names[target]] = Blanket(
             target=names[target],
             **_roles(members, found, names),
             undecided=tuple(sorted([names[y] for y in found.undecided], key=rank.__getitem__)),
             variables=variables,
-            **done.fields,
+            **(done.fields if scored is None else _local_fields(done.fields, scored, names)),
             _saved_by=envelope("blanket"),
-            alpha=plan.alpha,
+            alpha=closing_alpha(plan.alpha, len(names)) if plan.method.weighs_score else plan.alpha,
             cost=ledger.cost(done.seconds / len(runs), distinct),
             warnings=[*done.warnings, *done.cautions[row]],
             frequencies=_frequencies(members, [each[row] for each in done.refits], names)
@@ -123,6 +131,17 @@ def _find(data: Any, options: Options) -> list[Blanket]:
             _remarks=found.remarks,
         )
     return [blankets[name] for name in options.targets or variables]
+
+
+def _local_fields(shared: dict[str, Any], scored: Scored, names: Sequence[str]) -> dict[str, Any]:
+    """In a wide table, each target has its own part of the columns, and a score that suits that part."""
+    settings = {
+        "test_settings": scored.test._describe(),
+        "selection_test": shared["test"],
+        "scored_columns": sorted(names[v] for v in scored.columns),
+    }
+    reason = " ".join([shared["reason"], *scored.notes])
+    return shared | {"test": scored.test.name, "reason": reason, "settings": shared["settings"] | settings}
 
 
 def _strongest_first(found: Findings) -> list[int]:

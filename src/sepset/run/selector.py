@@ -1,10 +1,12 @@
 """A scikit-learn feature selector. Only this module imports scikit-learn, and only when it is asked for."""
 
+from numbers import Integral
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
@@ -16,6 +18,7 @@ from sepset.data.limits import FEW_LEVELS, MIN_ROWS
 from sepset.data.read.frames import from_memory
 from sepset.data.source import Source
 from sepset.run.blankets import markov_blanket
+from sepset.run.source import settings_for
 
 _ROWS_PER_CLASS = 10
 
@@ -23,7 +26,8 @@ _ROWS_PER_CLASS = 10
 class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
     """Keep the features in the target's Markov blanket.
 
-    method, test, alpha, max_depth, types, missing, seed, n_jobs: as for `sepset.markov_blanket`.
+    method, test, alpha, max_depth, types, missing, seed, keep_odd_rows: as for `sepset.markov_blanket`.
+    n_jobs: as in scikit-learn: None is one thread unless joblib is configured, and -2 is all but one.
     target_type: "category" for classes, "number" for a quantity, or "auto" to type y like any column.
 
     After `fit`, `blanket_` is the Blanket, with its evidence, and `support_` marks its members.
@@ -31,7 +35,7 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
 
     def __init__(
         self,
-        method: str = "ipc-mb",
+        method: str = "auto",
         *,
         test: Any = "auto",
         alpha: float | str = "auto",
@@ -40,7 +44,8 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
         types: dict[Any, str] | None = None,
         missing: Any = None,
         seed: int = 0,
-        n_jobs: int = -1,
+        n_jobs: int | None = -1,
+        keep_odd_rows: bool = False,
     ) -> None:
         self.method = method
         self.test = test
@@ -51,6 +56,7 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
         self.missing = missing
         self.seed = seed
         self.n_jobs = n_jobs
+        self.keep_odd_rows = keep_odd_rows
 
     def fit(self, X: Any, y: Any) -> "MarkovBlanketSelector":
         """Find the blanket of y among the columns of X: a frame, which may hold categories, or an array."""
@@ -68,7 +74,8 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
         target = str(getattr(y, "name", None) or "y").strip()
         while target in features.names:
             target += "_"
-        columns = [*features.columns, *from_memory(values.to_frame("y")).columns]
+        labels = _as_classes(values) if self._labels_at_risk(values) else values
+        columns = [*features.columns, *from_memory(labels.to_frame("y")).columns]
         table = Source([*features.names, target], columns, features.rows, features.warnings)
         types = self.types
         if (kind := self._target_kind(values)) and isinstance(types, dict | None):
@@ -81,13 +88,31 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
             self.alpha,
             self.max_depth,
             seed=self.seed,
-            n_jobs=self.n_jobs,
+            n_jobs=_threads(self.n_jobs),
             types=types,
             missing=self.missing,
+            keep_odd_rows=self.keep_odd_rows,
         )
         members = set(self.blanket_.members)
         self.support_ = np.array([name in members for name in features.names], bool)
+        if not members:
+            emit(
+                [
+                    f"No feature was selected: in {features.rows:,} rows, none is linked to the target, "
+                    "so transform will return no columns. Add rows, or set alpha=0.05 to admit weaker links."
+                ]
+            )
         return self
+
+    def _labels_at_risk(self, y: pd.Series) -> bool:
+        """Whether y holds classes that the data check could read as missing, as it would in X."""
+        test = settings_for("test", self.test)
+        if y.dtype.kind in "biuf" and (self.missing is None or (test and test._reads == "number")):
+            return False
+        if self.target_type != "auto":
+            return self.target_type == "category"
+        declared = isinstance(y.dtype, pd.CategoricalDtype)
+        return declared or bool(pd.to_numeric(y, errors="coerce").nunique() <= FEW_LEVELS)
 
     def _target_kind(self, y: pd.Series) -> str | None:
         if self.target_type in KINDS:
@@ -115,6 +140,21 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _threads(n_jobs: Any) -> Any:
+    """-1 stays as it is, since a user's own test gets several threads only if they are counted."""
+    return (
+        effective_n_jobs(n_jobs)
+        if n_jobs is None or (isinstance(n_jobs, Integral) and int(n_jobs) < -1)
+        else n_jobs
+    )
+
+
+def _as_classes(y: pd.Series) -> pd.Series:
+    """With labels that the data check cannot take for gaps, dates or numbers."""
+    codes, labels = pd.factorize(y, sort=True)
+    return pd.Series(pd.Categorical.from_codes(codes, [f"class {i:04}" for i in range(len(labels))]))
 
 
 def _as_series(y: Any) -> pd.Series:

@@ -14,6 +14,7 @@ GRAPH_METHODS = [
     "sepset.search.by_tests.pc:PC",
 ]
 BLANKET_METHODS = [
+    "sepset.search.blanket.by_score:REFINE",
     "sepset.search.blanket.by_tests:IPC_MB",
     "sepset.search.blanket.by_tests:PCMB",
     "sepset.search.blanket.by_tests:IAMB",

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,11 +28,15 @@ class BlanketAsker(Asker):
     """One cache of answers, and a ledger for each variable that has asked."""
 
     def __init__(self, plan: Plan, tester: Tester, pool: Pool) -> None:
-        super().__init__(tester, pool, Ledger(), plan.alpha, cache=True, count_repeats=plan.textbook)
+        cache = not plan.method.weighs_score  # a search by score hardly ever repeats a question
+        super().__init__(tester, pool, Ledger(), plan.alpha, cache, count_repeats=plan.textbook)
         self.plan, self.variables = plan, tester.variables
-        self.rules = plan.constraints or Constraints(Knowledge(), tester.table.names)
         self.ledgers: defaultdict[int, Ledger] = defaultdict(Ledger)
         self._shared = plan, tester
+
+    @cached_property
+    def rules(self) -> Constraints:
+        return self.plan.constraints or Constraints(Knowledge(), self.tester.table.names)
 
     def search(self, step: Step, subjects: Sequence[int]) -> list[Search]:
         """Run each subject's search, a group at a time. With many targets, each group is a task."""
@@ -42,7 +47,8 @@ class BlanketAsker(Asker):
         tasks, searches = [(step, group) for group in groups], []
         for found, ledgers in self.pool.run_tasks(_search_group, self._shared, tasks, "targets"):
             searches += found
-            self.ledgers.update(ledgers)
+            for subject, ledger in ledgers.items():
+                self.ledgers[subject].add(ledger)
         return searches
 
     def ask(

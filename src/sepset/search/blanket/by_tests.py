@@ -4,12 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from sepset._memory import require_memory
 from sepset.ci.tester import Setup, Tester
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 from sepset.search.blanket.asker import BlanketAsker
-from sepset.search.blanket.findings import ROWS_PER_CELL, Blankets, Findings, Run, members_of
+from sepset.search.blanket.findings import (
+    ROWS_PER_CELL,
+    Blankets,
+    Findings,
+    Run,
+    is_local,
+    members_of,
+    require_room,
+)
 from sepset.search.blanket.iamb import find_by_growing
 from sepset.search.blanket.ipc_mb import find_can_pc
 from sepset.search.blanket.pcmb import get_pcd
@@ -17,22 +24,16 @@ from sepset.search.blanket.spouses import find_by_topology
 from sepset.search.method import TEST_OPTIONS, Method
 from sepset.search.plan import Plan
 
-_MOST_COLUMNS_FOR_MATRIX = 5_000
-_BYTES_PER_ANSWER = 24
-
 Find = Callable[[BlanketAsker], list[Findings]]
 
 
 def _search(find: Find, large_sets: bool, plan: Plan, table: Table, pool: Pool) -> Blankets:
     size, targets = len(table.names), len(plan.targets)
-    require_memory(
-        _BYTES_PER_ANSWER * size * targets, "Keeping every blanket's evidence", "Choose fewer targets."
-    )
+    require_room(targets, size)
     # Conditioning on the whole blanket soon spreads the rows too thinly for a test of counts.
     if (plan.textbook or large_sets) and getattr(plan.test, "rows_per_cell", None) == 0:
         plan = replace(plan, test=replace(plan.test, rows_per_cell=ROWS_PER_CELL))  # type: ignore[call-arg]
-    local = targets < max(2, size / 4) or size > _MOST_COLUMNS_FOR_MATRIX
-    tester = plan.test._bind(table, Setup(plan.seed, local), pool.local)
+    tester = plan.test._bind(table, Setup(plan.seed, is_local(targets, size)), pool.local)
     if plan.textbook:
         return Blankets(plan, [tester], pool.run_tasks(_alone, (find, plan, tester), plan.targets, "targets"))
     asker = BlanketAsker(plan, tester, pool)

@@ -24,6 +24,11 @@ class Evidence:
     sets: Sets  # may be shared with other variables' evidence
     later: dict[int, Tested] = field(default_factory=dict)  # these supersede the arrays
 
+    @classmethod
+    def blank(cls, variables: int) -> "Evidence":
+        rows, which = np.zeros((2, variables), np.int32)
+        return cls(np.full(variables, np.nan), rows, which, Sets.of([()]))
+
     def test_of(self, y: int) -> Tested:
         if y in self.later:
             return self.later[y]

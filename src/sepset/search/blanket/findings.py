@@ -3,11 +3,27 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from sepset._memory import require_memory
 from sepset.ci.cost import Ledger
+from sepset.ci.tester import Settings
 from sepset.search.blanket.evidence import Evidence
 from sepset.search.plan import Outcome
 
 ROWS_PER_CELL = 5  # the published rule for a reliable test of counts
+
+_MOST_COLUMNS_FOR_MATRIX = 5_000
+_BYTES_PER_ANSWER = 24
+
+
+def is_local(targets: int, columns: int) -> bool:
+    """Whether so few of the pairs will be asked about that a matrix of them all would not pay."""
+    return targets < max(2, columns / 4) or columns > _MOST_COLUMNS_FOR_MATRIX
+
+
+def require_room(targets: int, columns: int) -> None:
+    require_memory(
+        _BYTES_PER_ANSWER * columns * targets, "Keeping every blanket's evidence", "Choose fewer targets."
+    )
 
 
 class Search(NamedTuple):
@@ -37,10 +53,20 @@ class Findings:
         return [y for y, (why, _) in self.remarks.items() if why in kinds]
 
 
+class Scored(NamedTuple):
+    """The part of a wide table on which one target's graph was sought."""
+
+    columns: list[int]
+    test: Settings
+    notes: list[str]
+    warnings: list[str]
+
+
 class Run(NamedTuple):
     found: Findings
     ledger: Ledger
-    distinct_tests: int
+    distinct_tests: int | None = None
+    scored: Scored | None = None
 
 
 @dataclass

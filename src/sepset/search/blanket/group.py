@@ -20,9 +20,9 @@ def cells(among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class Group:
     """Row i of each array is about `subjects[i]`. A question is a row, its `owner`, and a column y."""
 
-    def __init__(self, asker: BlanketAsker, subjects: np.ndarray) -> None:
+    def __init__(self, asker: BlanketAsker, subjects: np.ndarray, log_alpha: float | None = None) -> None:
         self.asker, self.subjects, self.plan = asker, subjects, asker.plan
-        self.log_alpha = asker.log_alpha
+        self.log_alpha = asker.log_alpha if log_alpha is None else log_alpha
         shape = len(subjects), asker.variables
         self.log_p, self.statistic = np.full(shape, np.nan), np.zeros(shape)
         self.rows, self.which = np.zeros(shape, np.int32), np.zeros(shape, np.int32)

@@ -9,12 +9,18 @@ from sepset.graph.constraints import Constraints
 from sepset.search.blanket.asker import BlanketAsker
 from sepset.search.blanket.findings import Findings, Search
 from sepset.search.blanket.group import Group, cells
+from sepset.search.blanket.recheck import put_back
 
 
 def find_by_growing(asker: BlanketAsker, interleaved: bool) -> list[Findings]:
     plan = asker.plan
     searches = asker.search(partial(_grow_and_shrink, interleaved), plan.targets)
-    return [_with_knowledge(target, search, asker.rules) for target, search in zip(plan.targets, searches)]
+    findings = {t: _with_knowledge(t, search, asker.rules) for t, search in zip(plan.targets, searches)}
+    if not plan.textbook:  # the last round of growth was the closing test, unless the members changed since
+        put_back(
+            asker, {t: found for t, found in findings.items() if set(found.members) != found.conditioned}
+        )
+    return list(findings.values())
 
 
 def _grow_and_shrink(interleaved: bool, asker: BlanketAsker, targets: np.ndarray) -> list[Search]:

@@ -8,11 +8,12 @@ from sepset.ci.requests import Sets
 from sepset.search.blanket.asker import BlanketAsker
 from sepset.search.blanket.findings import Search
 from sepset.search.blanket.group import Group, cells
+from sepset.search.blanket.hubs import HubWatch
 
 
 def find_can_pc(asker: BlanketAsker, subjects: np.ndarray) -> list[Search]:
     """Each subject's neighbours, and perhaps some of its other descendants."""
-    group = Group(asker, subjects)
+    group, hubs = Group(asker, subjects), HubWatch(asker, subjects)
     candidates = group.others()
     owner, y = cells(candidates)
     testable = ~np.isnan(group.test("marginal", owner, y, Sets.of([()] * len(subjects))))
@@ -21,6 +22,8 @@ def find_can_pc(asker: BlanketAsker, subjects: np.ndarray) -> list[Search]:
         separated = group.separated(owner, y)
         candidates[owner[separated], y[separated]] = False
         going_on = testable & ~separated & (candidates.sum(axis=1) > size)[owner]
+        if size > 1:
+            hubs.look(*(np.bincount(rows, minlength=len(subjects)) for rows in (owner, owner[going_on])))
         owner, y = owner[going_on], y[going_on]
         if not len(y) or size > asker.plan.max_depth:
             break

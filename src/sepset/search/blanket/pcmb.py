@@ -7,16 +7,23 @@ from sepset.search.blanket.asker import BlanketAsker
 from sepset.search.blanket.evidence import joined
 from sepset.search.blanket.findings import Search
 from sepset.search.blanket.group import Group, cells
+from sepset.search.blanket.hubs import HubWatch
+
+_MEMBERS_OF_HUB = 10  # with fewer, many candidates may still fall to a member that is yet to come
 
 
 def get_pcd(asker: BlanketAsker, subjects: np.ndarray) -> list[Search]:
     """Each subject's neighbours, and perhaps some of its other descendants."""
-    group = Group(asker, subjects)
+    group, hubs = Group(asker, subjects), HubWatch(asker, subjects)
     candidates = group.others()
     members, earlier = np.zeros_like(candidates), None
     running = np.ones((len(subjects), 1), bool)
     while running.any():
+        before = candidates.sum(axis=1) if members.sum(axis=1).max() >= _MEMBERS_OF_HUB else None
         _discard_separable(group, candidates, running, members, earlier)
+        if before is not None:
+            held = members.sum(axis=1)
+            hubs.look(before + held, (candidates.sum(axis=1) + held) * (held >= _MEMBERS_OF_HUB))
         owners, best = group.strongest(candidates & running)
         if asker.plan.textbook:  # as published, choosing the best takes a pass of its own
             asker.count_pass(subjects[owners])

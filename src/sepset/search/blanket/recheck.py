@@ -1,13 +1,15 @@
-"""Two checks on what IPC-MB and PCMB found. An exact blanket passes both untouched."""
+"""Two checks on what a search found. An exact blanket passes both untouched."""
 
 import math
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from sepset.ci.requests import ROWS, Replies, Sets
+from sepset.ci.requests import ROWS, Sets
 from sepset.search.blanket.asker import BlanketAsker
 from sepset.search.blanket.evidence import Tested
-from sepset.search.blanket.findings import ROWS_PER_CELL, Findings
+from sepset.search.blanket.findings import Findings, Search
+from sepset.search.blanket.forward import Start, counts_cells, select_forward
 
 _CLEARLY_APART = 0.1  # a larger set has less power, so a p-value just above alpha overrules nothing
 
@@ -18,7 +20,7 @@ def confirm_spouses(asker: BlanketAsker, findings: list[Findings]) -> None:
     Where a column's paths to the target cancel, holding one neighbour fixed uncovers the other paths,
     which looks like a shared child. A true spouse stays dependent given any set with that child in it.
     """
-    if _counts_cells(asker):  # counts lose so much power that true spouses would go
+    if counts_cells(asker):  # counts lose so much power that true spouses would go
         return
     asked = [
         (row, y)
@@ -30,7 +32,9 @@ def confirm_spouses(asker: BlanketAsker, findings: list[Findings]) -> None:
     if not asked:
         return
     owner, others = map(np.array, zip(*asked))
-    replies = _ask_given(asker, owner, others, [found.members for found in findings])
+    targets, blankets = np.array(asker.plan.targets), Sets.of([found.members for found in findings])
+    replies = asker.ask("re-check", targets, owner, others, blankets, owner)
+    asker.count_pass(targets[np.unique(owner[asker.counted(replies.counts) > 0])])
     for i in np.flatnonzero(replies.log_p > max(asker.log_alpha, math.log(_CLEARLY_APART))).tolist():
         found, y = findings[asked[i][0]], asked[i][1]
         found.evidence.later[y] = Tested(
@@ -39,69 +43,41 @@ def confirm_spouses(asker: BlanketAsker, findings: list[Findings]) -> None:
         found.remarks[y] = "shielded", found.shared_children.pop(y)[:1]
 
 
-def recheck(asker: BlanketAsker, findings: list[Findings]) -> None:
-    """Put back the doubtful column most dependent on the target given the blanket, until none is.
+def closing_alpha(alpha: float, columns: int) -> float:
+    """The closing test overrules a search, so it asks more: alpha is for all the columns together."""
+    return alpha / columns
 
-    Columns that carry nearly the same information separate one another, and would all be lost.
+
+def put_back(
+    asker: BlanketAsker, findings: Mapping[int, Findings], barred: Collection[int] = ()
+) -> list[Search]:
+    """Keep a blanket's promise: admit the columns that still depend on the target, until none does.
+
+    A search loses a column whose paths cancel, or whose arrows are forbidden, or that a near copy explains.
     """
-    plan, targets = asker.plan, np.array(asker.plan.targets)
-    log_bar = asker.log_alpha - math.log(asker.variables)  # it overrules a test, so it asks more
-    blankets = [found.members + found.remarked("forbidden", "forbidden-collider") for found in findings]
-    doubtful = {row: _doubtful(found, blankets[row]) for row, found in enumerate(findings)}
-    while True:
-        doubtful = {row: y for row, y in doubtful.items() if len(y) and len(blankets[row]) <= plan.max_depth}
-        doubtful = {row: _testable(asker, [targets[row], *blankets[row]], y) for row, y in doubtful.items()}
-        if not doubtful:
-            return
-        sizes = [len(y) for y in doubtful.values()]
-        owner, others = np.repeat(list(doubtful), sizes), np.concatenate(list(doubtful.values()))
-        replies = _ask_given(asker, owner, others, blankets)
-        dependent = np.flatnonzero(replies.log_p <= log_bar)
-        dependent = dependent[np.argsort(replies.log_p[dependent], kind="stable")]
-        left = {}
-        for i, row, y in zip(dependent.tolist(), owner[dependent].tolist(), others[dependent].tolist()):
-            if row not in left and not asker.rules.keeps_apart(plan.targets[row], y):
-                found, left[row] = findings[row], doubtful[row][doubtful[row] != y]
-                found.evidence.later[y] = Tested(
-                    replies.log_p.item(i), int(replies.answers[i, ROWS]), (*blankets[row],)
-                )
-                found.remarks[y] = "restored", []
-                found.members.append(y)
-                found.conditioned.add(y)
-                found.undecided.discard(y)
-                blankets[row].append(y)
-        doubtful = left
+    columns = asker.plan.given.get("columns_searched", asker.variables)
+    starts = {
+        target: Start(found.members, found.remarked("forbidden", "forbidden-collider"), barred)
+        for target, found in findings.items()
+    }
+    searches = select_forward(asker, "re-check", starts, math.log(closing_alpha(asker.plan.alpha, columns)))
+    for (target, found), search in zip(findings.items(), searches):
+        for y in search.kept:
+            found.remarks[y] = _why_back(asker, target, found, y)
+            if found.remarks[y][0] == "apart":
+                found.shared_children[y] = []
+            found.evidence.later[y] = search.evidence.test_of(y)
+            found.members.append(y)
+            found.conditioned.add(y)
+            found.undecided.discard(y)
+    return searches
 
 
-def _ask_given(asker: BlanketAsker, owner: np.ndarray, others: np.ndarray, sets: list[list[int]]) -> Replies:
-    """Test each column against its owner's target, given its owner's set, in one pass."""
-    targets = np.array(asker.plan.targets)
-    replies = asker.ask("re-check", targets, owner, others, Sets.of(sets), owner)
-    asker.count_pass(targets[np.unique(owner[asker.counted(replies.counts) > 0])])
-    return replies
-
-
-def _doubtful(found: Findings, blanket: list[int]) -> np.ndarray:
-    """The outsiders whose separating set reaches outside the blanket."""
-    evidence = found.evidence
-    outside = np.ones(len(evidence.which), bool)
-    outside[blanket] = False
-    columns = np.flatnonzero(outside & (evidence.which > 0))
-    sets, doubtful = evidence.sets.take(evidence.which[columns]), np.zeros_like(outside)
-    doubtful[np.repeat(columns, sets.sizes())[outside[sets.members]]] = True
-    for y, tested in evidence.later.items():
-        doubtful[y] = outside[y] and not set(tested.given) <= set(blanket)
-    return np.flatnonzero(doubtful)
-
-
-def _counts_cells(asker: BlanketAsker) -> bool:
-    return hasattr(asker.plan.test, "rows_per_cell")
-
-
-def _testable(asker: BlanketAsker, others: list[int], columns: np.ndarray) -> np.ndarray:
-    """A test of counts on a sparse table finds dependence that is not there."""
-    table = asker.tester.table
-    if not _counts_cells(asker):
-        return columns
-    cells = math.prod(table.levels[others].tolist())
-    return columns[table.levels[columns] <= table.rows // (ROWS_PER_CELL * cells)]
+def _why_back(asker: BlanketAsker, target: int, found: Findings, y: int) -> tuple[str, list[int]]:
+    why, witness = found.remarks.get(y, ("", []))
+    if asker.rules.keeps_apart(target, y):
+        return "apart" if found.tells_spouses else "not-neighbor", []
+    if why == "forbidden-collider":
+        return "no-spouse", witness
+    pushed_out = found.tells_spouses and not set(found.evidence.test_of(y).given) <= set(found.members)
+    return "restored" if pushed_out else "dependent", []

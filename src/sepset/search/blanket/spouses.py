@@ -11,7 +11,7 @@ from sepset.ci.requests import LOG_P, ROWS, Sets
 from sepset.search.blanket.asker import BlanketAsker, Step
 from sepset.search.blanket.evidence import Tested
 from sepset.search.blanket.findings import Findings, Search
-from sepset.search.blanket.recheck import confirm_spouses, recheck
+from sepset.search.blanket.recheck import confirm_spouses, put_back
 
 
 class _Check(NamedTuple):
@@ -40,10 +40,7 @@ class _Searches(dict[int, Search]):
         ledgers = self.asker.ledgers
         for variable, target in payers.items():
             if variable != target and variable in ledgers:
-                spent = ledgers.pop(variable)
-                ledgers[target].tests.update(spent.tests)
-                ledgers[target].untestable += spent.untestable
-                ledgers[target].passes += spent.passes
+                ledgers[target].add(ledgers.pop(variable))
 
     def mutual(self, variable: int) -> list[int]:
         return [y for y in self[variable].kept if variable in self[y].kept]
@@ -87,7 +84,7 @@ def find_by_topology(asker: BlanketAsker, step: Step, mutual_spouses: bool) -> l
         found.members = [*found.members, *found.shared_children]
         found.undecided -= found.shared_children.keys()
     if not plan.textbook:
-        recheck(asker, findings)
+        put_back(asker, dict(zip(targets, findings)))
     return findings
 
 

@@ -25,7 +25,7 @@ _METHODS: dict[str, Row] = {
     "PC-stable": _PC,
     **_P3PC,
     "peel": {"method": "peel"},
-    "refine": {"method": "refine"},
+    "refine": {"method": "refine", "bootstrap": 0, "min_effect": 0},
 }
 _SCREENS = ("block", "rcit", "ccit", "kci")
 _MODEL_BASED = _SCREENS[1:]
