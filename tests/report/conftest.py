@@ -1,11 +1,14 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import sepset
+from sepset.simulate import random_dag, sample
 
+SCREENS = {"desktop": (1280, 800), "phone": (360, 700)}
 ODD_NAMES = ["</script>", 'a"b', "größe", "<b>bold</b>", "\\N \\G\\", "R&amp;D", "=1+1", "{a} $title", "<!--"]
 
 
@@ -29,6 +32,26 @@ def odd_blanket(odd_table):
 
 
 @pytest.fixture(scope="session")
+def shaky_result():
+    """So few rows that there are firm and tentative arrows, undecided edges and weak links."""
+    table = sample(random_dag(14, degree=3, seed=3), 120, seed=3)
+    return sepset.discover(table, bootstrap=10, min_effect=0.45, n_jobs=1)
+
+
+@pytest.fixture(scope="session")
+def pag_result():
+    return sepset.discover(
+        sample(random_dag(14, degree=3, seed=3), 2000, hidden=3), hidden=True, bootstrap=5, n_jobs=1
+    )
+
+
+@pytest.fixture(scope="session")
+def series_result():
+    table = sample(random_dag(6, degree=2, seed=1, lags=2), 500)
+    return sepset.discover(table, time="time", lags=2, bootstrap=4, n_jobs=1)
+
+
+@pytest.fixture(scope="session")
 def browser():
     found = shutil.which("chromium") or shutil.which("chromium-browser")
     if found is None:
@@ -39,24 +62,37 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def tab(browser):
-    page, faults = browser.new_page(), []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
-    return page, faults
+def tabs(browser):
+    """One page for each width, and the faults that either meets."""
+    faults, pages = [], {}
+    for width, (across, down) in SCREENS.items():
+        page = browser.new_page(viewport={"width": across, "height": down}, has_touch=width == "phone")
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+        page.set_default_timeout(20_000)
+        pages[width] = page
+    return pages, faults
 
 
 @pytest.fixture
-def open_report(tab, tmp_path_factory):
-    """Opens a result's report as a file. The test fails on any console message or request."""
-    page, faults = tab
+def width():
+    """A test that is to run at both widths parametrizes this."""
+    return "desktop"
+
+
+@pytest.fixture
+def open_report(tabs, width, tmp_path_factory):
+    """Opens a result's report, or a report's file. The test fails on any console message or request."""
+    pages, faults = tabs
 
     def opened(result):
-        path = tmp_path_factory.mktemp("report") / "report.html"
-        result.save(path)
-        page.goto(path.as_uri())
-        return page
+        path = result if isinstance(result, Path) else tmp_path_factory.mktemp("report") / "report.html"
+        if path is not result:
+            result.save(path)
+        pages[width].emulate_media(media="screen")
+        pages[width].goto(path.as_uri())
+        return pages[width]
 
     faults.clear()
     yield opened

@@ -26,15 +26,31 @@ def test_a_results_graph_reads_back_equal(odd_result, extension):
     assert sepset.read_graph(f"r{extension}") == odd_result.graph
 
 
-def test_an_edge_list_carries_p_values_and_frequencies(odd_result):
-    odd_result.save("r.csv")
-    edges = pd.read_csv("r.csv").dropna().replace("'=1+1", "=1+1")
-    assert len(edges) == 6
-    for a, b, kind, p, found, drawn in edges.itertuples(index=False):
-        said = odd_result.explain(a, b)
-        assert p == pytest.approx(said.p_value, abs=0)
-        assert found == said.frequency.edge
-        assert drawn == (said.frequency.forward if kind == "directed" else said.frequency.undirected)
+def test_an_edge_list_carries_how_sure_and_how_large_each_edge_is(shaky_result):
+    shaky_result.save("r.csv")
+    edges = pd.read_csv("r.csv").dropna(subset="to").rename(columns={"from": "a", "to": "b"})
+    strengths = {frozenset(row[:2]): row for row in shaky_result.strengths().itertuples(index=False)}
+    assert len(edges) == len(shaky_result.graph.edges)
+    for edge in edges.itertuples():
+        said, strength = shaky_result.explain(edge.a, edge.b), strengths[frozenset((edge.a, edge.b))]
+        assert edge.p_value == pytest.approx(said.p_value, abs=0)
+        assert edge.frequency == said.frequency.edge
+        drawn = said.frequency.forward if edge.type == "directed" else said.frequency.undirected
+        assert edge.frequency_as_drawn == drawn
+        assert edge.firm == ((edge.a, edge.b) in shaky_result.firm.directed)
+        assert edge.sign.removeprefix("'") == strength.sign
+        assert edge.size == pytest.approx(strength.size, nan_ok=True)
+
+
+def test_pags_and_series_are_exported_whole_or_refused_before_the_search(pag_result, series_result):
+    for result, kind, refused in ((pag_result, "a PAG", "r.gml"), (series_result, "lag", "r.tetrad")):
+        result.save("r.csv")
+        assert sepset.read_graph("r.csv") == result.graph
+        assert pd.read_csv("r.csv").dropna(subset="to").partial_correlation.notna().all()
+        shape = {"pag": result.graph.is_pag, "lagged": bool(result.graph.lagged)}
+        OutputOptions(["r.json", "r.csv", "r.html", "r.svg"]).check_graph(**shape)
+        with pytest.raises(sepset.InputError, match=f"cannot hold.*{kind}"):
+            OutputOptions(["r.html", refused]).check_graph(**shape)
 
 
 def test_a_report_escapes_names_and_holds_no_rows_or_addresses(odd_result, odd_blanket, odd_table, tmp_path):
@@ -87,6 +103,9 @@ def test_export_converts_plain_graphs(tmp_path):
         ({"outputs": ["r.svg"], "around": ["a"]}, "blanket", "leave out --around"),
         ({"outputs": ["r.csv"], "around": ["a"]}, "graph", "add a picture"),
         ({"outputs": ["r.svg"], "steps": 2}, "graph", "give --around too"),
+        ({"outputs": ["r.svg"], "min_strength": 2}, "graph", "from 0 to 1"),
+        ({"outputs": ["r.csv"], "min_strength": 0.2}, "graph", "add a picture"),
+        ({"outputs": ["r.svg"], "min_strength": 0.2}, "blanket", "leave out --min-strength"),
     ],
 )
 def test_bad_outputs_are_refused_before_any_work(tmp_path, options, kind, message):
@@ -124,7 +143,7 @@ def test_one_command_goes_from_a_table_to_a_report(odd_table, tmp_path):
     done = run_command("discover", "odd <1>.csv", "--method", "pc-stable", *outputs)
     assert done.returncode == 0, done.stderr
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert "<h1>Causal graph of odd &lt;1&gt;.csv</h1>" in page
+    assert "<h1>What drives what in odd &lt;1&gt;.csv</h1>" in page
     assert "--method pc-stable -o r.html" in page
     assert (tmp_path / "r.svg").read_text(encoding="utf-8") == sepset.load("r.json").draw(
         "größe"

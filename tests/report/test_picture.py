@@ -6,7 +6,7 @@ import xml.etree.ElementTree as ElementTree
 import networkx
 import numpy as np
 import pytest
-from support import random_dag, run_command
+from support import ROOT, random_dag, run_command
 
 import sepset
 from sepset.report.graphviz import has_fonts
@@ -52,25 +52,70 @@ def test_control_characters_are_spelled_out_and_a_huge_name_is_cut():
     assert len(huge) < 130
 
 
-def test_arrows_have_heads_undecided_edges_are_dashed_and_width_follows_frequency(odd_table):
-    result = sepset.discover(odd_table[:40], "pc-stable", bootstrap=20, n_jobs=1)
-    drawn, widths = groups(result.draw(), "e"), {}
-    assert result.graph.directed and result.graph.undirected
-    for edges, mark in ((result.graph.directed, "→"), (result.graph.undirected, "—")):
-        for a, b in edges:
-            group = drawn.pop(f"{a} {mark} {b}")
-            line = group.find("{*}path").attrib
-            assert (group.find("{*}polygon") is not None) == (mark == "→") == ("stroke-dasharray" not in line)
-            widths[result.frequency(a, b).edge] = float(line.get("stroke-width", 1))
-    assert not drawn
-    assert len(widths) > 1
-    assert (np.diff([widths[share] for share in sorted(widths)]) > 0).all()
+def look(group):
+    """Whether the line is solid, and which of its ends have a filled head, a hollow one or a ring."""
+    heads = ["hollow" if head.get("fill") == "none" else "filled" for head in group.iterfind("{*}polygon")]
+    line = "broken" if "stroke-dasharray" in group.find("{*}path").attrib else "solid"
+    return line, *heads, *["ring"] * len(group.findall("{*}ellipse"))
 
 
-def test_the_legend_says_what_width_means(odd_table, odd_result):
-    assert "8 resamples" in odd_result._repr_svg_()
-    assert "weakest test" in sepset.discover(odd_table, "pc-stable")._repr_svg_()
-    assert "Width" not in odd_result.graph._repr_svg_()
+def test_shape_tells_firm_from_tentative_and_width_and_label_follow_strength(shaky_result):
+    drawn, graph, firm = groups(shaky_result.draw(), "e"), shaky_result.graph, shaky_result.firm.directed
+    assert firm and len(firm) < len(graph.directed) and graph.undirected and shaky_result.weak_links
+    strengths = {frozenset(row[:2]): row for row in shaky_result.strengths().itertuples(index=False)}
+    widths = {}
+    for a, b, kind in graph.edges:
+        group, strength = drawn.pop(f"{a} {'→' if kind == '->' else '—'} {b}"), strengths[frozenset((a, b))]
+        arrow = ("solid", "filled") if (a, b) in firm else ("broken", "hollow")
+        assert look(group) == (arrow if kind == "->" else ("broken",))
+        assert label(group) == {"+": "+", "-": "−", "curved": "~"}[strength.sign]
+        widths[abs(strength.partial_correlation)] = float(group.find("{*}path").get("stroke-width", 1))
+    assert [widths[size] for size in sorted(widths)] == sorted(widths.values())
+    assert len(set(widths.values())) > 3
+    assert drawn.keys() == {"{} — {}".format(*link.pair) for link in shaky_result.weak_links[:5]}
+
+
+def test_the_legend_says_what_is_drawn_and_no_more(shaky_result, odd_result):
+    assert all(words in shaky_result._repr_svg_() for words in ("firm", "tentative", "weak link", "stronger"))
+    assert "tentative" not in odd_result._repr_svg_()
+    assert "stronger" not in odd_result.graph._repr_svg_()
+    assert "p&#45;value" in sepset.load(ROOT / "tests/results/saved/v1-peel.json")._repr_svg_()
+
+
+def test_weak_edges_can_be_left_out(shaky_result):
+    sizes = shaky_result.strengths().partial_correlation.abs()
+    picture = shaky_result.draw(min_strength=0.6)
+    assert 0 < len(groups(picture, "e")) == (sizes >= 0.6).sum() < len(sizes)
+    assert f"Hidden: {(sizes < 0.6).sum()} weaker than 0.6" in picture._repr_svg_()
+    with pytest.raises(sepset.InputError, match="no strengths"):
+        sepset.discover(sized_dag(8)).draw(min_strength=0.1)
+
+
+@pytest.mark.parametrize("filler", [0, 120])
+def test_each_mark_of_a_pag_has_its_own_shape(filler):
+    """In layers, and in the layout of a large graph."""
+    chain = [(f"n{i}", f"n{i + 1}" if i + 1 < filler else "a", "->") for i in range(filler)]
+    edges = [("a", "b", "->"), ("b", "c", "o->"), ("c", "d", "<->"), ("d", "e", "o-o")]
+    picture = draw(sepset.Graph([*"abcde", *(edge[0] for edge in chain)], edges=edges + chain, pag=True))
+    drawn = groups(picture, "e")
+    assert [look(drawn[title]) for title in ("a → b", "b → c", "c ← ? → d", "d — e")] == [
+        ("solid", "filled"),
+        ("broken", "filled", "ring"),
+        ("solid", "filled", "filled"),
+        ("broken", "ring", "ring"),
+    ]
+    assert list(map(label, groups(picture, "q").values())) == ["?"]
+
+
+def test_lags_are_labels_loops_are_drawn_and_own_lags_are_left_out():
+    lagged = [("a", "a", 1), ("a", "b", 1), ("a", "b", 3), ("b", "a", 2)]
+    drawn = groups(draw(sepset.Graph("abc", [("b", "c")], lagged=lagged)), "e")
+    assert {title: label(group) for title, group in drawn.items()} == {
+        "b → c": "",
+        "a → b (lag 1)": "lag 1",
+        "a → b (lag 3)": "lag 3",
+        "b → a (lag 2)": "lag 2",
+    }
 
 
 def test_tiers_are_rows(odd_table):
@@ -114,6 +159,8 @@ def test_bad_drawing_requests_are_refused(odd_result, tmp_path):
         ({"around": []}, "names no variable"),
         ({"around": "größe", "steps": 0}, "at least 1"),
         ({"steps": 2}, "give around too"),
+        ({"min_strength": 30}, "from 0 to 1"),
+        ({"min_strength": float("nan")}, "from 0 to 1"),
     ]:
         with pytest.raises(sepset.InputError, match=message):
             odd_result.draw(**options)
@@ -132,6 +179,11 @@ def test_a_blanket_shows_its_target_neighbours_and_spouses(odd_blanket):
     assert drawn.keys() == {"</script>", "größe", 'a"b'}
     assert len({group.find("{*}path").get("fill") for group in drawn.values()}) == 3
     assert groups(odd_blanket, "e").keys() == {"</script> → größe", 'a"b → größe'}
+
+
+def test_a_neighbour_whose_direction_is_open_gets_no_arrow(odd_table):
+    drawn = groups(sepset.markov_blanket(odd_table, "=1+1", n_jobs=1), "e")
+    assert [look(group) for group in drawn.values()] == [("broken",)] * 2
 
 
 def test_png_and_pdf_are_lettered_quietly(odd_result, tmp_path, capfd):

@@ -50,22 +50,39 @@ def by_rank(link: Link) -> tuple[bool, int, float]:
 
 
 def graph_findings(scene: Scene, outcomes: Sequence[str]) -> str:
-    name = _namer(scene.labels)
+    name, outcomes = _namer(scene.labels), outcomes[:_MOST_OUTCOMES]
     links = sorted((link for link in scene.links if link.start != link.end), key=by_rank)
-    parts = []
-    for outcome in outcomes[:_MOST_OUTCOMES]:
-        own = [link for link in links if outcome in link[:2]]
-        own.sort(key=lambda link: (by_rank(link)[1], link.end != outcome))
+    parts: list[str] = []
+    meanings = {style: claim.meaning for style, claim in CLAIMS.items()}  # each is told once
+
+    def tell(chosen: list[Link], room: tuple[int, int]) -> None:
+        for i, style in enumerate(dict.fromkeys(link.style for link in chosen)):
+            own = [link for link in chosen if link.style == style]
+            told = [_finding(link, name) for link in own[: room[i > 0]]]
+            parts.append(_group(CLAIMS[style].heading, meanings.pop(style, ""), told, len(own)))
+
+    for outcome in outcomes:
         parts += [f"<h3>What drives {name(outcome)}</h3>", _lead(outcome, links, name)]
-        parts.append(_groups(own, name, _ROOM_AT_OUTCOME))
-    rest = [link for link in links if not {*link[:2]} & {*outcomes[:_MOST_OUTCOMES]}]
-    if outcomes and rest:
-        parts.append("<h3>Elsewhere in the table</h3>")
-    elif not outcomes and not any(link.style != "weak" for link in links):
-        parts.append('<p class="lead">No two columns were found to be directly linked.</p>')
-    elif not outcomes and not any(link.style in (*CAUSAL, "lagged") for link in links):
-        parts.append('<p class="lead">Columns are linked, but no link can be read as cause and effect.</p>')
-    return "".join([*parts, _groups(rest, name, _ROOM_ELSEWHERE if outcomes else _ROOM)])
+        tell([link for link in links if outcome in link[:2]], _ROOM_AT_OUTCOME)
+    rest = [link for link in links if not {*link[:2]} & {*outcomes}]
+    parts.append("<h3>Elsewhere in the table</h3>" * bool(rest) if outcomes else _overall(links))
+    tell(rest, _ROOM_ELSEWHERE if outcomes else _ROOM)
+    return "".join(parts)
+
+
+def _overall(links: list[Link]) -> str:
+    """A caution, where the sentences that follow are the exception."""
+    edges = [link for link in links if link.style != "weak"]
+    causal = sum(link.style in (*CAUSAL, "lagged") for link in edges)
+    if not edges:
+        words = "No two columns were found to be directly linked."
+    elif not causal:
+        words = f"The search found {counted(len(edges), 'links')}, but no firm cause."
+    elif 2 * causal < len(edges):
+        words = f"Most directions are unsettled: only {causal:,} of {len(edges):,} links show a firm cause."
+    else:
+        return ""
+    return f'<p class="lead">{words}</p>'
 
 
 def _lead(outcome: str, links: list[Link], name: Namer) -> str:
@@ -78,15 +95,6 @@ def _lead(outcome: str, links: list[Link], name: Namer) -> str:
     if behind:
         words += f" Behind {'those' if len(causes) > 1 else 'that'}: {_series(behind, name)}."
     return f'<p class="lead">{words}</p>'
-
-
-def _groups(links: list[Link], name: Namer, room: tuple[int, int]) -> str:
-    groups = []
-    for style in dict.fromkeys(link.style for link in links):
-        own, most = [link for link in links if link.style == style], room[bool(groups)]
-        told = [_finding(link, name) for link in own[:most]]
-        groups.append(_group(CLAIMS[style].heading, CLAIMS[style].meaning, told, len(own)))
-    return "".join(groups)
 
 
 def _group(heading: str, meaning: str, told: list[str], count: int) -> str:
@@ -107,10 +115,8 @@ def blanket_findings(target: str, candidates: list[Candidate], labels: dict[str,
     others = counted(len(labels) - 1, "other columns")
     if not members:
         return f'<p class="lead">Of {others}, none was found to say anything about {name(target)}.</p>'
-    parts = [
-        f'<p class="lead">Of {others}, {_series((each.name for each in members), name)} '
-        f"{'hold' if len(members) > 1 else 'holds'} all that the table says about {name(target)}.</p>"
-    ]
+    share = f"{len(members):,} of {others} {'hold' if len(members) > 1 else 'holds'}"
+    parts = [f'<p class="lead">{share} all that the table says about {name(target)}.</p>']
     for role, (heading, meaning) in _ROLES.items():
         if own := [each for each in members if each.role == role]:
             told = [_member(each, name) for each in own[: _ROOM_AT_OUTCOME[0]]]

@@ -21,7 +21,7 @@ _CAPTIONS = {  # by badge
     "over time": "lagged arrows",
     "cause or hidden": "possible causes",
     "hidden cause": "confounded pairs",
-    "tentative": "tentative edges",
+    "tentative": "tentative arrows",
     "unchecked": "unchecked arrows",
     "undecided": "undecided edges",
     "related": "related pairs",
@@ -50,6 +50,7 @@ def graph_page(run: Run, whole: Scene, part: Scene | None, explained: dict[str, 
     crowded = len(drawn.boxes) > MOST_LAYERED_BOXES or len(drawn.drawn) > MOST_LAYERED_LINKS
     centre = next((name for name in run.outcomes if name in drawn.boxes), None) or busiest(drawn)
     data = {"view": "near" if crowded and not part else "whole", "centre": list(whole.boxes).index(centre)}
+    data["sizes"] = "Sizes hold the other arrows fixed." if whole.is_pag else "Sizes are direct effects."
     advice = _doubts(run, whole), _steps(run, whole)
     return page(run, Content(whole, drawn, figures, *advice, parts, data | explained))
 
@@ -91,7 +92,7 @@ def _steps(run: Run, scene: Scene) -> list[str]:
 def _edges(run: Run, scene: Scene) -> str:
     links = scene.links
     optional = {
-        "Size": ("", any(link.size for link in links)),
+        "Size" if scene.is_pag else "Direct effect": ("", any(link.size for link in links)),
         "Strength": ("number", any(link.strength is not None for link in links)),
         "Found in": ("number detail", run.refits),
         "As drawn": ("number detail", run.refits),
@@ -121,6 +122,7 @@ def _row(i: int, link: Link, headers: dict[str, str]) -> str:
         "To": cell(link.end, "name"),
         "Verdict": cell(CLAIMS[link.style].badge, "verdict"),
         "Size": cell(link.size, "long"),
+        "Direct effect": cell(link.size, "long"),
         "Strength": number(link.strength, ".2f"),
         "Found in": number(link.found, ".0%", "detail"),
         "As drawn": number(link.as_drawn, ".0%", "detail"),

@@ -116,7 +116,7 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
     row_of = {name: i for i, (_, members) in enumerate(rows) for name in members}
     # Links within a row need some length to be seen, and those between tall columns need room to fan out.
     within, between = (0.45, 0.5) if rows else (0.22, 0.5) if flow == "TB" else (0.1, 1.3)
-    between *= 0.75 if any(link.label for link in links) else 1  # labels bring room of their own
+    between *= 0.85 if any(link.label for link in links) else 1  # labels bring room of their own
     lines = [
         graphviz.statement("graph", rankdir=flow, nodesep=within, ranksep=between, nslimit=20),
         graphviz.statement("node", shape="box", fixedsize="true", label=""),
@@ -154,11 +154,13 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
 
 def marks(style: str, width: float) -> dict[str, object]:
     _, head, tail = LINKS[style]
-    return {"dir": "both", "arrowhead": head, "arrowtail": tail, "arrowsize": _arrow_size(width)}
+    return {"dir": "both", "arrowhead": head, "arrowtail": tail, "arrowsize": _arrow_size(style, width)}
 
 
-def _arrow_size(width: float) -> float:
-    return round(0.85 - 0.04 * width, 2)  # Graphviz's heads also grow with the line
+def _arrow_size(style: str, width: float) -> float:
+    """Graphviz outlines a mark with the line's own pen, which swells a full one and fills a hollow one."""
+    is_full = LINKS[style].head in ("normal", "vee") and LINKS[style].tail != "odot"
+    return round(0.85 - 0.04 * width if is_full else 0.7 + 0.2 * width, 2)
 
 
 def label_font(link: Link) -> int:
@@ -241,7 +243,7 @@ def _bowed(link: Link, boxes: dict[str, Point], sizes: Sizes) -> Curve:
         ends.append(centre + way / max(2 * abs(way.real) / width, 2 * abs(way.imag) / height, 1.01))
         if mark != "none":
             places[key] = ends[-1]
-            ends[-1] += way / abs(way) * (10 * _arrow_size(link.width) + link.width)
+            ends[-1] += way / abs(way) * (10 * _arrow_size(link.style, link.width) + link.width)
     start, end = ends
     if link.label:
         places["label"] = (start + 2 * middle + end) / 4 + 7 * aside

@@ -8,7 +8,7 @@ from typing import Any
 
 from sepset._errors import format_p, printable
 from sepset.report.scene import Key
-from sepset.report.style import BOXES, LINKS, SIGNS, has_hidden_cause
+from sepset.report.style import BOXES, LINKS, SIGNS, colour, has_hidden_cause
 
 _ROWS_WORTH_A_FILTER = 10
 _MOST_ROWS_UNFOLDED, _ROWS_WHEN_FOLDED = 25, 12
@@ -114,7 +114,7 @@ def symbols() -> str:
 
 
 def mark(style: str, width: float, sign: str = "") -> str:
-    paint = f'color="{SIGNS[sign][1]}" stroke-width="{width}"'
+    paint = f'color="{colour(style, sign)}" stroke-width="{width}"'
     return f'<svg class="mark" viewBox="0 0 56 16" {paint}><use href="#mark-{style}"/></svg>'
 
 
@@ -125,5 +125,5 @@ def _sample(key: Key) -> str:
         look = BOXES[key.sample]
         border = f"1px {'dashed' if 'dashed' in look.get('style', '') else 'solid'} {look['color']}"
         return f'<i class="swatch" style="background:{look["fillcolor"]};border:{border}"></i>'
-    sign, colour = SIGNS[key.sign]
-    return sign and f'<b class="sign" style="color:{colour}">{sign}</b>'
+    sign, ink = SIGNS[key.sign]
+    return sign and f'<b class="sign" style="color:{ink}">{sign}</b>'

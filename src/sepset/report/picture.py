@@ -20,6 +20,7 @@ from sepset.report.style import (
     SIGNS,
     SMALL_FONT,
     box_size,
+    colour,
     has_hidden_cause,
     label_lines,
     text_width,
@@ -96,7 +97,7 @@ class Picture:
         for i, link in enumerate(scene.drawn):
             line = _line(link.style, link.width, link.sign)
             if link.label:
-                line |= {"label": link.label, "fontsize": label_font(link), "fontcolor": line["color"]}
+                line |= {"label": link.label, "fontsize": label_font(link), "fontcolor": SIGNS[link.sign][1]}
             if link in layout.crowded:
                 line["color"] = f"{line['color']}58"  # translucent, so that names stand out
             if curve := layout.curves.get(link):
@@ -147,8 +148,8 @@ def _sample(name: str, key: Key, x: float, y: float, room: float) -> Iterator[st
     elif key.sample:
         yield statement(name, label="", **_placed(middle, room, 12), **BOXES[key.sample])
     elif key.sign:
-        sign, colour = SIGNS[key.sign]
-        look = {"shape": "none", "style": "", "fontname": "Helvetica-Bold", "fontcolor": colour}
+        sign, ink = SIGNS[key.sign]
+        look = {"shape": "none", "style": "", "fontname": "Helvetica-Bold", "fontcolor": ink}
         yield statement(name, label=sign, **look, **_placed(middle, 16, 16))
 
 
@@ -166,7 +167,12 @@ def _words(name: str, text: str, start: Point, size: float) -> str:
 
 
 def _line(style: str, width: float, sign: str = "") -> dict[str, object]:
-    return {"penwidth": width, "style": LINKS[style].line, "color": SIGNS[sign][1], **marks(style, width)}
+    return {
+        "penwidth": width,
+        "style": LINKS[style].line,
+        "color": colour(style, sign),
+        **marks(style, width),
+    }
 
 
 def _placed(centre: Point, width: float, height: float) -> dict[str, str]:

@@ -11,9 +11,9 @@ from sepset.graph.graph import Graph
 from sepset.report.style import SIGNS, shortened
 from sepset.report.wording import CLAIMS
 
-PLAIN_WIDTH, THINNEST = 1.4, 0.6
+PLAIN_WIDTH, WEAK_WIDTH, _THINNEST = 1.4, 1.0, 0.6
 # With neither strengths nor resamples: an edge gets the first width whose p-value its test is below.
-_WIDTHS_BY_P = ((1e-10, 2.4, "p < 1e-10"), (1e-4, 1.4, "p < 0.0001"), (1, THINNEST, "weaker, or untested"))
+_WIDTHS_BY_P = ((1e-10, 2.4, "p < 1e-10"), (1e-4, 1.4, "p < 0.0001"), (1, _THINNEST, "weaker, or untested"))
 _MOST_WEAK_DRAWN = 5
 _SIGN_KEYS = {"+": "up together", "-": "one up, one down", "curved": "curved"}
 _CPDAG_STYLES = {"->": "arrow", "--": "undecided"}
@@ -76,19 +76,19 @@ class Scene:
 
     @property
     def legend(self) -> list[list[Key]]:
-        return [keys for keys in (list(self._link_keys()), *self.keys) if keys]
+        used, (first, *later) = {link.sign for link in self.drawn}, self.keys or [[]]
+        signs = [Key("", text, sign=sign) for sign, text in _SIGN_KEYS.items() if sign in used]
+        return [keys for keys in (list(self._link_keys()), signs + first, *later) if keys]
 
     def _link_keys(self) -> Iterator[Key]:
-        drawn = self.drawn
-        styles, signs = {link.style for link in drawn}, {link.sign for link in drawn}
+        styles = {link.style for link in self.drawn}
         weak = sum(link.style == "weak" for link in self.links)
         words = {style: claim.key for style, claim in CLAIMS.items()} | self.renamed
         if weak > _MOST_WEAK_DRAWN:
             words["weak"] += f" ({_MOST_WEAK_DRAWN} of {weak:,} drawn)"
         for style in filter(styles.__contains__, CLAIMS):
             if style != "plain-line":
-                yield Key(style, words[style], THINNEST if style == "weak" else PLAIN_WIDTH)
-        yield from (Key("", text, sign=sign) for sign, text in _SIGN_KEYS.items() if sign in signs)
+                yield Key(style, words[style], WEAK_WIDTH if style == "weak" else PLAIN_WIDTH)
 
 
 def graph_scene(graph: Graph) -> Scene:
@@ -100,11 +100,11 @@ def graph_scene(graph: Graph) -> Scene:
 
 
 def width_of_strength(strength: float | None) -> float:
-    return round(THINNEST + 3 * (strength or 0), 2)
+    return round(0.7 + 2.3 * (strength or 0), 2)
 
 
 def width_of_p(p: float | None) -> float:
-    return next((width for below, width, _ in _WIDTHS_BY_P if p is not None and p < below), THINNEST)
+    return next((width for below, width, _ in _WIDTHS_BY_P if p is not None and p < below), _THINNEST)
 
 
 def width_of_share(share: float) -> float:

@@ -48,7 +48,16 @@ LINKS = {
 # Colour only repeats the sign, which is also written beside the link.
 SIGNS = {"+": ("+", "#1f5fa8"), "-": ("−", "#c2410c"), "curved": ("~", "#566577"), "": ("", "#566577")}
 
+_PALER = 0.3
 _LINE_LENGTH = 30
+
+
+def colour(style: str, sign: str) -> str:
+    """A link with a hollow head is paler too, so that the firm ones stand out."""
+    full = SIGNS[sign][1]
+    if LINKS[style].head != "empty":
+        return full
+    return "#" + bytes(round(part + _PALER * (255 - part)) for part in bytes.fromhex(full[1:])).hex()
 
 
 def has_hidden_cause(style: str) -> bool:

@@ -57,7 +57,7 @@ CLAIMS = {
     "tentative": Claim(
         "tentative", "tentative direction", "Linked, but the direction is tentative",
         "{a} and {b} {tie}; the best guess is that {a} comes first.",
-        "Tentative: the direction changed when the search was repeated on parts of the rows. "
+        "Tentative: the arrow did not hold up when the search was repeated on parts of the rows. "
         "Do not read it as cause and effect.", "Tentative arrows from", "Tentative arrows to",
     ),
     "unchecked": Claim(

@@ -10,7 +10,7 @@ from sepset.effects.strength import Strength
 from sepset.effects.wording import figure, setting
 from sepset.report.scene import (
     P_KEYS,
-    THINNEST,
+    WEAK_WIDTH,
     Key,
     Link,
     Scene,
@@ -35,7 +35,7 @@ def result_scene(result: "Result") -> Scene:
     links, keys = _with_widths(_measured(result, scene), refits_of(result), result.check is not None)
     known = knowledge_by_name(result)
     weak = [
-        Link(*link.pair, "weak", THINNEST, link.lag, strength=link.strength, p_value=link.p_value)
+        Link(*link.pair, "weak", WEAK_WIDTH, link.lag, strength=link.strength, p_value=link.p_value)
         for link in result.weak_links
     ]
     weak.sort(key=lambda link: not {*link[:2]} & {*known.outcomes})
@@ -100,6 +100,8 @@ def _p_values(result: "Result", links: list[Link]) -> list[float | None]:
 def _size(strength: Strength, labels: dict[str, str]) -> str:
     """It compares rows and names no cause, so it is as true of a tentative arrow as of a firm one."""
     if strength.size is None or strength.low is None or strength.high is None:
+        return ""
+    if strength.level is not None and abs(strength.size) > 1:  # a line through shares can overshoot
         return ""
     cause = "log " * (strength.logged in ("cause", "both")) + labels[strength.cause]
     effect = "log " * (strength.logged in ("effect", "both")) + labels[strength.effect]

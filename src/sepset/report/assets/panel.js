@@ -2,6 +2,7 @@
 
 const explainer = data.pairs && pairExplainer(names, data.pairs);
 const paragraph = (words) => make("p", {}, words);
+const sizeNote = (shown) => (shown.some((link) => link.size) ? [make("small", {}, data.sizes)] : []);
 
 function aboutVariable(variable) {
   const parts = groupsAt(variable).flatMap(({ heading, own, members }) => [
@@ -13,7 +14,7 @@ function aboutVariable(variable) {
     }),
   ]);
   const none = paragraph("No direct link to another column was found.");
-  return [make("h3", {}, names[variable]), ...(parts.length ? parts : [none])];
+  return [make("h3", {}, names[variable]), ...(parts.length ? parts : [none]), ...sizeNote(linksAt(variable))];
 }
 
 function aboutPair(a, b) {
@@ -24,11 +25,12 @@ function aboutPair(a, b) {
       paragraph("They may still move together through other columns, or by a link too faint for these rows."),
     ];
   }
-  return between.flatMap((link) => [
+  const told = between.flatMap((link) => [
     make("h3", {}, link.sentence),
     paragraph(`${link.size} ${link.steadiness}`),
-    make("p", { class: "quiet" }, data.claims[link.style].meaning),
   ]);
+  const meanings = [...new Set(between.map((link) => data.claims[link.style].meaning))];
+  return [...told, ...meanings.map((meaning) => make("small", {}, meaning)), ...sizeNote(between)];
 }
 
 function aboutCandidate(variable) {

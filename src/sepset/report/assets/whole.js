@@ -2,7 +2,7 @@
 
 const frame = byId("whole");
 const drawing = frame.querySelector("svg");
-const [LARGEST_FIT, LEAST_READABLE, LARGEST] = [1.35, 0.8, 3]; // pixels to a point
+const [LARGEST_FIT, LEAST_READABLE, LARGEST] = [1.5, 0.8, 3]; // pixels to a point
 let scale = null;
 
 function setUpWhole() {
