@@ -1,6 +1,6 @@
 """Graphs with hidden causes, and their maximal ancestral graphs (Richardson and Spirtes 2002)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from sepset.graph.equivalence import Parents, topological_order
@@ -28,6 +28,10 @@ class LinkedDag:
                 driven.setdefault(source, set()).add(number[v])
         links = [set().union(*(driven.get(p, ()) for p in sources[v])) - {number[v]} for v in seen]
         return cls([{number[p] for p in sources[v] if p in number} for v in seen], links)
+
+    def link(self, a: int, b: int) -> None:
+        self.links[a].add(b)
+        self.links[b].add(a)
 
     @cached_property
     def order(self) -> list[int]:
@@ -73,6 +77,12 @@ class LinkedDag:
             blankets[v] = self.blanket(v, earlier)
             earlier |= 1 << v
         return blankets
+
+    def wrongly_caused(self, allows: Callable[[int, int], bool]) -> Iterator[int]:
+        """The variables that links join, in the MAG, to an ancestor that may not cause them."""
+        for b, linked in enumerate(self.links):
+            if linked and not all(allows(a, b) for a in self.blanket(b, self.ancestry[b])):
+                yield b
 
     def mag(self) -> Marks:
         """A pair is joined unless some set separates it. An end is a tail if it is the other's ancestor."""

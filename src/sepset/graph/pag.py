@@ -78,8 +78,7 @@ def is_legal(marks: Marks) -> bool:
             member.parents[v] |= causes
     for a, b, kind in edges:
         if kind == "<->":
-            member.links[a].add(b)
-            member.links[b].add(a)
+            member.link(a, b)
         elif kind != "o-o":
             member.parents[b].add(a)
     try:

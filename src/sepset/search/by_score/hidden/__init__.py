@@ -1,0 +1,1 @@
+"""The search by score for hidden causes: annealing over arrows and links."""

@@ -1,0 +1,129 @@
+"""Annealing over arrows and links: several short runs from one start, merged part by part."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial, reduce
+from graphlib import CycleError
+from typing import NamedTuple
+
+import numpy as np
+
+from sepset.graph.constraints import Constraints
+from sepset.graph.mag import LinkedDag
+from sepset.parallel.pool import Pool, stop_flag
+from sepset.search.by_score.hidden.districts import Terms, fitter_for
+from sepset.search.by_score.hidden.moves import DRAWS, make_moves
+from sepset.search.by_score.hidden.working import CHILD, LINKED, NEEDED, PARENT, graph_of, working_of
+from sepset.search.pag_orientation import linkable
+from sepset.search.plan import Findings
+
+# Tuned on the benchmark's linear tables, at seeds 10 to 15. One long run does worse than several short ones.
+_RUNS, _RESAMPLE_RUNS = 4, 1
+_MOVES = 250  # per variable, in each run
+_HOT, _COLD = 4.0, 0.7
+_STAGES = 10  # after each, the best graph takes what it can from the present one; the last is at zero heat
+
+
+class _Task(NamedTuple):
+    """What every run shares."""
+
+    terms: Terms
+    start: LinkedDag
+    rules: np.ndarray
+    seed: int
+    tolerance: float
+
+
+class _Scored(NamedTuple):
+    graph: LinkedDag
+    scores: np.ndarray  # per variable: an equal share of its district's
+
+
+def anneal(start: LinkedDag, findings: Findings, pool: Pool) -> LinkedDag:
+    """The best graph met, by the score of the findings, which must have one number for each column."""
+    plan, score, ledger = findings.plan, findings.score, findings.ledger
+    task = _Task(Terms.of(score), start, rules_of(plan.constraints), plan.seed, score.tolerance)
+    runs = range(_RESAMPLE_RUNS if plan.resample else _RUNS)
+    ledger.begin_pass("hidden causes")
+    found, weighed = zip(*pool.map(_run, task, runs, "seeking hidden causes"))
+    for size, count in enumerate(np.sum(weighed, axis=0).tolist()):
+        ledger.count(score.tester.settings.name, size, count)
+    best: _Scored = reduce(partial(_merged, task), found)
+    return best.graph
+
+
+def rules_of(constraints: Constraints | None) -> np.ndarray:
+    if constraints is None:
+        return np.empty((0, 0), np.int8)
+    barred = ~constraints.allowed
+    rules = np.zeros(barred.shape, np.int8)
+    for bit, pairs in ((PARENT, barred.T), (CHILD, barred), (LINKED, ~linkable(constraints))):
+        rules[pairs] |= bit
+    for cause, effect in constraints.required:
+        rules[effect, cause] |= PARENT << NEEDED
+        rules[cause, effect] |= CHILD << NEEDED
+    return rules
+
+
+def _run(task: _Task, number: int) -> tuple[_Scored, np.ndarray]:
+    rng, size = np.random.default_rng([task.seed, 3, number]), len(task.start.parents)
+    work = working_of(task.start, task.rules)
+    fit, weighed = fitter_for(task.terms, work), np.zeros(work.bits.shape[1] + 1, np.int64)
+
+    def after(heat: np.ndarray) -> _Scored:
+        scores = np.empty(size)
+        make_moves(fit, work, rng.random((len(heat), DRAWS)), heat, stop_flag(), scores, weighed)
+        if stop_flag()[0]:
+            raise KeyboardInterrupt
+        return _Scored(graph_of(work), scores)
+
+    stages = np.array_split(np.geomspace(_HOT, _COLD, _MOVES * size), _STAGES)
+    return reduce(partial(_merged, task), map(after, [np.empty(0), *stages[:-1], 0 * stages[-1]])), weighed
+
+
+def _merged(task: _Task, first: _Scored, second: _Scored) -> _Scored:
+    """The better graph, improved wherever the other does better on a part in which they differ."""
+    overtaken = second.scores.sum() < first.scores.sum() - task.tolerance
+    best, other = (second, first) if overtaken else (first, second)
+    parts = _differing_parts(best.graph, other.graph)
+    better = [part for part in parts if other.scores[part].sum() < best.scores[part].sum() - task.tolerance]
+    return _taking(better, best, other, task.rules)
+
+
+def _taking(parts: Sequence[list[int]], best: _Scored, other: _Scored, rules: np.ndarray) -> _Scored:
+    """Take all the parts at once. If that closes a cycle or breaks the knowledge, take each half in turn."""
+    if not parts:
+        return best
+    graph, scores = LinkedDag(list(best.graph.parents), best.graph.links), best.scores.copy()
+    for v in (v for part in parts for v in part):
+        graph.parents[v], graph.links[v] = other.graph.parents[v], other.graph.links[v]
+        scores[v] = other.scores[v]
+    if _is_valid(graph, rules):
+        return _Scored(graph, scores)
+    if half := len(parts) // 2:
+        return _taking(parts[half:], _taking(parts[:half], best, other, rules), other, rules)
+    return best
+
+
+def _is_valid(graph: LinkedDag, rules: np.ndarray) -> bool:
+    try:
+        graph.order  # noqa: B018
+    except CycleError:
+        return False
+    return not len(rules) or next(graph.wrongly_caused(lambda a, b: not rules[b, a] & PARENT), None) is None
+
+
+def _differing_parts(first: LinkedDag, second: LinkedDag) -> Iterator[list[int]]:
+    """The variables whose edges differ, with their districts, grouped where a differing arrow joins two."""
+    differing = {
+        v
+        for v in range(len(first.parents))
+        if first.parents[v] != second.parents[v] or first.links[v] != second.links[v]
+    }
+    ties = LinkedDag(first.parents, [ours | theirs for ours, theirs in zip(first.links, second.links)])
+    for v in differing:
+        for u in (first.parents[v] ^ second.parents[v]) & differing:
+            ties.link(u, v)
+    for v in sorted(differing):
+        if v in differing:
+            differing.difference_update(part := ties.district(v))
+            yield part
