@@ -35,8 +35,10 @@ def about_blankets(outcome: Blankets, _: object) -> list[list[str]]:
 
 
 def _about_target(plan: Plan, target: str, found: Findings, names: Sequence[str]) -> list[str]:
+    kinds = {why for why, _ in found.remarks.values()}
+
     def remarked(kind: str) -> str:
-        return quoted(sorted(names[y] for y in found.remarked(kind)), 10)
+        return quoted(sorted(names[y] for y in found.remarked(kind)), 10) if kind in kinds else ""
 
     warnings, blanket = [], f"the blanket of {target!r}"
     if found.undecided:
@@ -49,8 +51,6 @@ def _about_target(plan: Plan, target: str, found: Findings, names: Sequence[str]
         warnings.append(f"max_depth stopped {blanket} from growing, so it may lack members.")
     if found.stopped == "cycle":
         warnings.append(f"The search for {blanket} began to repeat itself, so it may lack members.")
-    if not found.remarks:
-        return warnings
     if restored := remarked("restored"):
         warnings.append(
             f"Columns that carry much the same information pushed one another out of {blanket}, so these "

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from sepset._kernel import kernel
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
-from sepset.ci.requests import NO_POOL, SET_SIZE, UNTESTABLE, WHOLE, Replies, Sets
+from sepset.ci.requests import NO_POOL, WHOLE, Replies, Sets
 from sepset.ci.tester import Tester
 from sepset.graph.constraints import Constraints
 from sepset.graph.knowledge import Knowledge
 from sepset.parallel.pool import Pool
 from sepset.search.blanket.findings import Search
+from sepset.search.blanket.tally import Tally
 from sepset.search.plan import Plan
 
 # Groups depend on the table alone, never on the pool, so that every pool computes the same tests.
@@ -51,10 +53,21 @@ class BlanketAsker(Asker):
                 self.ledgers[subject].add(ledger)
         return searches
 
+    def tally(self, subjects: np.ndarray) -> Tally:
+        return Tally(subjects, self.plan.test.name, self.count_repeats)
+
+    def ask_targets(self, phase: str, rows: Any, y: Any, sets: Sets, which: Any) -> Replies:
+        """Test the plan's targets, by their numbers in `rows`, against y given whole sets, in one pass."""
+        tally = self.tally(np.array(self.plan.targets))
+        replies = self.ask(phase, tally, np.array(rows), np.array(y), sets, np.array(which))
+        tally.end_pass()
+        tally.charge(self.ledgers)
+        return replies
+
     def ask(
         self,
         phase: str,
-        subjects: np.ndarray,
+        tally: Tally,
         owner: np.ndarray,
         y: np.ndarray,
         sets: Sets,
@@ -63,11 +76,11 @@ class BlanketAsker(Asker):
         tried: np.ndarray | None = None,
         stop_early: bool = True,
     ) -> Replies:
-        """Test `subjects[owner]` against y, given each whole set or its subsets of `size`.
+        """Test `tally.subjects[owner]` against y, given each whole set or its subsets of `size`.
 
         Two subjects may ask the same of each other, so the second waits for the first's answer to be cached.
         """
-        x, self.ledger.phase = subjects[owner], phase
+        x, self.ledger.phase = tally.subjects[owner], phase
 
         def send(part: Any) -> Replies:
             if size == WHOLE:
@@ -75,38 +88,43 @@ class BlanketAsker(Asker):
             known = NO_POOL if tried is None else tried[part]
             return self.first_separating(x[part], y[part], sets, which[part], size, known, stop_early)
 
-        waiting = self._mirrors(subjects, x, y) if len(subjects) > 1 else ()
-        if len(waiting):
-            first = np.ones(len(y), bool)
-            first[waiting] = False
-            halves = send(first), send(waiting)
-            replies = Replies(*(np.empty((len(y), part.shape[1]), part.dtype) for part in halves[0]))
-            for whole, early, late in zip(replies, *halves):
-                whole[first], whole[waiting] = early, late
+        waiting = np.zeros(len(y), bool)
+        shares = len(tally.subjects) > 1 and self.memo is not None and not self.plan.textbook
+        if shares and _mark_mirrors(tally.subjects, x, y, np.zeros(self.variables, bool), waiting):
+            early, late = send(~waiting), send(waiting)
+            replies = Replies(*(np.empty((len(y), part.shape[1]), part.dtype) for part in early))
+            for parts in zip(replies, early, late):
+                _interleave(waiting, *parts)
         else:
             replies = send(slice(None))
-        self._charge(phase, subjects, owner, replies.counts)
+        tally.add(phase, owner, replies.counts, int(sets.sizes().max()) if size == WHOLE else size)
         return replies
 
-    def count_pass(self, subjects: np.ndarray) -> None:
-        for subject in subjects.tolist():
-            self.ledgers[subject].passes += 1
+    def _count(self, counts: np.ndarray) -> None:
+        """The tallies keep the count."""
 
-    def _mirrors(self, subjects: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        asking = np.zeros(self.variables, bool)
-        asking[subjects] = True
-        return np.flatnonzero(asking[y] & (y < x) & (not self.plan.textbook))
 
-    def _charge(self, phase: str, subjects: np.ndarray, owner: np.ndarray, counts: np.ndarray) -> None:
-        names, test = subjects.tolist(), self.plan.test.name
-        tests = np.bincount(counts[:, SET_SIZE] * len(names) + owner, self.counted(counts))
-        keys = np.flatnonzero(tests)
-        for key, count in zip(keys.tolist(), tests[keys].tolist()):
-            size, row = divmod(key, len(names))
-            self.ledgers[names[row]].tests[phase, test, size] += int(count)
-        if counts[:, UNTESTABLE].any():
-            for subject, count in zip(names, np.bincount(owner, counts[:, UNTESTABLE]).tolist()):
-                self.ledgers[subject].untestable += int(count)
+@kernel
+def _mark_mirrors(
+    subjects: np.ndarray, x: np.ndarray, y: np.ndarray, asking: np.ndarray, waiting: np.ndarray
+) -> bool:
+    """Mark the questions about an earlier subject, and say whether there are any."""
+    for subject in subjects:
+        asking[subject] = True
+    found = False
+    for i in range(len(y)):
+        waiting[i] = asking[y[i]] and y[i] < x[i]
+        found |= waiting[i]
+    return found
+
+
+@kernel
+def _interleave(waiting: np.ndarray, whole: np.ndarray, early: np.ndarray, late: np.ndarray) -> None:
+    waited = 0
+    for i in range(len(waiting)):
+        for field in range(whole.shape[1]):
+            whole[i, field] = late[waited, field] if waiting[i] else early[i - waited, field]
+        waited += waiting[i]
 
 
 def _search_group(

@@ -33,11 +33,13 @@ class Evidence:
         if y in self.later:
             return self.later[y]
         which = self.which.item(y)
-        given = tuple([v for v in self.sets.at(which) if v != y]) if which else ()
-        return Tested(self.log_p.item(y), self.rows.item(y), given)
+        given = self.sets.at(which) if which else []
+        if y in given:
+            given.remove(y)
+        return Tested(self.log_p.item(y), self.rows.item(y), tuple(given))
 
     def log_p_of(self, y: int) -> float:
-        return self.later[y].log_p if y in self.later else float(self.log_p[y])
+        return self.later[y].log_p if y in self.later else self.log_p.item(y)
 
 
 def joined(parts: list[Sets]) -> Sets:

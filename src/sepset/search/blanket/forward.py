@@ -46,7 +46,7 @@ def _select(
         while len((asked := cells(_testable(asker, subjects, sets, candidates)))[0]):
             candidates = np.zeros_like(outside)
             candidates[asked] = group.test(phase, *asked, Sets.of(sets)) <= log_bar
-            group.end_pass()
+            group.tally.end_pass()
             first = candidates & favoured
             owners, best = group.strongest(first | (candidates & ~first.any(axis=1, keepdims=True)))
             candidates[owners, best], outside[owners, best], unsettled[owners] = False, False, True

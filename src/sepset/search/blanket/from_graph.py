@@ -89,11 +89,8 @@ def _test_the_rest(asker: BlanketAsker, dag: _Dag, findings: dict[int, Findings]
     if not asked:
         return
     rows, others, sets = zip(*asked)
-    targets, blankets = np.array(list(findings)), list(findings.values())
-    replies = asker.ask(
-        "evidence", targets, np.array(rows), np.array(others), Sets.of(sets), np.arange(len(rows))
-    )
-    asker.count_pass(targets[np.unique(rows)])
+    blankets = list(findings.values())
+    replies = asker.ask_targets("evidence", rows, others, Sets.of(sets), range(len(rows)))
     columns = asker.plan.given.get("columns_searched", asker.variables)
     log_bar = math.log(closing_alpha(asker.plan.alpha, columns))
     for (row, y, given), log_p, used in zip(asked, replies.log_p.tolist(), replies.answers[:, ROWS].tolist()):

@@ -33,7 +33,7 @@ def _grow_and_shrink(interleaved: bool, asker: BlanketAsker, targets: np.ndarray
         asked = outside & growing[:, None]
         rows, columns = cells(asked)
         group.test("grow", rows, columns, Sets.of(blankets))
-        group.end_pass()
+        group.tally.end_pass()
         owners, best = group.strongest(asked & ~group.starved)
         outside[owners, best], group.conditioned[owners, best] = False, True
         for owner, y in zip(owners.tolist(), best.tolist()):
@@ -61,7 +61,7 @@ def _shrink(group: Group, blankets: list[list[int]], outside: np.ndarray, owners
     for turn in range(max(map(len, queues.values()), default=0)):
         owner, y = np.array([(owner, queue[turn]) for owner, queue in queues.items() if turn < len(queue)]).T
         spare = group.test("shrink", owner, y, Sets.of(blankets)) > group.log_alpha
-        group.end_pass()
+        group.tally.end_pass()
         outside[owner[spare], y[spare]] = True
         for row, member in zip(owner[spare].tolist(), y[spare].tolist()):
             blankets[row].remove(member)

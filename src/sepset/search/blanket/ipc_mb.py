@@ -18,7 +18,7 @@ def find_can_pc(asker: BlanketAsker, subjects: np.ndarray) -> list[Search]:
     owner, y = cells(candidates)
     testable = ~np.isnan(group.test("marginal", owner, y, Sets.of([()] * len(subjects))))
     for size in count(1):
-        group.end_pass()
+        group.tally.end_pass()
         separated = group.separated(owner, y)
         candidates[owner[separated], y[separated]] = False
         going_on = testable & ~separated & (candidates.sum(axis=1) > size)[owner]

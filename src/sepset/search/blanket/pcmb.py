@@ -17,19 +17,19 @@ def get_pcd(asker: BlanketAsker, subjects: np.ndarray) -> list[Search]:
     group, hubs = Group(asker, subjects), HubWatch(asker, subjects)
     candidates = group.others()
     members, earlier = np.zeros_like(candidates), None
-    running = np.ones((len(subjects), 1), bool)
+    running, held = np.ones((len(subjects), 1), bool), np.zeros(len(subjects), np.int64)
     while running.any():
-        before = candidates.sum(axis=1) if members.sum(axis=1).max() >= _MEMBERS_OF_HUB else None
+        before = candidates.sum(axis=1) if held.max() >= _MEMBERS_OF_HUB else None
         _discard_separable(group, candidates, running, members, earlier)
         if before is not None:
-            held = members.sum(axis=1)
             hubs.look(before + held, (candidates.sum(axis=1) + held) * (held >= _MEMBERS_OF_HUB))
         owners, best = group.strongest(candidates & running)
         if asker.plan.textbook:  # as published, choosing the best takes a pass of its own
-            asker.count_pass(subjects[owners])
+            group.tally.passes[owners] += 1
         earlier, running = members.copy(), np.zeros_like(running)
         running[owners], members[owners, best], candidates[owners, best] = True, True, False
         _discard_separable(group, members, running, members, earlier)
+        held = np.bincount(cells(members)[0], minlength=len(subjects))
     return group.finish(members, (members | candidates) & group.starved)
 
 
@@ -54,5 +54,5 @@ def _discard_separable(
             break
         tried = None if textbook else rows + owner
         going_on = group.test_subsets(owner, y, pools, size, tried, stop_early=not textbook)
-    group.end_pass()
+    group.tally.end_pass()
     among[asked] = ~group.separated(*asked)

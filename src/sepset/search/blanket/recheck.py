@@ -31,10 +31,10 @@ def confirm_spouses(asker: BlanketAsker, findings: list[Findings]) -> None:
     ]
     if not asked:
         return
-    owner, others = map(np.array, zip(*asked))
-    targets, blankets = np.array(asker.plan.targets), Sets.of([found.members for found in findings])
-    replies = asker.ask("re-check", targets, owner, others, blankets, owner)
-    asker.count_pass(targets[np.unique(owner[asker.counted(replies.counts) > 0])])
+    owner, others = zip(*asked)
+    replies = asker.ask_targets(
+        "re-check", owner, others, Sets.of([found.members for found in findings]), owner
+    )
     for i in np.flatnonzero(replies.log_p > max(asker.log_alpha, math.log(_CLEARLY_APART))).tolist():
         found, y = findings[asked[i][0]], asked[i][1]
         found.evidence.later[y] = Tested(

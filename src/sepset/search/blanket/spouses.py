@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
-
-import numpy as np
 
 from sepset.ci.requests import LOG_P, ROWS, Sets
 from sepset.search.blanket.asker import BlanketAsker, Step
@@ -49,7 +48,7 @@ class _Searches(dict[int, Search]):
 def find_by_topology(asker: BlanketAsker, step: Step, mutual_spouses: bool) -> list[Findings]:
     """`step` finds a variable's possible neighbours. PCMB checks the symmetry of possible spouses too."""
     plan, searches = asker.plan, _Searches(asker, step)
-    around = searches.mutual if mutual_spouses else lambda neighbor: searches[neighbor].kept
+    around = cache(searches.mutual) if mutual_spouses else lambda neighbor: searches[neighbor].kept
     targets, rules = plan.targets, asker.rules
     searches.run((t, t) for t in targets)
     searches.run((t, x) for t in targets for x in [*searches[t].kept, *rules.neighbors(t)])
@@ -64,9 +63,9 @@ def find_by_topology(asker: BlanketAsker, step: Step, mutual_spouses: bool) -> l
         found, target = findings[row], targets[row]
         for y in sorted({*around(x), *rules.neighbors(x)}.difference(found.members, [target])):
             # For a descendant that only the symmetry check removed, this is the set from its own search.
-            separation = found.evidence.test_of(y)
-            if separation.log_p > asker.log_alpha and x not in separation.given:
-                checks.append(_Check(row, x, y, (*separation.given, x)))
+            log_p, _, given = found.evidence.test_of(y)
+            if log_p > asker.log_alpha and x not in given:
+                checks.append(_Check(row, x, y, (*given, x)))
     if plan.textbook:  # one neighbour at a time, and a spouse is not asked about again
         for _, turn in groupby(checks, lambda check: check.x):
             _check_spouses(asker, findings, [c for c in turn if c.y not in findings[c.row].shared_children])
@@ -105,7 +104,7 @@ def _neighbors(asker: BlanketAsker, target: int, searches: _Searches) -> Finding
             found.undecided.discard(x)
     for x in required:
         found.remarks[x] = "required" if x in neighbors or x in found.undecided else "unsupported", []
-    apart = [x for x in neighbors if rules.keeps_apart(target, x)]
+    apart = [x for x in neighbors if asker.plan.constraints and rules.keeps_apart(target, x)]
     found.remarks.update({x: ("forbidden", []) for x in apart})
     found.undecided.difference_update(required, apart)
     found.members = sorted({*neighbors, *required}.difference(apart))
@@ -113,23 +112,21 @@ def _neighbors(asker: BlanketAsker, target: int, searches: _Searches) -> Finding
 
 
 def _check_spouses(asker: BlanketAsker, findings: list[Findings], checks: list[_Check]) -> None:
-    plan, log_alpha = asker.plan, asker.log_alpha
+    plan, log_alpha, rules = asker.plan, asker.log_alpha, asker.plan.constraints
     for check in checks:
         if len(check.given) > plan.max_depth:
             findings[check.row].remarks.setdefault(check.y, ("too-deep", [check.x]))
     if not (checks := [check for check in checks if len(check.given) <= plan.max_depth]):
         return
     owner, _, others, given = zip(*checks)
-    targets, rows = np.array(plan.targets), np.array(owner)
-    replies = asker.ask("spouses", targets, rows, np.array(others), Sets.of(given), np.arange(len(checks)))
-    asker.count_pass(targets[np.unique(rows[asker.counted(replies.counts) > 0])])
+    replies = asker.ask_targets("spouses", owner, others, Sets.of(given), range(len(checks)))
     for (row, x, y, z), (log_p, used) in zip(checks, replies.answers[:, [LOG_P, ROWS]].tolist()):
         found = findings[row]
         if log_p > log_alpha:
             found.remarks.setdefault(y, ("no-collider", [x]))
         elif not log_p <= log_alpha:
             found.undecided.add(y)
-        elif asker.rules.allows(plan.targets[row], x) and asker.rules.allows(y, x):
+        elif rules is None or (rules.allows(plan.targets[row], x) and rules.allows(y, x)):
             if y not in found.shared_children or log_p < found.evidence.later[y].log_p:
                 found.evidence.later[y] = Tested(log_p, int(used), z)
                 found.remarks[y] = "collider", [x]
