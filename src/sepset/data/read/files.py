@@ -65,7 +65,11 @@ def read_table(
 def read_source(path: FilePath, **options: Any) -> Source | CorrelationMatrix:
     """Like `read_table`, but without the cost of importing pandas for a text file."""
     data = _read(path, **options)
-    return data if isinstance(data, Source | CorrelationMatrix) else from_memory(data)
+    with _naming(path):
+        source = data if isinstance(data, Source | CorrelationMatrix) else from_memory(data)
+        if not source.rows:
+            raise InputError("Too few rows: it has none below its header. Check the file.")
+    return source
 
 
 def _read(path: FilePath, transpose: bool = False, correlation: bool = False, **options: Any) -> Any:
