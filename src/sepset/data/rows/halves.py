@@ -6,14 +6,33 @@ import numpy as np
 
 from sepset.data.table import Table
 
+_LEAST_UNITS = 10  # fewer give too few different halves, and are split as one series or environment is
+_BLOCKS = 40  # enough for halves to vary freely
+
 
 def half_of(table: Table, rng: np.random.Generator) -> Table:
     """Rows drawn twice would inflate every dependence.
 
     A half drawn without replacement has none, and varies about the whole as much as a bootstrap sample does.
     """
-    order = table.row_order
-    if table.counts is None:
+    if table.unit is not None and len(np.unique(table.unit)) >= _LEAST_UNITS:
+        return _whole_groups(table, table.unit, rng)
+    if table.time is not None:
+        moments = np.unique(table.time, return_inverse=True)[1]
+        return _whole_groups(table, moments * _BLOCKS // (moments.max() + 1), rng)
+    order, strata = table.row_order, table.unit if table.environment is None else table.environment
+    if strata is not None:  # rows that tie in value differ in their stratum
+        order = order[np.argsort(strata[order], kind="stable")]
+    if table.counts is not None:
+        counts = rng.binomial(table.counts[order], 0.5)
+        return replace(table.take(order[counts > 0]), counts=counts[counts > 0])
+    if strata is None:
         return table.take(np.sort(order[rng.choice(table.rows, (table.rows + 1) // 2, replace=False)]))
-    counts = rng.binomial(table.counts[order], 0.5)
-    return replace(table.take(order[counts > 0]), counts=counts[counts > 0])
+    order = rng.permutation(order)
+    return table.take(np.sort(order[np.argsort(strata[order], kind="stable")][::2]))
+
+
+def _whole_groups(table: Table, groups: np.ndarray, rng: np.random.Generator) -> Table:
+    distinct = np.unique(groups)
+    chosen = rng.choice(distinct, (len(distinct) + 1) // 2, replace=False)
+    return table.take(np.flatnonzero(np.isin(groups, chosen)))

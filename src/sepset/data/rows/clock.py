@@ -1,0 +1,170 @@
+"""From dates, hours or counters as people have them to whole steps on one grid."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sepset._errors import InputError, quoted
+from sepset.data.read.cells import split_labels, to_number
+from sepset.data.read.levels import cell_texts, labels_of, levels_of
+from sepset.data.read.stamps import stamps_of
+from sepset.data.source import RawColumn, Words, spell
+
+_SLACK = 0.1  # of a step: a logger's jitter, summer time and unequal months are all within it
+_LEAST_REGULAR = 0.5  # the share of successive stamps that must be one step apart
+_SECOND, _DAY, _YEAR = 1e9, 86_400e9, 365.25
+_DURATIONS = {
+    "week": 7 * _DAY,
+    "day": _DAY,
+    "hour": 3600 * _SECOND,
+    "minute": 60 * _SECOND,
+    "second": _SECOND,
+}
+_PLAIN_CYCLES = (4.0, 7.0, 12.0, 24.0)
+
+
+class Grid(NamedTuple):
+    steps: np.ndarray  # int64 per row, from 0; -1 where a stamp misses the grid
+    step: str  # in words
+    cycles: tuple[float, ...]  # the periods, in steps, that such a clock suggests
+
+
+def times_of(raws: Sequence[RawColumn], names: Sequence[str]) -> np.ndarray:
+    """Each row's time, as datetime64, timedelta64 or a number; NaT or NaN where it has none."""
+    if len(raws) == 1:
+        return _one_column(raws[0], names[0])
+    first = _one_column(raws[0], names[0])
+    if len(raws) == 2 and first.dtype.kind == "M":
+        second = _one_column(raws[1], names[1])
+        if second.dtype.kind == "m":
+            return first + second
+        if second.dtype.kind == "f" and not ((second < 0) | (second > 24)).any():
+            return first + np.round(second * _DURATIONS["hour"]).astype("m8[ns]")
+    elif first.dtype.kind == "f" and (joined := _from_parts(first, raws, names)) is not None:
+        return joined
+    raise InputError(
+        f"The columns {quoted(names)} do not make a time. Give one column, or in this order: a date and an "
+        "hour; a year and a month, quarter or week; or a year, a month and a day."
+    )
+
+
+def _one_column(raw: RawColumn, name: str) -> np.ndarray:
+    if (stamps := stamps_of(raw, name)) is not None:
+        return stamps
+    if isinstance(raw, np.ndarray):
+        return np.where(np.isfinite(raw), raw, np.nan).astype(np.float64)
+    codes, labels = levels_of(raw, name)
+    numbers = np.array([*map(to_number, labels), np.nan])
+    if not np.isnan(numbers[:-1]).any():
+        return numbers[codes]
+    if isinstance(raw, Words) and raw.ordered:
+        return np.where(codes < 0, np.nan, codes)
+    raise InputError(
+        f"Column {name!r} holds {labels[np.isnan(numbers).argmax()][:40]!r}, which is not a date, a time or "
+        "a number, so it cannot order the rows. Write dates as in 2020-03-01, or number the steps."
+    )
+
+
+def _from_parts(years: np.ndarray, raws: Sequence[RawColumn], names: Sequence[str]) -> np.ndarray | None:
+    """A year, a month and a day, with or without an hour; or any count and a count within it."""
+    texts = [np.array(cell_texts(raw, name), object) for raw, name in zip(raws[:3], names)]
+    mark = "-" if len(raws) > 2 else " "
+    joined = np.array([mark.join(parts) if all(parts) else "" for parts in zip(*texts)])
+    labels, codes = np.unique(joined, return_inverse=True)
+    dates = split_labels(codes, labels.tolist(), declared=True)
+    if len(raws) > 4 or (stamps := stamps_of(dates, "+".join(names[:3]))) is None:
+        if len(raws) > 2 or (within := _one_column(raws[1], names[1])).dtype.kind != "f":
+            return None
+        return years * (np.nanmax(within) - np.nanmin(within) + 1) + within
+    return stamps if len(raws) < 4 else times_of([dates, raws[3]], ["+".join(names[:3]), names[3]])
+
+
+def label_of(time: np.ndarray) -> str:
+    """An array of one time, as a user would type it."""
+    return labels_of(time)[0]
+
+
+def on_grid(times: np.ndarray, units: np.ndarray, name: str) -> Grid:
+    """The rows are sorted by unit and then by time, and no two share both."""
+    follows = units[1:] == units[:-1]
+    ticks, measure = _ticks(times, follows)
+    gaps = np.diff(ticks)
+    step = _commonest(gaps[follows])
+    regular = float(np.mean(abs(gaps[follows] / step - 1) <= _SLACK))
+    words, cycles = _describe(step, measure)
+    if regular < _LEAST_REGULAR:
+        raise InputError(
+            f"The times in {name} are irregular: only {regular:.0%} of the steps between them have the "
+            f"commonest length, {words}. Lags need a regular grid. Resample the table to a fixed step, or "
+            "number the visits and pass that column as the time."
+        )
+    # A stray stamp is a whole number of steps from neither neighbour, or shares a step with the last.
+    whole = follows & (abs(gaps / step - np.round(gaps / step)) <= _SLACK) & (gaps > step / 2)
+    kept = (
+        np.append(whole, False)
+        | np.append(False, whole)
+        | ~(np.append(follows, 0) | np.append(0, follows)).astype(bool)
+    )
+    kept[1:] &= ~(follows & kept[:-1] & (gaps <= step / 2))
+    ticks, opens = ticks[kept], np.append(True, np.diff(units[kept]) != 0)
+    # Steps are counted from stamp to stamp, so that a rounded step does not drift.
+    counted = np.cumsum(np.where(opens, 0, np.maximum(np.round(np.diff(ticks, prepend=0) / step), 1)))
+    starts = np.round((ticks[opens] - ticks.min()) / step) - counted[opens]
+    steps = np.full(len(times), -1, np.int64)
+    steps[kept] = counted + starts[np.cumsum(opens) - 1]
+    return Grid(steps, words, cycles)
+
+
+def _ticks(times: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, str]:
+    """The times as plain numbers, and what those count."""
+    if times.dtype.kind == "f":
+        return times - times.min(), "number"
+    nanoseconds = (times.astype("m8[us]" if times.dtype.kind == "m" else "M8[us]").view(np.int64)) * 1e3
+    nanoseconds = (times - times.min()).astype(np.float64) if np.ptp(nanoseconds) < 2**62 else nanoseconds
+    if times.dtype.kind == "M":
+        days, months = times.astype("M8[D]"), times.astype("M8[M]")
+        from_start, to_end = days - months.astype("M8[D]"), (months + 1).astype("M8[D]") - days
+        same_day = any(
+            (abs(np.diff(part.view(np.int64))[follows]) <= 4).all() for part in (from_start, to_end)
+        )
+        apart = np.diff(days.view(np.int64))[follows]
+        if same_day and np.diff(months.view(np.int64))[follows].all() and (apart % 28).any():
+            return (months - months.min()).astype(np.float64), "month"
+        if apart.all() and np.median(apart) == 1 and (apart == 3).any() and np.is_busday(days).all():
+            return np.busday_count(days.min(), days).astype(np.float64), "weekday"
+    return nanoseconds - nanoseconds.min(), "nanosecond"
+
+
+def _commonest(gaps: np.ndarray) -> float:
+    """The mean of the fullest cluster of nearly equal gaps; the shortest, if several tie."""
+    gaps = np.sort(gaps)
+    ends = np.searchsorted(gaps, gaps * (1 + _SLACK) / (1 - _SLACK), side="right")
+    first = int(np.argmax(ends - np.arange(len(gaps))))
+    cluster = gaps[first : ends[first]]
+    middle = float(cluster[len(cluster) // 2])
+    return middle if np.mean(cluster == middle) > 0.9 else float(cluster.mean())
+
+
+def _describe(step: float, measure: str) -> tuple[str, tuple[float, ...]]:
+    """The step in words, and the cycles that it suggests."""
+    sizes: dict[str, float]
+    if measure == "number":
+        return spell(float(f"{step:.4g}")), _PLAIN_CYCLES
+    if measure == "month":
+        sizes, periods = {"year": 12, "quarter": 3, "month": 1}, [12.0]
+    elif measure == "weekday":
+        sizes, periods = {"weekday": 1}, [5, _YEAR * 5 / 7]
+    else:
+        sizes, periods = _DURATIONS, [_DAY, 7 * _DAY, _YEAR * _DAY]
+    even = (
+        word
+        for word, size in sizes.items()
+        if round(step / size) and abs(step / size - round(step / size)) < 0.01
+    )
+    if word := next(even, None):
+        step = round(step / sizes[word]) * sizes[word]
+    else:
+        word = next((word for word, size in sizes.items() if size < step), list(sizes)[-1])
+    count = float(f"{step / sizes[word]:.3g}")
+    return f"{spell(count)} {word}{'s' * (count != 1)}", tuple(p / step for p in periods if p / step >= 2)

@@ -1,0 +1,50 @@
+"""Each row beside its own past. Lags go by stamp, never by position, and never cross from unit to unit."""
+
+from typing import TypeVar
+
+import numpy as np
+
+from sepset.data.rows.background import with_columns
+from sepset.data.table import GAP, Table
+
+T = TypeVar("T", bound=Table)
+
+# Every function here takes a table whose rows are sorted by unit, and then by time.
+
+
+def units_of(table: Table) -> np.ndarray:
+    return np.zeros(table.rows, np.int64) if table.unit is None else table.unit
+
+
+def ages(table: Table) -> np.ndarray:
+    """How many steps each row comes after its unit's first."""
+    assert table.time is not None
+    units = units_of(table)
+    return table.time - table.time[np.searchsorted(units, units)]
+
+
+def earlier_rows(table: Table, lag: int) -> np.ndarray:
+    """For each row, the row `lag` steps before it, or -1."""
+    age = ages(table)
+    keys = units_of(table) * (int(age.max()) + lag + 1) + age
+    found = np.searchsorted(keys, keys - lag)
+    return np.where(keys[found] == keys - lag, found, -1)
+
+
+def shifted(table: Table, column: int, rows: np.ndarray) -> np.ndarray:
+    """The column on these rows, with a gap for the row -1."""
+    values = table.columns[column][rows]
+    values[rows < 0] = GAP if table.levels[column] else np.nan
+    return values
+
+
+def lagged(table: T, most: int) -> T:
+    """A copy of each column at each lag, the oldest first, on the rows whose unit has so long a past."""
+    size, rows = len(table.names), np.flatnonzero(ages(table) >= most)
+    lags = np.arange(most, -1, -1)
+    sources = [earlier_rows(table, lag)[rows] for lag in lags.tolist()]
+    return with_columns(
+        table.take(rows).select(list(range(size)) * len(lags)),
+        [shifted(table, v, source) for source in sources for v in range(size)],
+        lags=np.repeat(lags, size),
+    )

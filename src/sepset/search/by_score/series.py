@@ -1,0 +1,168 @@
+"""`refine` over time: the present's causes, among itself and copies of the past."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sepset import ci
+from sepset._errors import InputError, quoted, whole_number
+from sepset._memory import require_memory
+from sepset.ci.cost import Ledger
+from sepset.ci.tests.tailored import Tailored
+from sepset.data.rows.background import Background
+from sepset.data.rows.calendar import background_of, by_wave, calendar_of
+from sepset.data.rows.described import Described
+from sepset.data.rows.lagging import ages, lagged
+from sepset.data.rows.panel import corrected
+from sepset.data.rows.series import LEAST_STEPS, LONG_PANEL
+from sepset.data.table import Table
+from sepset.graph.constraints import Constraints
+from sepset.parallel.pool import Pool
+from sepset.search.by_score.series_curves import curved_arcs
+from sepset.search.by_score.structure import Structure, best_parents, findings_for, helper_warnings
+from sepset.search.method import Method
+from sepset.search.orientation import orient
+from sepset.search.plan import Findings, Plan
+
+# Too few lags is ruinous, and too many nearly free. Tuned on simulated series whose largest lag is 3.
+_FIRST_LAGS, _STEPS_PER_LAG, _WAVES_FOR_TWO_LAGS = 6, 20, 6
+_MOST_FIRST_COPIES = 3000
+_MOST_DOUBLED_LAGS, _MOST_DOUBLED_COPIES = 24, 800
+
+
+class _Lagged(NamedTuple):
+    table: Table  # the past copies, the present, and any helpers
+    helpers: int
+    warnings: list[str]
+
+
+def search_series(plan: Plan, table: Described, pool: Pool) -> Findings:
+    ledger, size = Ledger(), len(table.names)
+    lags, limit = _lag_range(table, plan.given.get("lags"))
+    while True:
+        wide = _lagged_table(plan, table, lags)
+        structure = _structure(plan.constraints, size, lags, wide.helpers)
+        test = plan.test if plan.named_test else _lines_for(wide.table)
+        inner = replace(plan, method=_REFIT, test=test, named_test=True, constraints=structure)
+        parents, score = best_parents(inner, wide.table, pool, ledger)
+        reaches_last = any(min(causes, default=size) < size for causes in parents)
+        if lags >= limit or not reaches_last:
+            break
+        lags = min(2 * lags, limit)
+
+    present, why = range(lags * size, (lags + 1) * size), "you chose it" if plan.named_test else "no curves"
+    if not plan.named_test and (
+        arcs := curved_arcs(wide.table, parents, present, structure.allowed, pool.local)
+    ):
+        curved = sorted({causes[0] for causes in arcs.values()})
+        why = f"with curves for {quoted(sorted({wide.table.names[v] for v in curved}), 3)}"
+        tried = np.zeros_like(structure.allowed)  # curves are slow, so only the pairs that showed anything
+        for y in present:
+            tried[[*parents[y], *arcs.get(y, ())], y] = True
+        structure = Structure(structure.allowed & (tried | tried.T), structure.required, structure.idle)
+        inner = replace(inner, test=Tailored(curved=tuple(curved)), constraints=structure)
+        parents, score = best_parents(inner, wide.table, pool, ledger)
+
+    findings = findings_for(inner, parents, score, pool, ledger)
+    findings.notes[:0] = [_account(table, lags, wide.table.rows), f"Score: {inner.test.name} ({why})."]
+    findings.warnings += wide.warnings
+    if reaches_last and lags > 1 and "lags" not in plan.given:
+        findings.warnings.append(
+            f"There are arrows at lag {lags}, the largest tried. Longer lags, a cycle or a hidden cause may "
+            "be at work, which makes false edges. Try more with lags= or --lags, or a cycle with season=."
+        )
+    return findings
+
+
+def _lag_range(table: Described, given: Any) -> tuple[int, int]:
+    """The largest lag to start with, and how far it may be doubled."""
+    age, size = np.sort(ages(table)), len(table.names)
+    if given is not None:
+        lags = whole_number("lags", given, 1)
+        if lags > (most := int(age[-LEAST_STEPS])):
+            raise InputError(
+                f"Too few steps for lags={lags}: this table allows at most {most}. Give fewer lags."
+            )
+        return lags, lags
+    steps = int(np.median(np.bincount(table.unit)[table.unit])) if table.unit is not None else table.rows
+    most = max(steps // _STEPS_PER_LAG, 2 if table.unit is not None and steps >= _WAVES_FOR_TWO_LAGS else 1)
+    most = min(most, int(age[-LEAST_STEPS]))
+    first = max(min(most, _FIRST_LAGS, _MOST_FIRST_COPIES // size - 1), 1)
+    return first, max(first, min(most, _MOST_DOUBLED_LAGS, _MOST_DOUBLED_COPIES // size - 1))
+
+
+def _lagged_table(plan: Plan, table: Described, lags: int) -> _Lagged:
+    """The lagged copies, less the calendar and the units' levels."""
+    copies = (lags + 1) * len(table.names)
+    require_memory(
+        8.0 * copies * (3 * table.rows + 2 * copies), "Lagging this table", "Use fewer lags or columns."
+    )
+    wide, warnings = lagged(table, lags), []
+    background: Background = background_of(wide, table.periods)
+    waves = 0 if wide.unit is None else wide.rows / len(np.unique(wide.unit))
+    if waves and waves + lags < LONG_PANEL and (fitted := corrected(wide, table.periods)):
+        return _Lagged(fitted, 0, [])
+    if waves and wide.rows - background.size < max(LEAST_STEPS, wide.rows / 10):
+        wide, background = replace(wide, unit=None), calendar_of(wide, table.periods)
+        warnings.append(
+            f"With lags up to {lags}, it takes {lags + 2} waves to tell a unit's own level from a cause. The "
+            "units are pooled instead, so lasting differences between them may pass for lagged arrows."
+        )
+    elif waves and waves + lags < LONG_PANEL:
+        cause = (
+            "needs numbers"
+            if wide.levels.any()
+            else "needs more units with no gaps, or fewer columns or lags"
+        )
+        warnings.append(
+            f"Each unit's mean was subtracted, which in a panel of under {LONG_PANEL} waves can make false "
+            f"lagged arrows. The correction for that {cause}."
+        )
+    searched, helpers = background.removed_from(wide)
+    return _Lagged(
+        searched, helpers, warnings + helper_warnings(plan, helpers, "trends, cycles and units' levels")
+    )
+
+
+def _structure(known: Constraints | None, size: int, lags: int, helpers: int) -> Structure:
+    """Only the present has causes. Knowledge holds at every lag, but for tiers and required arrows."""
+    now, past = Structure.of(known, size), lags * size
+    allowed = np.zeros((past + size, past + size), bool)
+    allowed[:past, past:] = True if known is None else np.tile(known.allowed_at_a_lag(), (lags, 1))
+    allowed[past:, past:] = now.allowed
+    required = [(a + past, b + past) for a, b in now.required]
+    return Structure(allowed, required, now.idle).with_helpers(helpers, range(past, past + size))
+
+
+def _lines_for(table: Table) -> Any:
+    return ci.G2() if table.levels.all() else Tailored(curved=()) if table.levels.any() else ci.FisherZ()
+
+
+def _account(table: Described, lags: int, rows: int) -> str:
+    cycles = " and ".join(f"{period:.5g}" for period in table.periods)
+    removed = (
+        ["each wave's mean"] if by_wave(table) else ["a trend", *[f"cycles of {cycles} steps"] * bool(cycles)]
+    )
+    removed += [f"the level of each {table.group_column!r}"] * (table.unit is not None)
+    changes = f" Changes are used for {quoted(table.differenced, 5)}." if table.differenced else ""
+    span = f"steps of {table.step}, lags up to {lags}, {rows:,} rows used"
+    return f"Time: {span}. Removed: {', '.join(removed)}.{changes}"
+
+
+def _search_lagged(plan: Plan, table: Table, pool: Pool) -> Findings:
+    """For refits, which resample rows that are lagged and cleaned already."""
+    ledger = Ledger()
+    return findings_for(plan, *best_parents(plan, table, pool, ledger), pool, ledger)
+
+
+_REFIT = Method("refine", _search_lagged, orient, weighs_score=True)
+SERIES = Method(
+    "refine",
+    search_series,
+    orient,
+    ["time", "unit", "lags", "season", "difference", "min_effect"],
+    needs=["time"],
+    merit="it allows for time",
+    weighs_score=True,
+)

@@ -1,0 +1,50 @@
+"""Curves in a series, sought in what lines leave. Two slow series always look curved against each other."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from sepset.data.table import Table
+from sepset.graph.equivalence import Parents
+from sepset.parallel.pool import Pool
+from sepset.stats.features import build_features
+
+_MOST_ROWS = 3000
+_MARGIN = 10  # over the largest gain that chance gives; tuned on simulated series of 10 to 100 columns
+
+
+def curved_arcs(
+    table: Table, parents: Parents, present: Sequence[int], allowed: np.ndarray, pool: Pool
+) -> dict[int, list[int]]:
+    """For each present column with any: the copies whose curves explain its residual, the best first."""
+    if table.levels.all():
+        return {}
+    table = table.sample(_MOST_ROWS)
+    values, starts, _ = build_features(table, True, pool)
+    owners = np.repeat(np.arange(len(table.names)), np.diff(starts))
+    is_curve = (table.levels[owners] == 0) & (np.arange(len(owners)) > starts[owners])
+    effects, residuals = [], []
+    for y in present:
+        rows = table.complete_rows([y, *parents[y]])
+        causes = np.vstack([np.ones(table.rows), values[np.isin(owners, list(parents[y])) & ~is_curve]])[
+            :, rows
+        ]
+        for feature in (
+            values[(owners == y) & ~is_curve][:, rows] if causes.shape[1] > 2 * len(causes) else ()
+        ):
+            left = np.zeros(table.rows)
+            left[rows] = feature - np.linalg.lstsq(causes @ causes.T, causes @ feature, None)[0] @ causes
+            effects.append(y)
+            residuals.append(left / max(float(np.linalg.norm(left)), 1e-3))
+    gains = np.zeros((len(table.names), len(effects)))
+    np.add.at(gains, owners[is_curve], (values @ np.reshape(residuals, (-1, table.rows)).T)[is_curve] ** 2)
+    bar = 2 * math.log(len(table.names) * len(present)) + _MARGIN
+    arcs: dict[int, list[int]] = {}
+    for y, gain in zip(effects, gains.T):
+        found = np.flatnonzero(
+            (gain * table.worth > bar) & allowed[:, y] & [name in table.index for name in table.names]
+        )
+        if len(found):
+            arcs.setdefault(y, []).extend(found[np.argsort(-gain[found], kind="stable")].tolist())
+    return arcs
