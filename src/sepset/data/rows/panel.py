@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from sepset.data.rows.background import with_columns
+from sepset.data.rows.background import Background, indicators_of, with_columns
 from sepset.data.rows.calendar import calendar_of
 from sepset.data.table import Table
 
@@ -20,16 +20,18 @@ _RUNS_PER_PAST_COPY = 3
 _LEAST_COMPLETE = 0.2  # of the rows
 _MOST_ROUNDS, _SETTLED = 300, 1e-5
 _RIDGE = 1e-8
+_MOST_LEVELS = 30
 
 
 def corrected(wide: T, periods: Sequence[float]) -> T | None:
     """Rows that have the fitted model's covariance, or None if the lagged table cannot support the fit.
 
     The past is as it was, less each run's mean. The present is what it predicts, plus rescaled residuals.
+    A category becomes a number.
     """
     assert wide.lags is not None
     complete = np.arange(wide.rows)[wide.complete_rows(list(range(len(wide.names))))]
-    if wide.levels.any() or len(complete) < _LEAST_COMPLETE * wide.rows:
+    if len(complete) < _LEAST_COMPLETE * wide.rows:
         return None
     past = int(np.count_nonzero(wide.lags))
     wide = wide.take(complete)
@@ -40,7 +42,7 @@ def corrected(wide: T, periods: Sequence[float]) -> T | None:
     if np.count_nonzero(lengths > 1) < _RUNS_PER_PAST_COPY * (past + 1):
         return None
 
-    calendar = calendar_of(wide, periods)
+    wide, calendar = _as_numbers(wide, Background.of_groups(runs)), calendar_of(wide, periods)
     values = np.column_stack([calendar.residual(values) for values in wide.columns]) / wide.scale
     means = np.add.reduceat(values, firsts) / lengths[:, None]
     x, y = np.hsplit(values - means[runs], [past])
@@ -53,6 +55,29 @@ def corrected(wide: T, periods: Sequence[float]) -> T | None:
     cases = free * (length - 1) / (length + 1)  # a rule of thumb, from simulated panels of 4 to 12 waves
     columns = list(np.ascontiguousarray((np.hstack([x, y]) * wide.scale)[kept].T))
     return with_columns(wide.take(kept), columns, worth=cases / len(kept))
+
+
+def _as_numbers(wide: T, runs: Background) -> T:
+    """Each category with one number per level: 0 and 1, or those most correlated with all else in a run."""
+    if not wide.levels.any():
+        return wide
+    blocks = [
+        indicators_of(wide, v, _MOST_LEVELS) if wide.levels[v] else [values / wide.scale[v]]
+        for v, values in enumerate(wide.columns)
+    ]
+    owners = np.repeat(np.arange(len(blocks)), list(map(len, blocks)))
+    within = np.array([runs.residual(values) for block in blocks for values in block])
+    columns = [values.astype(np.float64) for values in wide.columns]
+    for name, v in wide.index.items():
+        if wide.levels[v] > 2 and blocks[v]:
+            shared = within[owners == v] @ within[owners != v].T
+            axis = np.linalg.eigh(shared @ shared.T)[1][:, -1]
+            scores = np.zeros(wide.levels[v])
+            scores[wide.columns[v]] = axis @ np.array(blocks[v])
+            scores *= 1 if scores[-1] >= scores[0] else -1
+            for copy in (u for u, other in enumerate(wide.names) if other == name):
+                columns[copy] = scores[wide.columns[copy]]
+    return with_columns(wide, columns, levels=np.zeros_like(wide.levels), labels=((),) * len(columns))
 
 
 def _fit(

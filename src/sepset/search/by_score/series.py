@@ -101,23 +101,28 @@ def _lagged_table(plan: Plan, table: Described, lags: int) -> _Lagged:
     wide, warnings = lagged(table, lags), []
     background: Background = background_of(wide, table.periods)
     waves = 0 if wide.unit is None else wide.rows / len(np.unique(wide.unit))
-    if waves and waves + lags < LONG_PANEL and (fitted := corrected(wide, table.periods)):
-        return _Lagged(fitted, 0, [])
+    short = 0 < waves < LONG_PANEL - lags
+    if (
+        short
+        and not (plan.named_test and plan.test._reads == "category")
+        and (fitted := corrected(wide, table.periods))
+    ):
+        scored = sorted(name for name, v in table.index.items() if table.levels[v] > 2)
+        remark = (
+            f"In a short panel, the levels of {quoted(scored, 10)} are placed on one scale, and strengths "
+            "are per standard deviation of it. A link that needs a second scale may be missed."
+        )
+        return _Lagged(fitted, 0, [remark] * bool(scored))
     if waves and wide.rows - background.size < max(LEAST_STEPS, wide.rows / 10):
         wide, background = replace(wide, unit=None), calendar_of(wide, table.periods)
         warnings.append(
             f"With lags up to {lags}, it takes {lags + 2} waves to tell a unit's own level from a cause. The "
             "units are pooled instead, so lasting differences between them may pass for lagged arrows."
         )
-    elif waves and waves + lags < LONG_PANEL:
-        cause = (
-            "needs numbers"
-            if wide.levels.any()
-            else "needs more units with no gaps, or fewer columns or lags"
-        )
+    elif short:
         warnings.append(
             f"Each unit's mean was subtracted, which in a panel of under {LONG_PANEL} waves can make false "
-            f"lagged arrows. The correction for that {cause}."
+            "lagged arrows. The correction for that needs more units with no gaps, or fewer columns or lags."
         )
     searched, helpers = background.removed_from(wide)
     return _Lagged(
