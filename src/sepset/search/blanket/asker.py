@@ -90,7 +90,10 @@ class BlanketAsker(Asker):
 
         waiting = np.zeros(len(y), bool)
         shares = len(tally.subjects) > 1 and self.memo is not None and not self.plan.textbook
-        if shares and _mark_mirrors(tally.subjects, x, y, np.zeros(self.variables, bool), waiting):
+        own_sets = size == WHOLE and which is owner
+        if shares and _mark_mirrors(
+            tally.subjects, owner, y, *sets, own_sets, np.full(self.variables, -1), waiting
+        ):
             early, late = send(~waiting), send(waiting)
             replies = Replies(*(np.empty((len(y), part.shape[1]), part.dtype) for part in early))
             for parts in zip(replies, early, late):
@@ -106,14 +109,33 @@ class BlanketAsker(Asker):
 
 @kernel
 def _mark_mirrors(
-    subjects: np.ndarray, x: np.ndarray, y: np.ndarray, asking: np.ndarray, waiting: np.ndarray
+    subjects: np.ndarray,
+    owner: np.ndarray,
+    y: np.ndarray,
+    starts: np.ndarray,
+    members: np.ndarray,
+    own_sets: bool,
+    row_of: np.ndarray,
+    waiting: np.ndarray,
 ) -> bool:
-    """Mark the questions about an earlier subject, and say whether there are any."""
-    for subject in subjects:
-        asking[subject] = True
+    """Mark the questions that an earlier subject may be asking too, and say whether there are any.
+
+    With `own_sets`, each subject conditions on its own whole set, so two whose sets differ share nothing.
+    """
+    for row, subject in enumerate(subjects):
+        row_of[subject] = row
     found = False
     for i in range(len(y)):
-        waiting[i] = asking[y[i]] and y[i] < x[i]
+        x = subjects[owner[i]]
+        if row_of[y[i]] < 0 or y[i] > x:
+            continue
+        difference = 0  # equal sets leave none
+        if own_sets:
+            for row in (owner[i], row_of[y[i]]):
+                for v in members[starts[row] : starts[row + 1]]:
+                    difference += (v * v * v + 1) * (v != x and v != y[i])
+                difference = -difference
+        waiting[i] = difference == 0
         found |= waiting[i]
     return found
 
