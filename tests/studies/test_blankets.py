@@ -37,6 +37,7 @@ def test_a_quick_run_on_alarm_agrees_with_an_independent_implementation(tmp_path
     for case, (distance, tests, size) in known.items():
         assert table.loc[case, "distance"] == pytest.approx(distance, abs=0.07)
         assert list(table.loc[case, ["tests", "mean_set_size"]]) == pytest.approx([tests, size], rel=0.2)
+    assert table.loc[("refine", 500), "distance"] < table.loc[("IPC-MB", 500), "distance"]
     assert [verdict.verdict for verdict in run.verdicts[:3]] == ["holds", "holds", "does not hold"]
     assert set(pd.read_csv(tmp_path / "other-networks.csv")["network"]) == {"child", "win95pts"}
 

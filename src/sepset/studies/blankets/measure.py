@@ -1,4 +1,4 @@
-"""Running the four searches on one sampled table, as published, and scoring their blankets."""
+"""Running the published searches, and `refine`, on one sampled table, and scoring their blankets."""
 
 import math
 from collections import Counter
@@ -13,7 +13,8 @@ from sepset.studies.run import timed
 from sepset.studies.workers import Row
 
 LOCAL = ("IAMB", "PCMB", "IPC-MB")
-METHODS = (*LOCAL, "PC")
+PUBLISHED = (*LOCAL, "PC")
+METHODS = (*PUBLISHED, "refine")
 _ROWS_PER_CELL = 5  # the published rule for a reliable test
 
 
@@ -43,7 +44,7 @@ def accuracy(found: Collection[str], true: set[str]) -> tuple[float, float, floa
 
 
 def run_trial(trial: Trial) -> list[Row]:
-    """A row for each method, of means over the targets. PC needs the whole graph for any one of them."""
+    """A row for each method, of means over the targets. PC and `refine` need the whole graph for any one."""
     if isinstance(trial.source, Network):
         dag, table = trial.source.graph, sample(trial.source, trial.rows, seed=trial.seed)
     else:
@@ -61,8 +62,12 @@ def run_trial(trial: Trial) -> list[Row]:
     def score(method: str) -> Row:
         found: list[Collection[str]]
         if method == "PC":
-            result, seconds = timed(lambda: sepset.discover(table, "pc", **options))
+            result, seconds = timed(lambda: sepset.discover(table, "pc", bootstrap=0, **options))
             found, costs = [blanket_in(result.graph, target) for target in targets], [result.cost]
+        elif method == "refine":  # one target is timed, since all of them together would share one graph
+            first, seconds = timed(lambda: sepset.markov_blanket(table, targets[0], "refine", n_jobs=1))
+            by_target = sepset.markov_blankets(table, "refine", targets=targets, n_jobs=1)
+            found, costs = [by_target[target].members for target in targets], [first.cost]
         else:
             by_target, seconds = timed(
                 lambda: sepset.markov_blankets(table, method.lower(), targets=targets, **options)

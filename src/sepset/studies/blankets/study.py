@@ -9,7 +9,7 @@ import pandas as pd
 from sepset.simulate import Network, random_dag, read_network
 from sepset.studies.blankets import claims, figures
 from sepset.studies.blankets.claims import ENOUGH_ROWS, MANY_ROWS
-from sepset.studies.blankets.measure import Trial, run_trial
+from sepset.studies.blankets.measure import PUBLISHED, Trial, run_trial
 from sepset.studies.networks import read_networks
 from sepset.studies.run import Run, open_run
 
@@ -101,12 +101,13 @@ def _random_trial(nodes: int, rows: int, seed: int) -> Trial:
 
 
 def _measure(run: Run, part: str, trials: list[Trial]) -> pd.DataFrame:
+    """Save every method's runs, and return those of the published ones, which the claims are about."""
     warm_up = partial(run_trial, _random_trial(6, 500, 0))
     runs = run.measure(part, [partial(run_trial, trial) for trial in trials], warm_up)
     run.save_table(f"{part}-runs", runs.drop(columns="by_size"))
     run.save_table(part, _means(runs))
     run.save_table(f"{part}-set-sizes", _set_sizes(runs))
-    return runs
+    return runs[runs["method"].isin(PUBLISHED)]
 
 
 def _means(runs: pd.DataFrame) -> pd.DataFrame:
