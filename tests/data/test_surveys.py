@@ -44,6 +44,7 @@ def test_question_texts_are_not_answers(rng, save, assert_same, rows, answers, e
     assert_same(frame, path)
     assert "more of the header: 'Is Q1 so" in sepset.check(path).warnings[0]
     assert len(sepset.read_table(path, header=True)) == rows + extra
+    assert rows < ROWS or "more of the header" in " ".join(sepset.check(pd.read_csv(path)).warnings)
 
 
 def test_item_names_under_a_question_name_its_columns(rng, save):
@@ -105,7 +106,7 @@ def test_identifiers(rng):
     serial = rng.permutation(118_000_000_000 + rng.integers(1000, 90_000, ROWS).cumsum())
     assert "identifier or a row number: 'K'" in said_beside(serial, "K", rng)
     repeated = rng.integers(1000, 1060, ROWS)
-    for name in ("record_id", "Respondent ID", "userId", "ID", "SEQN"):
+    for name in ("record_id", "Respondent ID", "userId", "ID", "SEQN", "Case Number"):
         assert f"like an identifier: {name!r}" in said_beside(repeated, name, rng)
     for name in ("lipid", "COVID", "idle"):
         assert said_beside(repeated, name, rng) == ""

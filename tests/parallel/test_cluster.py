@@ -141,7 +141,7 @@ def test_a_lost_cluster_ends_the_run(monkeypatch, tmp_path, lost, message):
         "processes": False,
         "host": "127.0.0.1",
         "protocol": "tcp://",
-        "dashboard_address": None,
+        "dashboard_address": "127.0.0.1:0",
     }
     with (
         distributed.LocalCluster(**options) as cluster,

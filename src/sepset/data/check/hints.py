@@ -1,5 +1,6 @@
 """Warnings about a table that can be searched as it is, but that its owner probably did not mean."""
 
+import math
 import re
 
 import numpy as np
@@ -8,7 +9,12 @@ from sepset.data.check.column import Column, Reason
 from sepset.data.source import Remarks
 
 # "id", "record_id", "Respondent ID", "userId", "SEQN"; but not "lipid" or "COVID".
-_IDENTIFIER = re.compile(r"(?i:(.*[\W_])?(id|uid|identifier)|id[\W_].+|seqn|(case|resp|user)id)|.*[a-z]I[dD]")
+_IDENTIFIER = re.compile(
+    r"(?i:(.*[\W_])?(id|uid|identifier)|id[\W_].+|seqn|participant|subject|respondent"
+    r"|(case|record|resp(ondent)?|user|patient|participant|subject)[\W_]?(id|no\.?|nr|number))|.*[a-z]I[dD]"
+)
+LEAST_HEADINGS = 3
+BY_CHANCE = 1e-4
 LEAST_SAMPLES = 4
 ROWS_PER_SAMPLE = 5
 ALIKE = 0.7  # the usual rank correlation between samples; that between variables is far lower
@@ -52,4 +58,18 @@ def note_transposed(typed: list[Column], named_rows: bool, remarks: Remarks) -> 
             "The rows are named, and the columns are alike, as samples are with genes in rows",
             f"{len(numbers[0]):,} rows, {len(numbers):,} columns",
             "If each column is one sample, transpose the table, with read_table's transpose= or --transpose.",
+        )
+
+
+def note_header_rows(used: list[Column], remarks: Remarks) -> None:
+    """A frame can start with what was a file's second header row: a level of its own in most categories."""
+    categories = [(column.counts, column.values[0]) for column in used if column.counts]
+    lone = [counts for counts, first in categories if first >= 0 and counts[first] == 1]
+    chance = math.prod(counts.count(1) / sum(counts) for counts in lone)
+    if len(lone) >= max(LEAST_HEADINGS, len(categories) / 2) and chance < BY_CHANCE:
+        remarks.add(
+            "The first row holds a level that no other row does, in",
+            f"{len(lone):,} columns",
+            "If it is more of the header, as in a survey's export, remove it and any like it, or give the "
+            "file's path instead of a frame.",
         )

@@ -13,7 +13,7 @@ from sepset.data.check.choices import Choices, read_choices
 from sepset.data.check.column import Column, Reason, describe
 from sepset.data.check.correlation import prepare_matrix, refuse_matrix_as_rows
 from sepset.data.check.counts import counted_rows
-from sepset.data.check.hints import note_identifiers, note_transposed
+from sepset.data.check.hints import note_header_rows, note_identifiers, note_transposed
 from sepset.data.check.missing import without_missing
 from sepset.data.check.numbers import (
     in_logarithms,
@@ -93,6 +93,7 @@ def prepare(
     kept = set(ordered)
     used = [column for column in typed if column in kept]
     note_identifiers(used, remarks)
+    note_header_rows(used, remarks)
     warnings = (*source.warnings, *remarks.messages())
     found = DataCheck(describe(source.names, typed, kept, choices.left_out), cases, warnings)
     return _assemble(used if keep_order else ordered, numbers, summary, weights, choices), found
