@@ -254,7 +254,7 @@ def _assemble(
     where = [position.get(column, -1) for column in ordered]
     gaps = [column.missing for column in ordered]
     if weights is not None:  # a Table's gaps are in rows
-        gaps = [np.count_nonzero(c.values == GAP if c.levels else np.isnan(c.values)) for c in ordered]
+        gaps = [count_cases(c.values == GAP if c.levels else np.isnan(c.values), None) for c in ordered]
     return Table(
         names=tuple(column.name for column in ordered),
         columns=tuple(column.values for column in ordered),

@@ -47,7 +47,8 @@ def read_arff(stream: IO[bytes], encoding: str | None) -> Source:
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> tuple[list[str], list[list[str] | None]]:
     """Each attribute's name, and its levels if it is nominal."""
-    names, levels = [], []
+    names: list[str] = []
+    levels: list[list[str] | None] = []
     for _, line in lines:
         if line.lower().startswith("@data") and names:
             return names, levels

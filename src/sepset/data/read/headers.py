@@ -59,7 +59,9 @@ def is_title(first: list[str], second: list[str], below: list[list[str]]) -> boo
 
 def joined_names(first: list[str], second: list[str]) -> list[str]:
     """A name that spans several columns, blank or repeated after the first, takes each one's own heading."""
-    spans = list(itertools.accumulate(first, lambda above, name: name or above))
+    spans = list(first)
+    for i in range(1, len(spans)):
+        spans[i] = spans[i] or spans[i - 1]
     shared = Counter(spans)
     names = list(first)
     for i, (span, own) in enumerate(zip(spans, map(str.strip, second))):
