@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sepset.data.check.record import DataCheck as DataCheck
     from sepset.data.read.files import read_table as read_table
     from sepset.data.read.matrix import CorrelationMatrix as CorrelationMatrix
+    from sepset.effects.effect import Effect as Effect
     from sepset.graph.formats import read_graph as read_graph
     from sepset.graph.graph import Graph as Graph
     from sepset.graph.knowledge import Knowledge as Knowledge
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from sepset.graph.metrics import Comparison as Comparison
     from sepset.graph.metrics import compare as compare
     from sepset.results.blanket import Blanket as Blanket
+    from sepset.results.effect import effect as effect
     from sepset.results.result import Result as Result
     from sepset.results.saved import load as load
     from sepset.run.blankets import markov_blanket as markov_blanket
@@ -37,6 +39,8 @@ _HOMES = {
     "markov_blankets": "run.blankets",
     "Blanket": "results.blanket",
     "MarkovBlanketSelector": "run.selector",
+    "effect": "results.effect",
+    "Effect": "effects.effect",
     "ci_test": "run.single",
     "load": "results.saved",
     "check": "data.check.prepare",

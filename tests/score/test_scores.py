@@ -52,23 +52,34 @@ def case(request):
     test = {"linear": sepset.ci.FisherZ(), "mixed": sepset.ci.Block(linear=True)}.get(
         request.param, sepset.ci.G2()
     )
-    return frame, Climber(bind_score(test, prepare(frame, keep_order=True)[0], 0, Pool()), None, [0])
+    return frame, bind_score(test, prepare(frame, keep_order=True)[0], 0, Pool())
+
+
+def total(score, variables, parents):
+    """Against no parents, since a score may leave out a constant."""
+    state = score.new_state(NODES)
+    return (
+        score.of_families(state, variables, parents)
+        - score.of_families(state, variables, [()] * len(parents))
+    ).sum()
 
 
 def test_scores_match(case):
-    frame, climber = case
+    frame, score = case
     rng = np.random.default_rng(0)
     for size in (0, 1, 1, 2, 3, 5):
         y, *parents = rng.choice(NODES, size + 1, replace=False).tolist()
-        assert climber._scores([y], [parents])[0] == pytest.approx(plain_score(frame, y, parents), abs=0.2)
+        plain = plain_score(frame, y, parents) - plain_score(frame, y, [])
+        assert total(score, [y], [parents]) == pytest.approx(plain, abs=0.2)
 
 
 @pytest.mark.parametrize("full", [False, True])
 def test_a_refit_takes_the_plain_greedy_path(case, full):
-    frame, climber = case
+    frame, score = case
+    climber = Climber(score, np.empty((0, 0), np.int8), [0])
     start = [set(range(y if full else 0)) for y in range(NODES)]
-    climber._adopt(start, np.arange(NODES))
-    climber._refit(Sets.of([range(NODES)]))
+    climber.search.place[:] = np.arange(NODES)
+    found = climber._run(Sets.of(start), None)
     for y, parents in enumerate(start):
         while True:
             best = min(
@@ -77,11 +88,11 @@ def test_a_refit_takes_the_plain_greedy_path(case, full):
             if best == parents:
                 break
             parents = best
-        assert climber._dag()[y] == parents
+        assert set(found.at(y)) == parents
 
 
 def test_equivalent_dags_score_alike(case):
-    _, climber = case
+    _, score = case
     dag = [set(), {0}, {0, 1}, {2}, {2}, set(), {4, 5}]
     graph = cpdag_of(dag)
     families = {}
@@ -89,7 +100,7 @@ def test_equivalent_dags_score_alike(case):
         families |= component_parents(graph, nodes, nodes[-1:])
     twin = [families[y] for y in range(NODES)]
     assert twin != dag
-    assert climber._scored(twin).score == pytest.approx(climber._scored(dag).score, abs=0.05)
+    assert total(score, range(NODES), twin) == pytest.approx(total(score, range(NODES), dag), abs=0.05)
 
 
 def test_merging_takes_the_better_of_each_part():

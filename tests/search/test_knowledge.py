@@ -17,7 +17,9 @@ def knowledge_of(dag, seed):
     """Random statements that are all true of this DAG."""
     rng = np.random.default_rng(seed)
     order = [name for name in nx.topological_sort(dag.to_networkx()) if rng.random() < 0.6]
-    tiers = [tier.tolist() for tier in np.array_split(order, 3)] if rng.random() < 0.6 else []
+    tiers = (
+        [tier.tolist() for tier in np.array_split(order, 3)] if rng.random() < 0.6 and len(order) > 1 else []
+    )
     absent = [pair for pair in itertools.permutations(dag.nodes, 2) if pair not in dag.directed]
     forbidden = [pair for pair in absent if rng.random() < 0.3]
     return sepset.Knowledge(tiers, forbidden, [pair for pair in dag.directed if rng.random() < 0.2])

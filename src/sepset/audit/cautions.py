@@ -12,14 +12,14 @@ from sepset.data.table import Table
 from sepset.search.plan import Findings, Oriented
 
 _FEW_ROWS = 60
-_FEW_SHARED_ROWS = 10
 
 
 def about_graph(findings: Findings, orientation: Oriented) -> list[str]:
     plan, table = findings.plan, findings.testers[0].table
-    warnings = [*relation_warnings(table, correlation=findings.testers[0].correlation()), *findings.warnings]
-    if plan.method.weighs_score and table.gaps.any():
-        warnings += unseen_pairs(table)
+    present = None if table.lags is None else np.flatnonzero((table.lags == 0) & (table.levels == 0))
+    correlation = findings.testers[0].correlation() if present is None else None
+    warnings = [*relation_warnings(table, present, correlation), *findings.warnings]
+    warnings += blind_pairs(findings, table.names)
     for tester in findings.testers:
         if (largest := findings.ledger.largest_set(tester.settings.name)) is not None:
             warnings += tester.cautions(largest)
@@ -30,7 +30,7 @@ def about_graph(findings: Findings, orientation: Oriented) -> list[str]:
 
 
 def low_power(table: Table, alpha: float) -> list[str]:
-    rows, columns = table.rows, len(table.names)
+    rows, columns = table.cases, len(table.names)
     if columns < 2 or rows > max(_FEW_ROWS, columns):
         return []
     weakest = math.tanh(-NormalDist().inv_cdf(alpha / 2) / math.sqrt(max(rows - 3, 1)))
@@ -52,15 +52,13 @@ def untested_edges(findings: Findings, names: Sequence[str]) -> list[str]:
     return [f"{message}, so some edges may be spare."]
 
 
-def unseen_pairs(table: Table) -> list[str]:
-    """For a search that fills the gaps: the pairs about which the rows say next to nothing."""
-    scarce = np.flatnonzero(table.gaps)
-    present = np.array([table.present(v) for v in scarce.tolist()], np.float32)
-    unseen = scarce[np.argwhere(np.triu(present @ present.T < min(_FEW_SHARED_ROWS, table.rows / 2), 1))]
-    if not len(unseen):
+def blind_pairs(findings: Findings, names: Sequence[str]) -> list[str]:
+    if not findings.blind:
         return []
-    pairs = _listed(unseen.tolist(), " -- ", table.names)
-    return [f"These pairs are untestable, as too few rows have both: {pairs}. A missing edge shows nothing."]
+    return [
+        "These pairs are untestable, as too few rows have both, or one is constant on those that do: "
+        f"{_listed(sorted(findings.blind), ' -- ', names)}. A missing edge shows nothing."
+    ]
 
 
 def disagreements(findings: Findings, orientation: Oriented, names: Sequence[str]) -> list[str]:
@@ -84,4 +82,4 @@ def disagreements(findings: Findings, orientation: Oriented, names: Sequence[str
 
 
 def _listed(pairs: Sequence[tuple[int, int]], mark: str, names: Sequence[str]) -> str:
-    return quoted((names[a] + mark + names[b] for a, b in pairs), 10)
+    return quoted(dict.fromkeys(names[a] + mark + names[b] for a, b in pairs), 10)

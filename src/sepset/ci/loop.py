@@ -26,6 +26,7 @@ class Work(NamedTuple):
     bar: float  # the request's log alpha, on the scale of `answer`
     inverted: bool  # the test takes an "all but" set as its left-out variables
     codes: np.ndarray
+    groups: np.ndarray  # a pair is given no variable of its own groups
     stop: np.ndarray
     candidates: np.ndarray  # this and the rest: scratch, one slot per variable
     chosen: np.ndarray
@@ -132,7 +133,10 @@ def _candidates(request: Request, work: Work, item: int) -> int:
     count = 0
     for i in range(first, last):
         variable = i if expand else request.members[i]
-        if variable != x and variable != y and not (expand and work.marks[variable] == item):
+        group = work.groups[variable]
+        sibling = (group == work.groups[x]) | (group == work.groups[y])
+        own = (variable == x) | (variable == y) if request.all_but else sibling
+        if not own and not (expand and work.marks[variable] == item):
             work.candidates[count] = variable
             count += 1
     return count

@@ -28,6 +28,7 @@ class Settings:
     name: ClassVar[str]
     _reads: ClassVar[str | None] = None  # "number" or "category": how to type a column of whole numbers
     _screens: ClassVar[bool] = False  # whether it also suits large sets
+    _adapts: ClassVar[bool] = False  # whether, as "auto" does, it allows for odd rows and derived columns
 
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> "Tester":
         """Do the once-per-table work, on `pool`, or refuse a table that does not suit the test."""
@@ -52,6 +53,13 @@ def _finish_python(fields: Fields) -> Fields:
     return fields
 
 
+def refuse_counts(table: Table, name: str) -> None:
+    if table.counts is not None:
+        raise InputError(
+            f"The test {name!r} needs a row for each case, not counts. Use 'auto', or repeat the rows."
+        )
+
+
 class Tester:
     """A test bound to a table. Threads share it, so what it caches must not change an answer.
 
@@ -67,6 +75,11 @@ class Tester:
         self.variables = len(table.names)
         self.width = self.variables  # the columns that a set of all variables amounts to
         self._scratch = threading.local()
+        # Indicators that sum to one would hide one another, so a test of one is never given the others.
+        self.groups = np.arange(self.variables)
+        for group in () if setup.fill_gaps else table.one_hot:
+            members = [table.index[name] for name in group if name in table.index]
+            self.groups[members] = members[:1]
 
     def answer(self, x: int, y: int, z: tuple[int, ...]) -> Answer:
         """Test x against y given z. It is asked with x < y and z sorted."""
@@ -82,7 +95,7 @@ class Tester:
 
     def large_set_obstacle(self) -> str | None:
         """Why a test given nearly all other variables would show nothing, if it would not."""
-        rows, needed = self.table.rows, 2 * self.width
+        rows, needed = self.table.sample_size, 2 * self.width
         if rows < needed:
             return f"{rows:,} rows are too few for {self.variables:,} columns (it takes {needed:,})"
         return None
@@ -128,7 +141,9 @@ class Tester:
         sets = np.zeros((pairs, max(request.size, 0)), np.int64)
         replies = Replies(np.empty((pairs, 4)), sets, np.empty((pairs, 4), np.int64))
         scratch = np.full((4, self.variables), -1)
-        work = Work(self.bar(request), self.inverts, hash_codes(self.variables), stop_flag(), *scratch)
+        work = Work(
+            self.bar(request), self.inverts, hash_codes(self.variables), self.groups, stop_flag(), *scratch
+        )
         room = 0 if not len(memo.keys) else pairs if request.size == WHOLE else 2 * MOST_RECORDED
         fresh = Entries(np.empty(room, np.int64), np.empty((room, 4)))
         item, recorded = 0, []

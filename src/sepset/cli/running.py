@@ -45,6 +45,9 @@ class SearchOptions:
         str, typer.Option("--bootstrap", metavar="N", help="Refits on half the rows, to tell what is firm.")
     ] = "auto"
     textbook: Annotated[bool, typer.Option("--textbook", help="Run the method exactly as published.")] = False
+    keep_odd_rows: Annotated[
+        bool, typer.Option("--keep-odd-rows", help="Keep rows so extreme that each could make edges.")
+    ] = False
     seed: Seed = 0
     n_jobs: Jobs = -1
     scheduler: Annotated[

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 GAP = -1  # the code of a missing cell in a category column
 _ROLES = ("counts", "environment", "unit", "time")
-_MOST_KEY_COLUMNS = 64  # enough to tell rows apart
+_MOST_KEY_COLUMNS = 24  # enough to tell rows apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,12 @@ class Table:
     environment: np.ndarray | None = None
     unit: np.ndarray | None = None
     time: np.ndarray | None = None  # in steps
+    worth: float = 1.0  # the share of a case that each is worth, once the means of groups are removed
+    # What the data check found, where the test is ours to choose.
+    determined: tuple[tuple[str, str], ...] = ()  # a column, and a category that it determines
+    one_hot: tuple[tuple[str, ...], ...] = ()  # groups of indicators that sum to one
+    nominal: frozenset[str] = frozenset()  # the categories that must keep an indicator for each level
+    penalised_as: int = 0  # how many columns these were picked from, if they were
     targeted: np.ndarray | None = None  # environments by columns: whether the one acts on the other
     lags: np.ndarray | None = None  # per column: how many steps back it is. `names` then repeat.
 
@@ -47,8 +53,11 @@ class Table:
 
     @cached_property
     def cases(self) -> int:
-        """The size of the sample."""
         return self.rows if self.counts is None else int(self.counts.sum())
+
+    @property
+    def sample_size(self) -> int:
+        return round(self.cases * self.worth)
 
     @cached_property
     def row_order(self) -> np.ndarray:
@@ -61,19 +70,19 @@ class Table:
             values = self.columns[v]
             if self.levels[v]:
                 sizes = np.bincount(values + 1, self.counts, self.levels[v] + 1)
-                key += (np.roll(np.sin(sizes), -1) * rng.uniform(1, 2))[values]
+                key += (np.roll(np.sin(sizes), -1) * rng.uniform(1, 2)).take(values)
             else:
                 key += np.nan_to_num(abs(values - self.center[v]) / self.scale[v], nan=-1) * rng.uniform(1, 2)
-        return np.argsort(key, kind="stable")
+        return np.argsort(key)
 
-    def sample(self, rows: int) -> "Table":
+    def sample(self, rows: int) -> Self:
         """At most this many cases, a row each, drawn at random."""
         if self.counts is None and self.rows <= rows:
             return self
         drawn = np.random.default_rng(0).choice(self.cases, min(rows, self.cases), replace=False)
         if self.counts is not None:
             drawn = np.searchsorted(np.cumsum(self.counts[self.row_order]), drawn, side="right")
-        return replace(self.take(np.sort(self.row_order[drawn])), counts=None)
+        return self.take(np.sort(self.row_order[drawn])).recounted(None)
 
     def present(self, column: int) -> np.ndarray:
         """Which rows have a value in this column."""
@@ -85,14 +94,18 @@ class Table:
         masks = [self.present(column) for column in columns if self.gaps[column]]
         return np.flatnonzero(np.logical_and.reduce(masks)) if masks else slice(None)
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray) -> Self:
         """The same columns on some of the rows. `center` and `scale` are then approximate."""
         roles = {role: values[rows] for role in _ROLES if (values := getattr(self, role)) is not None}
         part = replace(self, columns=tuple(values[rows] for values in self.columns), rows=len(rows), **roles)
-        gaps = [np.count_nonzero(~part.present(i)) if gap else 0 for i, gap in enumerate(self.gaps)]
-        return replace(part, gaps=np.array(gaps, np.int64))
+        return part.recounted(part.counts)
 
-    def select(self, chosen: Sequence[int]) -> "Table":
+    def recounted(self, counts: np.ndarray | None) -> Self:
+        weights = np.ones(self.rows * bool(self.gaps.any()), np.int64) if counts is None else counts
+        gaps = [weights[~self.present(v)].sum() if gap else 0 for v, gap in enumerate(self.gaps)]
+        return replace(self, counts=counts, gaps=np.array(gaps, np.int64))
+
+    def select(self, chosen: Sequence[int]) -> Self:
         """Some of the columns, on the same rows."""
         at = np.array(chosen, np.int64)
         fields: dict[str, Any] = {}
@@ -103,7 +116,7 @@ class Table:
         correlation = None if self.correlation is None else self.correlation[np.ix_(at, at)]
         return replace(self, **fields, correlation=correlation)
 
-    def detached(self) -> "Table":
+    def detached(self) -> Self:
         """With no view of the user's data, which may change later."""
         return replace(
             self,

@@ -9,6 +9,7 @@ from sepset._errors import format_p, listed, printable
 # Why a -> b; c and d are the witnesses.
 ARROW_REASONS = {
     "knowledge": "the knowledge allows no other direction",
+    "derived": "one of the two is a category that another column determines, and so has no other cause",
     "collider": "{a} and {c} are not joined, and {b} is not among the variables that separate them, "
     "so both point into {b} (a collider)",
     "meek-1": "{c} -> {a}, and the reverse would make a collider at {a} that the data do not show "

@@ -38,6 +38,7 @@ def discover(
     drop: Any = None,
     missing: Any = None,
     counts: Any = None,
+    keep_odd_rows: bool = False,
     min_effect: float | str = "auto",
     hidden: bool = False,
     environment: Any = None,
@@ -65,6 +66,7 @@ def discover(
     types, columns, drop, missing: column types by name, the columns to use or to leave out,
         and the values that mean "missing".
     counts: a column that says how many cases each row stands for.
+    keep_odd_rows: keep the rows that are so extreme that each could make edges by itself.
     min_effect: the weakest partial correlation that earns an edge. "auto" is 0.1 on a table that fits badly.
     hidden: allow for hidden causes, and give a PAG.
     environment, interventions: the column that names each row's condition, batch or site, and the columns

@@ -12,7 +12,7 @@ from sepset.run.source import Source, choose_alpha, settings_for
 from sepset.search.method import Method, methods_in
 from sepset.search.plan import Plan
 
-_COLUMNS = ("types", "columns", "drop", "missing", "counts")
+_COLUMNS = ("types", "columns", "drop", "missing", "counts", "keep_odd_rows")
 ROW_OPTIONS = ("environment", "interventions", "time", "unit", "lags", "season", "difference")
 _SWITCHES = ("textbook", "hidden")
 _PARTICULAR = ("screen", "alpha", "max_depth", "c1", "c2", "min_effect", *_SWITCHES, *ROW_OPTIONS)
@@ -40,7 +40,10 @@ class Options(NamedTuple):
         }
         common = {option: arguments[option] for option in cls._fields[:-3]}
         return cls(
-            **common, columns={name: arguments.get(name) for name in _COLUMNS}, given=given, targets=targets
+            **common,
+            columns={name: None if (value := arguments.get(name)) is False else value for name in _COLUMNS},
+            given=given,
+            targets=targets,
         )
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sepset.audit.cautions import low_power
 from sepset.audit.misfit import FLOOR, misfit
 from sepset.audit.refits import on_resamples, refits_for
+from sepset.data.check.record import DataCheck
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
 from sepset.parallel.opening import open_pool
@@ -62,6 +63,7 @@ def run(data: Any, registry: list[str], options: Options, audit: Callable[[Any, 
     if plan.screen and plan.screen != plan.test:
         reason.append(f"Large sets: {plan.screen.name}.")
     settings = {
+        "test": test.name if test else "auto",
         "test_settings": plan.test._describe(),
         "screen_settings": plan.screen._describe() if plan.screen else None,
         "max_depth": None if plan.max_depth == math.inf else plan.max_depth,
@@ -71,6 +73,7 @@ def run(data: Any, registry: list[str], options: Options, audit: Callable[[Any, 
         **({"c1": plan.c1, "c2": plan.c2} if "c1" in method.honours else {}),
         **({"automatic_bootstrap": True} if bootstrap and options.bootstrap == "auto" else {}),
         **({"min_effect": plan.min_effect} if "min_effect" in method.honours else {}),
+        **({"odd_rows_left_out": True} if source.lacks_odd_rows else {}),
         **({"hidden": True} if "hidden" in given else {}),
         **describe_columns(options.columns | roles),
     }
@@ -81,21 +84,28 @@ def run(data: Any, registry: list[str], options: Options, audit: Callable[[Any, 
     }
     fields |= {
         "settings": settings,
-        "check": source.check,
+        "check": source.check and _with_notes(source.check, findings.column_notes),
         "knowledge": options.knowledge or None,
         "_variables": findings.testers[0].table.names,
     }
     return Run(source, findings, oriented, refits, warnings, cautions, fields, time.perf_counter() - started)
 
 
+def _with_notes(check: DataCheck, notes: dict[str, str]) -> DataCheck:
+    columns = (c._replace(note="; ".join(filter(None, [c.note, notes.get(c.name)]))) for c in check.columns)
+    return replace(check, columns=tuple(columns)) if notes else check
+
+
 def _search(plan: Plan, table: Table, pool: Pool) -> Any:
     """On many rows any misfit becomes an edge, so a table that fits badly is searched again with a floor."""
     findings = plan.method.search(plan, table, pool)
     automatic = "min_effect" in plan.method.honours and "min_effect" not in plan.given
-    if not automatic or not (failure := misfit(findings.table, findings.dag)):
+    if not automatic or not (failure := misfit(findings.testers[0].table, findings.dag, table.index)):
         return findings
-    spent, findings = findings.ledger, plan.method.search(replace(plan, min_effect=FLOOR), table, pool)
-    findings.ledger.add(spent)
+    if findings.score is None or findings.score.binds(FLOOR):
+        first, findings = findings, plan.method.search(replace(plan, min_effect=FLOOR), table, pool)
+        findings.ledger.add(first.ledger)
+    findings.plan = replace(findings.plan, min_effect=FLOOR)
     findings.warnings.append(
         f"The model fits this table badly: in {failure[0]} of {failure[1]} columns, the size of the noise "
         f"follows another's. That alone can make edges, so links weaker than {FLOOR} are left out. "

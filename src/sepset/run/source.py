@@ -2,15 +2,19 @@
 
 import numbers
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from sepset import ci
 from sepset._errors import InputError, unknown
+from sepset.audit.dependent_rows import dependent_row_warnings
 from sepset.ci.tester import Settings
 from sepset.ci.tests.function import Function
-from sepset.data.check.prepare import prepare
+from sepset.data.check.derived import with_derived
+from sepset.data.check.prepare import load, prepare
 from sepset.data.check.record import DataCheck
+from sepset.data.odd_rows import without_odd_rows
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
 
@@ -22,6 +26,7 @@ class Source(NamedTuple):
     check: DataCheck | None  # None for an oracle
     test: Settings
     reason: str  # why this test
+    lacks_odd_rows: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -74,6 +79,8 @@ def open_source(
     `roles` are the options that say what the rows are. If the method `hides` causes, `drop` may hide a DAG's.
     """
     named = settings_for("test", test)
+    column_options = dict(column_options)
+    keep_odd_rows = column_options.pop("keep_odd_rows", None)
     if isinstance(data, Graph):
         from sepset.ci.tests.oracle import Oracle
 
@@ -89,26 +96,37 @@ def open_source(
         from sepset.data.rows.roles import prepare_with_roles
 
         read = partial(prepare_with_roles, roles=roles)
+    data, adapts = load(data), not textbook and (named is None or named._adapts)
     table, check = read(
         data,
         **{option: value for option, value in column_options.items() if value is not None},
         prefer=named._reads if named else None,
-        keep_copies=textbook or named is not None,
+        keep_copies=not adapts,
         keep_order=textbook,
         protect=protect,
     )
-    if named is not None:
-        return Source(table, check, named, "you chose it")
+    dependent = dependent_row_warnings(table, check, data)
+    rows = table.rows
+    table, odd = without_odd_rows(table, adapts and not keep_odd_rows)
+    derived, named_derived = with_derived(table)
+    said = (*check.warnings, *odd, *named_derived, *dependent)
+    table, check = derived if adapts else table, replace(check, warnings=said)
+    return Source(
+        table, check, *((named, "you chose it") if named else _test_for(table, textbook)), table.rows < rows
+    )
+
+
+def _test_for(table: Table, textbook: bool) -> tuple[Settings, str]:
     if not table.levels.any():
-        return Source(table, check, ci.FisherZ(), "every column is a number")
+        return ci.FisherZ(), "every column is a number"
     if table.levels.all():
-        return Source(table, check, ci.G2(), "every column is a category")
+        return ci.G2(), "every column is a category"
     mixed = "the table has both numbers and categories"
     if textbook:
-        return Source(table, check, ci.Block(), mixed)
+        return ci.Block(), mixed
     from sepset.ci.tests.tailored import Tailored
 
-    return Source(table, check, Tailored(), f"{mixed}; curves are fitted where a line may not do")
+    return Tailored(), f"{mixed}; curves are fitted where a line may not do"
 
 
 def _hidden_nodes(dag: Graph, drop: Any) -> frozenset[str]:
@@ -128,7 +146,7 @@ def describe_columns(column_options: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, Mapping):
             return {str(name): plain(kind) for name, kind in value.items()}
         listed = isinstance(value, Iterable) and not isinstance(value, str)
-        return [str(item) for item in value] if listed else str(value)
+        return [str(item) for item in value] if listed else value if value is True else str(value)
 
     return {option: plain(value) for option, value in column_options.items() if value is not None}
 

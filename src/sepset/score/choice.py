@@ -8,8 +8,8 @@ from sepset.ci.tester import Settings, Setup
 from sepset.ci.tests.tailored import Tailored
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
-from sepset.score.block import GaussianScore
 from sepset.score.dirichlet import DirichletScore
+from sepset.score.gaussian import GaussianScore
 from sepset.score.protocol import Score
 from sepset.stats.curves import curved_columns
 

@@ -1,23 +1,36 @@
 """The score for categories: a full table of each variable given its parents."""
 
 import math
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sepset import ci
-from sepset._kernel import routine
+from sepset._kernel import leaf, routine
+from sepset.ci.memo import hash_codes
 from sepset.ci.tester import Tester
 from sepset.ci.tests.contingency import CountTester
+from sepset.ci.tests.tailored import Tailored
+from sepset.data.table import GAP, Table
 from sepset.parallel.pool import Pool
-from sepset.score.families import cached_state, step_by_families
-from sepset.score.protocol import Score
-from sepset.stats.counting import MOST_CELLS, Layout, Strata, count_cells, new_strata
+from sepset.score.protocol import Score, fitted_rows
+from sepset.stats.counting import MOST_CELLS, Layout, Strata, build_layout, count_cells, new_strata
+from sepset.stats.features import level_counts
 
-_MOST_SCREEN_CELLS = 20_000_000  # of indicators; the screen only proposes, so a sample of rows will do
+_MOST_SCREEN_ROWS, _MOST_SCREEN_CELLS = (
+    10_000,
+    20_000_000,
+)  # the screen only proposes, so a sample of rows will do
 # Tuned on the published discrete networks, at 500 to 20,000 rows.
 _PRIOR_ROWS = 30.0
 _PRIOR_CHARGE = 5.0  # per parent: so strong a prior alone charges too little for a small table
+
+
+# Sums are of whole numbers, so a table's evidence is the same in whatever order its variables come.
+_UNIT, _LOG_UNIT = 2.0**24, 2.0**40
+_SLOTS_PER_PAIR, _MOST_SLOT_BITS = 128, 21  # 34 MB
+_SCREEN_LEVELS = 25
+_FEW = 8  # a smaller count takes a product, and a larger one Stirling's series
 
 
 class _Tallies(NamedTuple):
@@ -25,64 +38,172 @@ class _Tallies(NamedTuple):
     strata: Strata
     per_parent: float
     shares: np.ndarray  # per variable and level: its share of the rows
+    masks: np.ndarray  # per variable: the column of the layout that is a gap where it is not fitted, or -1
+    codes: np.ndarray
+    # Each set's evidence, shared by all threads. A slot holds the value and its XOR with the key, so a
+    # half-written one is just a miss (Hyatt and Mann 2002).
+    known: np.ndarray
+    members: np.ndarray  # this and the next: scratch
+    tables: np.ndarray  # the family's table, one without a parent, one without y, and the cells' priors
 
 
 @routine
-def _dirichlet_score(tallies: _Tallies, y: int, parents: np.ndarray, k: int) -> float:
+def _dirichlet_step(
+    tallies: _Tallies, y: int, trial: np.ndarray, k: int, offered: int, changed: np.ndarray
+) -> float:
     """Minus twice the BDe marginal likelihood (Heckerman, Geiger and Chickering 1995).
+
+    That is the evidence of the parents' joint table, less that of y's and theirs, and many families share
+    each. The rows are counted once for the family and once for each addition; the rest are sums of those.
+    """
+    codes, known, layout, order = tallies.codes, tallies.known, tallies.layout, tallies.strata.order
+    mask, members, tables = tallies.masks[y], tallies.members, tallies.tables
+    first, key, cells, counted, score = int(mask >= 0), codes[mask], layout.levels[y], False, np.inf
+    order[0], order[first] = mask, y
+    for i in range(k):
+        order[first + 1 + i], key, cells = (
+            trial[i],
+            key ^ codes[trial[i]],
+            min(cells * layout.levels[trial[i]], 1 << 40),
+        )
+    for at in range(-1, k + offered):  # the first is no change
+        x, size, levels = trial[max(at, 0)], k + (at >= k) - (0 <= at < k), layout.levels[y]
+        parents_key, total = (
+            key ^ codes[x] if at >= 0 else key,
+            cells * layout.levels[x] if at >= k else cells,
+        )
+        slot, joint_slot = parents_key & (len(known) - 1), (parents_key ^ codes[y]) & (len(known) - 1)
+        alone, joint = known[slot, 0], known[joint_slot, 0]
+        if total <= MOST_CELLS and (
+            known[slot, 1] ^ alone != parents_key or known[joint_slot, 1] ^ joint != parents_key ^ codes[y]
+        ):
+            if at >= k or not counted:
+                order[first + 1 + k], counted = x, counted or at < k
+                count_cells(layout, tallies.strata, first + 1 + k + (at >= k))
+                for cell in range(total):
+                    tables[int(at >= k), cell] = tallies.strata.counts[cell]
+            members[0], before = y, levels
+            for i in range(size):
+                members[1 + i] = x if i == k else trial[i + (0 <= at <= i)]
+                before *= layout.levels[trial[i]] if i < at < k else 1
+            if 0 <= at < k:
+                total = _sum_out(tables, 0, 1, total, before, layout.levels[x])
+            joint = _evidence(tallies, int(at >= 0), 0, size + 1)
+            _sum_out(tables, int(at >= 0), 2, total, 1, levels)
+            alone = _evidence(tallies, 2, 1, size + 1)
+            known[slot, 0], known[slot, 1] = alone, alone ^ parents_key
+            known[joint_slot, 0], known[joint_slot, 1] = joint, joint ^ parents_key ^ codes[y]
+        value = 2 * (alone - joint) / _UNIT + tallies.per_parent * size if total <= MOST_CELLS else np.inf
+        if at < 0:
+            score = value
+        else:
+            changed[at] = value
+    return score
+
+
+@routine
+def _sum_out(tables: np.ndarray, source: int, target: int, cells: int, before: int, levels: int) -> int:
+    """Sum over the variable of these `levels`, which follows `before` cells. Return the cells left."""
+    after = cells // (before * levels)
+    for outer in range(before):
+        for inner in range(after):
+            total = 0
+            for level in range(levels):
+                total += tables[source, (outer * levels + level) * after + inner]
+            tables[target, outer * after + inner] = total
+    return before * after
+
+
+@routine
+def _evidence(tallies: _Tallies, table: int, first: int, last: int) -> int:
+    """The log marginal likelihood of the table of `members[first:last]`, less a constant, in units.
 
     The prior expects independent columns with their observed shares. BDeu's uniform prior must be kept
     so weak, lest it join skewed columns, that it misses mild dependences.
     """
-    layout, counts = tallies.layout, tallies.strata.counts
-    levels, strata = layout.levels[y], 1
-    tallies.strata.order[0] = y
-    for i in range(k):
-        tallies.strata.order[i + 1] = parents[i]
-        strata *= layout.levels[parents[i]]
-        if strata * levels > MOST_CELLS:
-            return np.inf
-    count_cells(layout, tallies.strata, k + 1)
-    likelihood = 0.0
-    for stratum in range(strata):
-        total = 0
-        for level in range(levels):
-            total += counts[level * strata + stratum]
-        if not total:
-            continue
-        prior, rest = _PRIOR_ROWS, stratum
-        for i in range(k - 1, -1, -1):
-            prior *= tallies.shares[parents[i], rest % layout.levels[parents[i]]]
-            rest //= layout.levels[parents[i]]
-        likelihood += math.lgamma(prior) - math.lgamma(prior + total)
-        for level in range(levels):
-            count, cell_prior = counts[level * strata + stratum], prior * tallies.shares[y, level]
-            if count:
-                likelihood += math.lgamma(cell_prior + count) - math.lgamma(cell_prior)
-    return -2 * likelihood + tallies.per_parent * k
+    tables, cells, total = tallies.tables, 1, 0
+    tables[3, 0] = int(math.log(_PRIOR_ROWS) * _LOG_UNIT)
+    for i in range(first, last):
+        variable = tallies.members[i]
+        levels = tallies.layout.levels[variable]
+        for cell in range(cells - 1, -1, -1):
+            prior = tables[3, cell]
+            for level in range(levels):
+                tables[3, cell * levels + level] = prior + tallies.shares[variable, level]
+        cells *= levels
+    for cell in range(cells):
+        if tables[table, cell]:
+            total += int(_log_rising(tables[3, cell] / _LOG_UNIT, tables[table, cell]) * _UNIT)
+    return total
+
+
+@leaf
+def _log_rising(log_prior: float, count: int) -> float:
+    """ln Gamma(prior + count) - ln Gamma(prior)."""
+    if count == 1:
+        return log_prior
+    prior, product = math.exp(log_prior), 1.0
+    for i in range(1, min(count, _FEW)):
+        product *= prior + i
+    if count <= _FEW:
+        return log_prior + math.log(product)
+    low, high = prior + _FEW, prior + count
+    series = (1 / high - 1 / low) / 12 - (1 / high**3 - 1 / low**3) / 360
+    return (
+        log_prior
+        + math.log(product)
+        + (high - 0.5) * math.log(high)
+        - (low - 0.5) * math.log(low)
+        - (count - _FEW)
+        + series
+    )
 
 
 class DirichletScore(Score):
-    step = staticmethod(step_by_families(_dirichlet_score))
+    step = staticmethod(_dirichlet_step)
     allows_gaps = False
     tester: CountTester
 
+    def __init__(self, tester: CountTester, min_effect: float = 0.0) -> None:
+        super().__init__(tester, min_effect)
+        table = tester.table
+        subsets, which = fitted_rows(table)
+        self.layout = build_layout(_with_masks(table, subsets)) if subsets else tester.layout
+        self.masks = np.where(which > 0, self.variables + which - 1, -1)
+        counts = np.ones((len(self.layout.levels), table.levels.max()))
+        for v, levels in enumerate(table.levels.tolist()):
+            counts[v, :levels] = level_counts(table, v) / table.cases
+        self.shares = np.round(np.log(np.maximum(counts, 1e-12)) * _LOG_UNIT).astype(np.int64)
+        slots = 1 << min((_SLOTS_PER_PAIR * self.variables**2).bit_length(), _MOST_SLOT_BITS)
+        self.known = np.zeros((slots, 2), np.int64)
+
     def screener(self, pool: Pool) -> Tester | None:
         table = self.tester.table
-        width = int(table.levels.sum())
-        rows = min(table.rows, _MOST_SCREEN_CELLS // width)
-        if rows < 2 * width:
-            return None
-        sample = table.take(np.arange(rows) * table.rows // rows) if rows < table.rows else table
-        return ci.Block()._bind(sample, self.tester.setup, pool)
+        width = int(np.minimum(table.levels, _SCREEN_LEVELS).sum())
+        rows = min(table.cases, _MOST_SCREEN_ROWS, _MOST_SCREEN_CELLS // width)
+        return (
+            Tailored(curved=())._bind(table.sample(rows), self.tester.setup, pool)
+            if rows >= 2 * width
+            else None
+        )
 
     def new_state(self, parents: int) -> Any:
-        table, layout = self.tester.table, self.tester.layout
-        shares = (
-            np.array([np.bincount(codes, minlength=table.levels.max()) for codes in table.columns])
-            / self.rows
-        )
-        tallies = _Tallies(
-            layout, new_strata(layout, parents + 1), max(self.per_parent + _PRIOR_CHARGE, self.floor), shares
-        )
-        return cached_state(tallies, self.variables)
+        layout, per_parent = self.layout, (self.per_parent + _PRIOR_CHARGE) * self.raised
+        terms = per_parent, self.shares, self.masks, hash_codes(len(layout.levels))[0], self.known
+        scratch = np.empty(parents + 3, np.int64), np.empty((4, MOST_CELLS), np.int64)
+        return _Tallies(layout, new_strata(layout, parents + 3), *terms, *scratch)
+
+
+def _with_masks(table: Table, subsets: list[np.ndarray]) -> Table:
+    """For each set of rows, a column of one level that is a gap elsewhere: counting passes over gaps."""
+    masks, ones = np.full((len(subsets), table.rows), GAP, np.int8), np.ones(len(subsets), np.int64)
+    for mask, rows in zip(masks, subsets):
+        mask[rows] = 0
+    levels, gaps = np.append(table.levels, ones), np.append(table.gaps, ones)
+    return replace(
+        table,
+        names=(*table.names, *[""] * len(masks)),
+        columns=(*table.columns, *masks),
+        levels=levels,
+        gaps=gaps,
+    )

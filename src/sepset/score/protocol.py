@@ -4,9 +4,9 @@ The difference between two of them is a likelihood-ratio statistic less a thresh
 can weigh tests against each other. Equivalent DAGs have equal totals.
 Every parent costs 2 ln n beyond its coefficients (Chen and Chen 2008), which tightens as tables widen.
 
-A search asks for one *step*: `step(state, y, trial, k, offered, fixed)`. The parents are `trial[:k]`,
-the `offered` variables after them may each be added, and parents from `fixed` on may each be dropped.
-The answer is the parents' score, the best score one change away, and that change's place in `trial`.
+A search asks for one *step*: `step(state, y, trial, k, offered, changed)`. The parents are `trial[:k]`,
+sorted, and the `offered` variables after them may each be added. It returns the parents' score, and sets
+`changed[i]` to the score with `trial[i]` dropped or added; where that is no better, any higher value will do.
 """
 
 import functools
@@ -19,6 +19,7 @@ import numpy as np
 from sepset._kernel import specialise
 from sepset.ci.requests import Sets
 from sepset.ci.tester import Tester
+from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 
 step: Any = None  # replaced in each copy of the kernel
@@ -35,11 +36,22 @@ class Score:
     allows_gaps = True  # else the search fills them
 
     def __init__(self, tester: Tester, min_effect: float = 0.0) -> None:
-        self.tester, self.variables, self.rows = tester, tester.variables, tester.table.rows
-        self.per_parent = 2 * math.log(self.variables)
-        self.floor = -self.rows * math.log1p(-(min_effect**2))  # the least that a parent is charged
+        self.tester, self.variables, self.rows = tester, tester.variables, tester.table.sample_size
+        self.min_effect = min_effect
+        self.per_parent = 2 * math.log(max(self.variables, tester.table.penalised_as))
+        # What one more coefficient pays. The floor raises it, and every other charge by the same factor.
+        plain = self.per_parent + math.log(self.rows)
+        self.penalty = max(plain, -self.rows * math.log1p(-(min_effect**2)))
+        self.raised = self.penalty / plain
         self.most_parents = max(1, min(self.variables - 1, _MOST_PARENTS, self.rows // _ROWS_PER_PARENT))
         self.tolerance = _ROUNDING_PER_ROW * self.rows  # scores this close are equal
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.tester, self.min_effect)
+
+    def binds(self, min_effect: float) -> bool:
+        """Whether this floor on strength would raise the penalty."""
+        return -self.rows * math.log1p(-(min_effect**2)) > self.penalty
 
     def new_state(self, parents: int) -> Any:
         """What `step` reads, with one thread's scratch space for up to this many parents."""
@@ -48,6 +60,10 @@ class Score:
     def linear(self) -> Any:
         """The terms of a score that has one number for each column; None for any other."""
         return None
+
+    def modelling(self, v: int) -> tuple[str, np.ndarray | None]:
+        """How a category is modelled, and the number for each of its levels if it has one."""
+        return "a full table", None
 
     def screener(self, pool: Pool) -> Tester | None:
         """The test that proposes pairs, given all other variables."""
@@ -58,8 +74,21 @@ class Score:
     ) -> np.ndarray:
         """Each variable's score given its parents."""
         scores, sets = np.empty(len(variables)), Sets.of([sorted(causes) for causes in parents])
-        _build_scorer(self.step)(state, np.array(variables, np.int64), sets, scores)
+        _build_scorer(self.step)(state, np.array(variables, np.int64), sets, scores, np.empty(self.variables))
         return scores
+
+
+def fitted_rows(table: Table) -> tuple[list[np.ndarray], np.ndarray]:
+    """A variable says nothing of its causes where an experiment set it.
+
+    Return the sets of rows that are left to some variable, and each one's set: from 1, or 0 for all rows.
+    """
+    if table.targeted is None:
+        return [], np.zeros(len(table.names), np.int64)
+    patterns, which = np.unique(
+        np.vstack([np.zeros(len(table.targeted), bool), table.targeted.T]), axis=0, return_inverse=True
+    )
+    return [np.flatnonzero(~pattern[table.environment]) for pattern in patterns[1:]], which.ravel()[1:].copy()
 
 
 @functools.cache
@@ -67,7 +96,9 @@ def _build_scorer(step: Any) -> Any:
     return specialise([_score_each], True, step=step)
 
 
-def _score_each(state: Any, variables: np.ndarray, sets: Sets, scores: np.ndarray) -> None:
+def _score_each(
+    state: Any, variables: np.ndarray, sets: Sets, scores: np.ndarray, changed: np.ndarray
+) -> None:
     for i in range(len(variables)):
         parents = sets.members[sets.starts[i] : sets.starts[i + 1]]
-        scores[i] = step(state, variables[i], parents, len(parents), 0, len(parents))[0]
+        scores[i] = step(state, variables[i], parents, len(parents), 0, changed)

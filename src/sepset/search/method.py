@@ -12,6 +12,11 @@ GRAPH_METHODS = [
     "sepset.search.by_tests.pc:P3PC",
     "sepset.search.by_tests.pc:PC_STABLE",
     "sepset.search.by_tests.pc:PC",
+    "sepset.search.by_score.experiments:ENVIRONMENTS",
+    "sepset.search.by_score.experiments:UNITS",
+    "sepset.search.by_score.series:SERIES",
+    "sepset.search.by_score.hidden.search:HIDDEN_REFINE",
+    "sepset.search.by_tests.fci:FCI",
 ]
 BLANKET_METHODS = [
     "sepset.search.blanket.by_score:REFINE",

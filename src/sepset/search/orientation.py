@@ -23,8 +23,11 @@ class Orientation:
         self.graph = Pdag(findings.evidence.unrecorded.variables, findings.edges)
         if constraints is not None:
             self._obey(constraints, findings)
+        for a, b in findings.derived:
+            if b in self.graph.undirected[a] and self._accept(a, b, "derived", ()):
+                self.graph.direct(a, b)
         self._add_colliders(findings)
-        apply_rules(self.graph, self._accept, findings.unexplained | set(self.dropped))
+        apply_rules(self.graph, self._accept, findings.unexplained | findings.blind | set(self.dropped))
 
     def _obey(self, constraints: Constraints, findings: Findings) -> None:
         allowed = constraints.allowed
@@ -51,6 +54,8 @@ class Orientation:
         known = np.searchsorted(keys, [b * size + a for a, b in self.reasons])
         marks[known], marks[mirror[known]] = KNOWN_INWARD, KNOWN_OUTWARD
         colliders = np.asarray(findings.colliders, np.int64).reshape(-1, 3)
+        blind = np.array([a * size + b for a, b in findings.blind], np.int64)
+        colliders = colliders[~among(colliders[:, 0] * size + colliders[:, 2], blind)]
         wanted = colliders[:, 1:2] * size + colliders[:, ::2]
         pairs = np.searchsorted(keys, wanted[among(wanted, keys).all(axis=1)])
         outcome = np.zeros((len(keys), 2), np.int64)
@@ -92,6 +97,7 @@ def imposed_colliders(findings: Findings, orientation: Orientation) -> list[tupl
         for x, y in combinations(sorted(parents), 2)
         if y not in graph.adjacent[x]
         and (x, y) not in findings.unexplained
+        and (x, y) not in findings.blind
         and (x, z, y) not in found
         and "knowledge" in (orientation.reasons[x, z][0], orientation.reasons[y, z][0])
     ]

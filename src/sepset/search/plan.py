@@ -53,6 +53,7 @@ class Outcome:
     rows: Table | None = field(default=None, kw_only=True)
     warnings: list[str] = field(default_factory=list, kw_only=True)
     notes: list[str] = field(default_factory=list, kw_only=True)  # how it went, if no cause for doubt
+    column_notes: dict[str, str] = field(default_factory=dict, kw_only=True)  # for the data check
 
     @property
     def table(self) -> Table:
@@ -68,6 +69,8 @@ class Findings(Outcome):
     evidence: Evidence
     ledger: Ledger
     dag: list[set[int]] | None = None  # each variable's parents, from a search by score
+    derived: list[IndexPair] = field(default_factory=list)  # arrows at a category that another determines
+    blind: set[IndexPair] = field(default_factory=set)  # apart, since the rows can show nothing of them
     score: Any = None  # the Score that found it
     distinct_tests: int | None = None
     screened: np.ndarray = field(default_factory=lambda: np.empty((2, 0), np.int64))  # x and y

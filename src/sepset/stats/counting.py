@@ -55,7 +55,7 @@ def build_layout(table: Table, variables: Sequence[int] | None = None) -> Layout
     rows: Any = slice(table.rows)
     weights = np.ones(-(-table.rows // 64), np.int64)
     filled: Any = rows
-    if variables is not None or _merging_pays(table, chosen):
+    if variables is not None or table.counts is not None or _merging_pays(table, chosen):
         rows, filled, weights = _merged_rows(*_distinct_rows(table, chosen, slice(None)))
     # Untouched pages cost nothing, so the other variables keep their rows and every index stays as it is.
     codes = np.empty((len(table.names), 64 * len(weights)), np.int16)
@@ -69,7 +69,7 @@ def build_layout(table: Table, variables: Sequence[int] | None = None) -> Layout
         codes[variable] = column
         matches = column == np.arange(width, dtype=column.dtype)[:, None]
         bits[first : first + width] = np.packbits(matches, axis=1, bitorder="little").view(np.uint64)
-    return Layout(codes, weights, table.levels, table.gaps, bits, first_bits, table.rows)
+    return Layout(codes, weights, table.levels, table.gaps, bits, first_bits, table.cases)
 
 
 def _merging_pays(table: Table, variables: np.ndarray) -> bool:
@@ -94,6 +94,7 @@ def _merged_rows(rows: np.ndarray, repeats: np.ndarray) -> tuple[np.ndarray, np.
 def _distinct_rows(table: Table, variables: np.ndarray, rows: slice) -> tuple[np.ndarray, np.ndarray]:
     """One index for each distinct row, in sorted order so that like rows share words, and its count."""
     keys: list[np.ndarray] = []
+    counts = None if table.counts is None else table.counts[rows]
     span = math.inf
     for variable, radix in zip(variables, (table.levels + (table.gaps > 0))[variables].tolist()):
         span *= radix
@@ -105,14 +106,16 @@ def _distinct_rows(table: Table, variables: np.ndarray, rows: slice) -> tuple[np
             keys[-1] += table.columns[variable][rows]
     if len(keys) == 1 and span <= 4 * len(keys[0]):  # few enough to tally without sorting
         cells = keys[0] - keys[0].min()
-        repeats = np.bincount(cells)
+        repeats = np.bincount(cells, counts).astype(np.int64)
         example = np.empty(len(repeats), np.int64)
         example[cells] = np.arange(len(cells))
         return example[repeats > 0], repeats[repeats > 0]
     order = np.argsort(keys[0]) if len(keys) == 1 else np.lexsort(keys[::-1])
     differs = np.logical_or.reduce([np.diff(key[order]) != 0 for key in keys])
     firsts = np.concatenate([[0], np.flatnonzero(differs) + 1])
-    return order[firsts], np.diff(firsts, append=len(order))
+    return order[firsts], np.diff(firsts, append=len(order)) if counts is None else np.add.reduceat(
+        counts[order], firsts
+    )
 
 
 def new_strata(layout: Layout, variables: int) -> Strata:

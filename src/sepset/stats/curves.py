@@ -1,29 +1,18 @@
-"""Which columns need curves, and which levels are too rare to stand alone."""
+"""Which number columns need curves."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from sepset.data.table import GAP, Table
+from sepset.data.table import Table
 from sepset.parallel.pool import Pool
-from sepset.stats.features import build_features
+from sepset.stats.features import build_features, curves_of
+from sepset.stats.levels import pooled_codings
 
-_MOST_ROWS = 2000
+# Tuned on random additive and linear tables, and two real ones that are mildly curved.
+_LEAST_ROWS, _MOST_ROWS, _MOST_CELLS = 1000, 2000, 400_000
 _LEAST_SHARE = 0.05  # of a column's variance, that another's curves must explain: significance is not enough
-_TILE = 128
-
-
-def pooled(table: Table) -> Table:
-    """Two rare levels that meet by chance look like a perfect relation to a Gaussian score."""
-    columns = list(table.columns)
-    for v in np.flatnonzero(table.levels > 2).tolist():
-        counts = np.bincount(columns[v] + 1)[1:]
-        rare = counts < min(math.sqrt(table.rows), np.max(counts, initial=0) / 2)
-        if rare.sum() > 1:
-            recoded = np.append(np.where(rare, rare.argmax(), np.arange(len(rare))), GAP)
-            columns[v] = recoded.astype(columns[v].dtype)[columns[v]]
-    return replace(table, columns=tuple(columns))
+_TILE = 32
 
 
 def curved_columns(table: Table, pool: Pool) -> np.ndarray:
@@ -31,54 +20,45 @@ def curved_columns(table: Table, pool: Pool) -> np.ndarray:
     curved = np.zeros(len(table.names), bool)
     if table.levels.all() or table.correlation is not None:
         return curved
-    if table.rows > _MOST_ROWS:
-        table = table.take(np.sort(np.random.default_rng(0).choice(table.rows, _MOST_ROWS, replace=False)))
-    values, starts, _ = build_features(pooled(table), True, pool)
-    owners = np.repeat(np.arange(len(curved)), np.diff(starts))
-    is_curve = (table.levels[owners] == 0) & (np.arange(len(owners)) > starts[owners])
-    present = (table.rows - table.gaps)[owners].astype(np.float32)
-    values = values.astype(np.float32) / np.sqrt(present)[:, None]
+    table = table.sample(min(max(_MOST_CELLS // len(curved), _LEAST_ROWS), _MOST_ROWS))
+    values, starts, _, _ = build_features(table, False, pool, pooled_codings(table))
+    owners, numbers = np.repeat(np.arange(len(curved)), np.diff(starts)), np.flatnonzero(table.levels == 0)
     # Far above what the best of all pairs reaches by chance.
     least_statistic = 4 * math.log(len(curved)) + 20
-    floor = max(_LEAST_SHARE, least_statistic / table.rows)
-    shared = values, values[~is_curve], starts, np.flatnonzero(table.levels == 0), floor
-    tiles = [slice(first, first + _TILE) for first in range(0, len(shared[3]), _TILE)]
-    for causes, effects in pool.map(
-        _curved_pairs, shared, tiles, "looking for curves", values.size * len(curved) * 3e-11
-    ):
-        for cause, effect in zip(causes.tolist(), np.flatnonzero(~is_curve)[effects].tolist()):
-            pair = [cause, int(owners[effect])]
-            rows = table.complete_rows(pair)
-            if not curved[pair].all() and (
-                isinstance(rows, slice)
-                or _still_curved(
-                    values[starts[cause] : starts[cause + 1], rows], values[effect, rows], least_statistic
-                )
-            ):
-                curved[pair] = True
+    shared = table, values.astype(np.float32), starts, owners, least_statistic
+    tiles = [numbers[first : first + _TILE] for first in range(0, len(numbers), _TILE)]
+    seconds = values.size * (len(curved) * 1e-10 + 3e-8)
+    for found in pool.map(_curved_in_tile, shared, tiles, "looking for curves", seconds):
+        curved[found] = True
     return curved & (table.levels == 0)
+
+
+def _curved_in_tile(
+    shared: tuple[Table, np.ndarray, np.ndarray, np.ndarray, float], causes: np.ndarray
+) -> np.ndarray:
+    table, values, starts, owners, least_statistic = shared
+    present = np.array([table.present(v) for v in causes.tolist()]) if table.gaps[causes].any() else None
+    lines, seen = values[starts[causes]], np.maximum(table.rows - table.gaps, 1)
+    blocks = np.array([lines, *curves_of(lines, present)])
+    products = (blocks.reshape(-1, table.rows) @ values.T).reshape(*blocks.shape[:2], -1)
+    shares = products**2 / np.outer(seen[causes], seen[owners]).astype(np.float32)
+    floor = max(_LEAST_SHARE, least_statistic / table.rows)
+    curved: set[int] = set()
+    for at, effect in np.argwhere(shares[1:].sum(axis=0) > np.maximum(floor, shares[0])).tolist():
+        if not curved.issuperset(pair := [int(causes[at]), int(owners[effect])]):
+            rows = table.complete_rows(pair)
+            if isinstance(rows, slice) or _still_curved(
+                blocks[:, at, rows], values[effect, rows], least_statistic
+            ):
+                curved.update(pair)
+    return np.array(sorted(curved), np.int64)
 
 
 def _still_curved(block: np.ndarray, effect: np.ndarray, least_statistic: float) -> bool:
     """Look again on a pair's complete rows, since a pattern of gaps can pass for a curve."""
     if len(effect) < least_statistic:
         return False
-    basis = np.linalg.qr(np.column_stack([np.ones(len(effect)), block.T]))[0]
+    basis = np.linalg.qr(np.column_stack([np.ones(len(effect)), block[block.any(axis=1)].T]))[0]
     gains, total = (effect @ basis)[1:] ** 2, effect.var() * len(effect)
     floor = max(_LEAST_SHARE, least_statistic / len(effect))
-    return bool(gains[1:].sum() > max(floor * total, gains[0]))
-
-
-def _curved_pairs(
-    shared: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, float], tile: slice
-) -> tuple[np.ndarray, np.ndarray]:
-    values, plain, starts, numbers, floor = shared
-    causes = numbers[tile][np.diff(starts)[numbers[tile]] > 1]
-    if not len(causes):
-        return causes, causes
-    first = starts[causes[0]]
-    shares = (values[first : starts[causes[-1] + 1]] @ plain.T) ** 2
-    by_line = shares[starts[causes] - first]
-    by_curves = np.array([shares[starts[v] - first + 1 : starts[v + 1] - first].sum(axis=0) for v in causes])
-    rows, effects = np.nonzero(by_curves > np.maximum(floor, by_line))
-    return causes[rows], effects
+    return len(gains) > 1 and bool(gains[1:].sum() > max(floor * total, gains[0]))

@@ -8,8 +8,18 @@ from sepset._kernel import kernel
 from sepset._memory import require_memory
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
+from sepset.stats.ranks import scaled_ranks
 
 _CURVED_WIDTH = 4
+
+
+class Coding(NamedTuple):
+    """A category's features, as the values that they give each level."""
+
+    values: np.ndarray  # features by levels
+    shares: np.ndarray  # per level: of the cases that have the column
+    skew: float  # that of its rarest indicator
+    fitted: int = 0  # how many more degrees of freedom were spent in choosing its features
 
 
 class Features(NamedTuple):
@@ -17,21 +27,40 @@ class Features(NamedTuple):
 
     values: np.ndarray  # features by table rows
     starts: np.ndarray
-    skew: np.ndarray  # per variable: the size of a number's skewness, or of its rarest level's indicator's
+    skew: np.ndarray  # per variable: the size of a number's skewness, or its coding's
+    codings: dict[int, Coding]
 
 
-def block_widths(table: Table, curved: bool | np.ndarray) -> np.ndarray:
-    """The widest that each block can be."""
-    return np.where(table.levels > 0, table.levels - 1, np.where(curved, _CURVED_WIDTH, 1))
+def level_counts(table: Table, v: int) -> np.ndarray:
+    return np.bincount(table.columns[v] + 1, table.counts, table.levels[v] + 1)[1:].astype(np.float64)
 
 
-def build_features(table: Table, curved: bool | np.ndarray, pool: Pool) -> Features:
-    """`curved` says, for all number columns or for each, whether its block has curves."""
-    widths = block_widths(table, curved)
+def indicators(counts: np.ndarray, groups: np.ndarray | None = None) -> Coding:
+    """Contrast each observed level, or group of levels, with all those before it: they are orthonormal."""
+    groups = np.arange(len(counts)) if groups is None else groups
+    sizes, total = np.bincount(groups, counts), max(counts.sum(), 1)
+    later = np.flatnonzero(sizes)[1:, None]
+    before, own = (np.cumsum(sizes) - sizes)[later], sizes[later]
+    values = ((groups == later) * before - (groups < later) * own) * np.sqrt(
+        total / (before * own * (before + own))
+    )
+    share = sizes[sizes > 0].min() / total if len(later) else 0.5
+    return Coding(values, counts / total, (1 - 2 * share) / np.sqrt(share * (1 - share)))
+
+
+def build_features(
+    table: Table, curved: bool | np.ndarray, pool: Pool, codings: dict[int, Coding] | None = None
+) -> Features:
+    """`curved` says, for all numbers or for each, whether it has curves. `codings` default to indicators."""
+    categories = np.flatnonzero(table.levels).tolist()
+    if codings is None:
+        codings = {v: indicators(level_counts(table, v)) for v in categories}
+    widths = np.where(curved, _CURVED_WIDTH, np.ones_like(table.levels))
+    widths[categories] = [len(codings[v].values) for v in categories]
     starts = np.concatenate([[0], np.cumsum(widths)])
     require_memory(8.0 * starts[-1] * table.rows, "Preparing this table", "Use fewer rows or columns.")
-    features = Features(np.empty((starts[-1], table.rows)), starts, np.zeros(len(widths)))
-    seconds = widths * table.rows * np.where(curved, 3e-8, 2e-9)
+    features = Features(np.empty((starts[-1], table.rows)), starts, np.zeros(len(widths)), codings)
+    seconds = widths * table.rows * np.where(curved, 1e-8, 2e-9)
     shared = table, features, widths
     pool.map(_fill, shared, pool.split(seconds), "preparing columns", float(seconds.sum()))
     if widths.sum() == starts[-1]:
@@ -39,82 +68,85 @@ def build_features(table: Table, curved: bool | np.ndarray, pool: Pool) -> Featu
     kept = np.concatenate([np.arange(start, start + width) for start, width in zip(starts, widths)])
     for new, old in enumerate(kept):  # in place, as a copy would double the memory
         features.values[new] = features.values[old]
-    return Features(features.values[: len(kept)], np.concatenate([[0], np.cumsum(widths)]), features.skew)
+    return features._replace(
+        values=features.values[: len(kept)], starts=np.concatenate([[0], np.cumsum(widths)])
+    )
 
 
 def _fill(shared: tuple[Table, Features, np.ndarray], variables: slice) -> None:
     """Write the blocks of these variables, and lower `widths` where a block has spare columns."""
-    table, (values, starts, skew), widths = shared
+    table, (values, starts, skew, codings), widths = shared
+    weights = np.empty(0) if table.counts is None else table.counts.astype(np.float64)
     for v in range(variables.start, variables.stop):
         block = values[starts[v] : starts[v + 1]]
-        if table.levels[v]:
-            widths[v], skew[v] = _indicators(table.columns[v], block)
+        if v in codings:
+            skew[v], codes = codings[v].skew, table.columns[v].astype(np.intp)
+            for row, coded in zip(block, codings[v].values):
+                np.append(coded, 0).take(codes, out=row, mode="wrap")  # a gap's code, -1, reads the 0
             continue
         block[0] = table.columns[v]
-        skew[v] = _standardise(block[0], table.center[v], table.scale[v])
+        skew[v] = _standardise(block[0], weights, table.center[v], table.scale[v])
         if widths[v] > 1:
-            widths[v] = _add_curves(block, table.columns[v], table.complete_rows([v]))
+            present = table.present(v)[None] if table.gaps[v] else None
+            curves = [curve[0] for curve in curves_of(block[:1], present, table.counts) if curve.any()]
+            widths[v] = len(curves) + block[0].any()
+            for row, curve in zip(block[1:], curves):
+                row[:] = curve
 
 
 @kernel
-def _standardise(values: np.ndarray, center: float, scale: float) -> float:
+def _standardise(values: np.ndarray, weights: np.ndarray, center: float, scale: float) -> float:
     """Give the present values mean 0 and variance 1, and the rest 0. Return the size of their skewness."""
-    count, total, squares, cubes = 0, 0.0, 0.0, 0.0
+    count, total, squares, cubes = 0.0, 0.0, 0.0, 0.0
     for i in range(len(values)):
-        value = values[i] = (values[i] - center) / scale
+        values[i] = (values[i] - center) / scale
+    for i in range(len(values)):
+        value, weight = values[i], weights[i] if len(weights) else 1.0
         if value == value:
-            count += 1
-            total += value
-            squares += value * value
+            count += weight
+            total += weight * value
+            squares += weight * value * value
     mean = total / max(count, 1)
     spread = squares - count * mean * mean
     stretch = np.sqrt(count / spread) if spread > 1e-12 * squares else 0.0
     for i in range(len(values)):
         value = values[i] = (values[i] - mean) * stretch if values[i] == values[i] else 0.0
-        cubes += value * value * value
+        cubes += value * value * value * (weights[i] if len(weights) else 1.0)
     return abs(cubes) / max(count, 1)
 
 
-def _indicators(codes: np.ndarray, block: np.ndarray) -> tuple[int, float]:
-    """Contrast each observed level with all those before it: indicators, already orthonormal."""
-    counts = np.bincount(codes + 1, minlength=len(block) + 2)[1:]
-    observed = np.flatnonzero(counts)
-    for row, level in enumerate(observed[1:]):
-        before, own = float(counts[:level].sum()), float(counts[level])
-        unit = np.sqrt(counts.sum() / (before * own * (before + own)))
-        contrast = np.zeros(len(counts) + 1)  # a gap's code, -1, reads the last entry
-        contrast[:level], contrast[level] = -own * unit, before * unit
-        np.take(contrast, codes, out=block[row], mode="wrap")
-    if len(observed) < 2:
-        return 0, 0.0
-    share = counts[observed].min() / counts.sum()
-    return len(observed) - 1, (1 - 2 * share) / np.sqrt(share * (1 - share))
+def curves_of(
+    lines: np.ndarray, present: np.ndarray | None, counts: np.ndarray | None = None
+) -> list[np.ndarray]:
+    """For standardised columns: three Legendre polynomials of their ranks, made orthonormal to them.
 
+    A curve that adds nothing, as in a column of few values, is all 0.
+    """
+    u = scaled_ranks(lines if present is None else np.where(present, lines, np.nan), counts).astype(
+        lines.dtype
+    )
+    ones = np.ones(lines.shape[1], lines.dtype) if present is None else present.astype(lines.dtype)
 
-def _add_curves(block: np.ndarray, values: np.ndarray, present: np.ndarray | slice) -> int:
-    """Follow the number with Legendre polynomials of its rank. Return the block's width."""
-    _, inverse, counts = np.unique(values[present], return_inverse=True, return_counts=True)
-    if len(counts) < 2:
-        return 0
-    u = ((2 * np.cumsum(counts) - counts) / len(inverse) - 1)[inverse]
-    basis = [block[0, present]]
-    for curve in (u, (3 * u * u - 1) / 2, (5 * u * u - 3) * u / 2):
-        rest = curve - curve.mean()
-        spread = np.sqrt(rest @ rest / len(u))
+    def mean_product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return np.vecdot(a if counts is None else a * counts, b)[..., None] / cases
+
+    cases = np.maximum(np.sum(ones if counts is None else ones * counts, axis=-1, keepdims=True), 1)
+    basis, least = [ones, lines], 1e-6 if lines.dtype == np.float64 else 1e-3
+    for curve in (u, u * u, u * u * u):
         for earlier in basis:
-            rest -= earlier * (earlier @ rest / len(u))
-        left = np.sqrt(rest @ rest / len(u))
-        if left > 1e-6 * spread and len(basis) < len(counts) - 1:
-            block[len(basis)] = 0
-            block[len(basis), present] = rest / left
-            basis.append(block[len(basis), present])
-    return len(basis)
+            curve -= earlier * mean_product(earlier, curve)
+        left = np.sqrt(mean_product(curve, curve))
+        curve *= (left > least) / np.maximum(left, least)
+        basis.append(curve)
+    return basis[2:]
 
 
-def gram_matrix(values: np.ndarray, pool: Pool) -> np.ndarray:
+def gram_matrix(values: np.ndarray, counts: np.ndarray | None, pool: Pool) -> np.ndarray:
     """The features' mean products, in tiles that do not depend on the number of threads."""
     size, rows = values.shape
     require_memory(8.0 * size * size, f"A matrix of {size:,} columns", "Use fewer columns, or a blanket.")
+    if counts is not None:
+        values = values * np.sqrt(counts / counts.mean())
     gram = np.empty((size, size))
     step = 512 if size > 2048 else 128
     tiles = [slice(start, min(start + step, size)) for start in reversed(range(0, size, step))]

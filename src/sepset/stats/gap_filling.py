@@ -10,22 +10,24 @@ from sepset._kernel import kernel
 from sepset.parallel.pool import Pool
 from sepset.stats.features import Features
 
-_MOST_ROUNDS = 60
+_MOST_ROUNDS, _COMPLETION_ROUNDS = 60, 5
 _CHUNK_ROWS = 2048
 
 
 def covariance_despite_gaps(
-    features: Features, present: np.ndarray, gram: np.ndarray, pool: Pool
+    features: Features, present: np.ndarray, counts: np.ndarray | None, gram: np.ndarray, pool: Pool
 ) -> np.ndarray:
     """`present` is variables by rows; `gram` is the features' Gram matrix with gaps as zeros."""
-    size, rows = features.values.shape
+    size, length = features.values.shape
+    weights = np.ones(length) if counts is None else counts.astype(np.float64)
+    rows = weights.sum()
     owner = np.repeat(np.arange(len(present)), np.diff(features.starts))
     # With few rows for the columns the likelihood has no maximum, and a ridge supplies one.
     ridge = np.eye(size) * (1e-8 if rows > 2 * size else 0.1 * size / rows)
-    chunks = [slice(start, start + _CHUNK_ROWS) for start in range(0, rows, _CHUNK_ROWS)]
+    chunks = [slice(start, start + _CHUNK_ROWS) for start in range(0, length, _CHUNK_ROWS)]
     mean, covariance, volume = np.zeros(size), gram, np.inf
     for _ in range(_MOST_ROUNDS):
-        shared = features.values, present, owner, mean, np.linalg.inv(covariance + ridge)
+        shared = features.values, present, weights, owner, mean, np.linalg.inv(covariance + ridge)
         shift, products = np.zeros(size), np.zeros((size, size))
         for first in range(0, len(chunks), 16):  # bounds the partial sums that are held at once
             for part in pool.map(_expected_sums, shared, chunks[first : first + 16], "filling gaps"):
@@ -39,21 +41,36 @@ def covariance_despite_gaps(
     return (covariance + covariance.T) / 2 / np.outer(spread, spread)
 
 
+def fill_unknown(covariance: np.ndarray, unknown: np.ndarray) -> None:
+    """Give the entries that no row bears on the values at which their partial correlations are 0."""
+    for _ in range(_COMPLETION_ROUNDS):
+        for v in np.flatnonzero(unknown.any(axis=1)).tolist():
+            known = np.flatnonzero(~unknown[v] & (np.arange(len(unknown)) != v))
+            weights = np.linalg.solve(
+                covariance[np.ix_(known, known)] + 1e-8 * np.eye(len(known)), covariance[known, v]
+            )
+            covariance[v, unknown[v]] = covariance[unknown[v], v] = (
+                covariance[np.ix_(unknown[v], known)] @ weights
+            )
+
+
 def _expected_sums(shared: tuple[np.ndarray, ...], rows: slice) -> tuple[np.ndarray, np.ndarray]:
-    values, present, owner, mean, precision = shared
+    values, present, weights, owner, mean, precision = shared
     seen = np.ascontiguousarray(present[:, rows][owner].T)
     filled = np.ascontiguousarray((values[:, rows].T - mean) * seen)
     uncertainty = np.zeros_like(precision)
     widest = int((~seen).sum(axis=1).max())
     scratch = np.empty((widest, widest)), np.empty(widest, np.int64)
-    _fill_rows(filled, seen, filled @ precision, precision, uncertainty, *scratch)
-    return filled.sum(axis=0), filled.T @ filled + uncertainty
+    _fill_rows(filled, seen, weights[rows], filled @ precision, precision, uncertainty, *scratch)
+    total, weighted = weights[rows] @ filled, filled * np.sqrt(weights[rows, None])
+    return total, weighted.T @ weighted + uncertainty
 
 
 @kernel
 def _fill_rows(
     filled: np.ndarray,
     seen: np.ndarray,
+    weights: np.ndarray,
     pulls: np.ndarray,
     precision: np.ndarray,
     uncertainty: np.ndarray,
@@ -83,4 +100,4 @@ def _fill_rows(
         for i in range(count):
             for j in range(count):
                 filled[row, absent[i]] -= inverse[i, j] * pulls[row, absent[j]]
-                uncertainty[absent[i], absent[j]] += inverse[i, j]
+                uncertainty[absent[i], absent[j]] += inverse[i, j] * weights[row]

@@ -1,6 +1,7 @@
 """The second moments that the Fisher-z test, the block test and their scores read."""
 
 import threading
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from sepset._memory import require_memory
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 from sepset.stats.features import Features, build_features, gram_matrix
+from sepset.stats.overlap import rows_together
 
 VANISHED = 1e-11  # a variance below this, of an original 1, is rounding error
 _NOTHING = np.empty((0, 0))
@@ -64,24 +66,27 @@ class Moments:
     """A table's features and their covariance. What only large sets need is computed on first use."""
 
     def __init__(
-        self, table: Table, curved: bool | np.ndarray, ridge: float, local: bool, pool: Pool
+        self, table: Table, features: Features | None, ridge: float, local: bool, pool: Pool
     ) -> None:
-        self.table, self.ridge = table, ridge
+        """`features` default to each number by itself."""
+        self.table, self.ridge, local = table, ridge, local and table.counts is None
         self.has_gaps = bool(table.gaps.any())
         self.present = np.empty((0, table.rows), bool)
         self._lock = threading.RLock()
         self._covariance: np.ndarray | None = None
         self._precision: np.ndarray | None = None
         if table.correlation is not None:
-            self.features = Features(_NOTHING, np.arange(len(table.names) + 1), np.zeros(len(table.names)))
+            self.features = Features(
+                _NOTHING, np.arange(len(table.names) + 1), np.zeros(len(table.names)), {}
+            )
             self.gram = np.array(table.correlation, order="C")
         else:
-            self.features = build_features(table, curved, pool)
-            self.gram = _NOTHING if local else gram_matrix(self.features.values, pool)
+            self.features = features or build_features(table, False, pool)
+            self.gram = _NOTHING if local else gram_matrix(self.features.values, table.counts, pool)
         self.gram[np.diag_indices_from(self.gram)] += ridge
         if self.has_gaps:
             self.present = np.array([table.present(v) for v in range(len(table.names))])
-        elif not local:
+        elif not local and table.targeted is None:
             self.features = self.features._replace(values=_NOTHING)  # the matrix says it all
 
     @property
@@ -98,10 +103,14 @@ class Moments:
             if self._covariance is None:
                 self._covariance = self.gram
                 if self.has_gaps:
-                    from sepset.stats.gap_filling import covariance_despite_gaps
+                    from sepset.stats.gap_filling import covariance_despite_gaps, fill_unknown
 
                     require_memory(24 * self.gram.nbytes, "Filling the gaps", "Use method='pc-stable'.")
-                    self._covariance = covariance_despite_gaps(self.features, self.present, self.gram, pool)
+                    self._covariance = covariance_despite_gaps(
+                        self.features, self.present, self.table.counts, self.gram, pool
+                    )
+                    owners = np.repeat(np.arange(len(self.present)), np.diff(self.starts))
+                    fill_unknown(self._covariance, self.overlap[1][np.ix_(owners, owners)])
                     self._covariance[np.diag_indices_from(self.gram)] += self.ridge
             return self._covariance
 
@@ -117,12 +126,35 @@ class Moments:
                 self._precision = inverse
             return self._precision
 
+    def covariance_on(self, rows: np.ndarray) -> np.ndarray:
+        """The features' covariance over some of the rows."""
+        counts = None if self.table.counts is None else self.table.counts[rows]
+        values = self.features.values[:, rows]
+        gram = gram_matrix(values, counts, Pool())
+        if self.has_gaps:
+            from sepset.stats.gap_filling import covariance_despite_gaps
+
+            return covariance_despite_gaps(
+                self.features._replace(values=values), self.present[:, rows], counts, gram, Pool()
+            )
+        mean = np.average(values, axis=1, weights=counts)
+        return gram - np.outer(mean, mean)
+
+    @cached_property
+    def overlap(self) -> tuple[np.ndarray, np.ndarray]:
+        return rows_together(self.table)
+
     def rows_together(self) -> np.ndarray:
-        """For each pair of variables, the rows that have both; empty for a table without gaps."""
-        if not self.has_gaps:
-            return _NOTHING
-        present: np.ndarray = self.present.astype(np.float32 if self.table.rows < 1 << 24 else np.float64)
-        return (present @ present.T).astype(np.float64)
+        """For each pair of variables, the sample that has both; empty for a table without gaps."""
+        return self.overlap[0] * self.table.worth if self.has_gaps else _NOTHING
+
+    @cached_property
+    def fitted(self) -> np.ndarray:
+        """Per variable: the degrees of freedom spent in choosing its features, beyond their number."""
+        fitted = np.zeros(len(self.table.names), np.int64)
+        for v, coding in self.features.codings.items():
+            fitted[v] = coding.fitted
+        return fitted
 
 
 def _inverse(covariance: np.ndarray) -> np.ndarray:

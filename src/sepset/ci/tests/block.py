@@ -16,6 +16,7 @@ from sepset.ci.loop import Fields, as_it_is, build_loop
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
+from sepset.stats.features import build_features
 from sepset.stats.moments import VANISHED, Moments, Products, dot, product
 from sepset.stats.tails import log_chi2_tail
 
@@ -27,7 +28,10 @@ _SPARE_ROWS = 10  # beyond its columns, that a question needs once gaps have tak
 class Blocks(NamedTuple):
     products: Products
     starts: np.ndarray
+    fitted: np.ndarray  # as in Moments
     rows: int
+    counts: np.ndarray  # per row, if there are gaps
+    width: int  # of all variables, with what was fitted
     inverted: bool  # `products` is the precision matrix, and Z lists the variables left out
     gaps: np.ndarray  # per variable; all zero if `products` already allows for the gaps
     present: np.ndarray
@@ -40,12 +44,13 @@ class Blocks(NamedTuple):
 @routine
 def pillai_trace(blocks: Blocks, x: int, y: int, z: np.ndarray, k: int) -> Fields:
     """Return the trace, the product of the two blocks' ranks, the rank of Z, and the rows used."""
-    count = x_start = y_start = 0
+    count = x_start = y_start = z_fitted = 0
     has_gaps = False
     for i in range(k + 2):
         variable = z[i] if i < k else min(x, y) if i == k else max(x, y)
         x_start = count if i == k else x_start
         y_start = count
+        z_fitted += blocks.fitted[variable] * (i < k)
         has_gaps |= blocks.gaps[variable] > 0
         for column in range(blocks.starts[variable], blocks.starts[variable + 1]):
             blocks.columns[count] = column
@@ -79,27 +84,34 @@ def pillai_trace(blocks: Blocks, x: int, y: int, z: np.ndarray, k: int) -> Field
         for j in range(x_start, y_start):
             if matrix[i, i] > VANISHED and matrix[j, j] > VANISHED:
                 trace += matrix[i, j] ** 2 / (matrix[i, i] * matrix[j, j])
+    x_fitted, y_fitted = blocks.fitted[min(x, y)], blocks.fitted[max(x, y)]
+    z_rank += z_fitted
     if blocks.inverted:
-        z_rank = blocks.starts[len(blocks.starts) - 1] - count
+        z_rank = blocks.width - count - z_fitted - x_fitted - y_fitted
     width = z_rank + count - x_start
     if rows < width + 2 or rows < min(width + _SPARE_ROWS, blocks.rows / 2):
         trace = np.nan
-    return trace, float(x_rank * y_rank), float(z_rank), rows
+    # Features that were fitted to the other's are counted as all that they were chosen from.
+    df = x_rank * y_rank + (x_fitted * y_rank + y_fitted * x_rank) * (x_rank * y_rank > 0)
+    return trace, float(df), float(z_rank), rows
 
 
 @routine
 def _covariance_of_complete_rows(blocks: Blocks, x: int, y: int, z: np.ndarray, k: int, count: int) -> float:
     values, masked, matrix = blocks.products.values, blocks.masked, blocks.matrix
-    for row in range(blocks.rows):
-        masked[0, row] = blocks.present[x, row] & blocks.present[y, row]
+    length = len(blocks.counts)
+    for row in range(length):
+        masked[0, row] = blocks.counts[row] * (blocks.present[x, row] & blocks.present[y, row])
     for i in range(k):
-        for row in range(blocks.rows if blocks.gaps[z[i]] else 0):
+        for row in range(length if blocks.gaps[z[i]] else 0):
             masked[0, row] *= blocks.present[z[i], row]
-    rows = dot(masked, 0, masked, 0)
+    rows = 0.0
+    for row in range(length):
+        rows += masked[0, row]
     for i in range(count):
         column = blocks.columns[i]
         mean = dot(masked, 0, values, column) / rows
-        for row in range(blocks.rows):
+        for row in range(length):
             masked[1, row] = (values[column, row] - mean) * masked[0, row]
         for j in range(i + 1):
             matrix[i, j] = dot(masked, 1, values, blocks.columns[j]) / rows
@@ -125,7 +137,12 @@ class Block(Settings):
 
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
         refuse_correlations(table, self.name)
-        return BlockTester(self, table, setup, Moments(table, not self.linear, RIDGE, setup.local, pool))
+        return BlockTester(
+            self,
+            table,
+            setup,
+            Moments(table, build_features(table, not self.linear, pool), RIDGE, setup.local, pool),
+        )
 
 
 class BlockTester(Tester):
@@ -139,13 +156,13 @@ class BlockTester(Tester):
 
     def cautions(self, largest_set: int) -> list[str]:
         """A column's skewness is about the root of its rows per extreme value."""
-        rows, squared = self.table.rows, self.moments.features.skew**2
+        rows, squared = self.table.cases, self.moments.features.skew**2
         lopsided = squared > max(2 * math.sqrt(rows), _LEAST_SQUARED_SKEW)
         if lopsided.sum() < 2:  # one alone is harmless, unless a handful of rows is all that it says
             lopsided &= squared > rows / _FEW_VALUES
         if not lopsided.any():
             return []
-        names = sorted(self.table.names[v] for v in np.flatnonzero(lopsided))
+        names = sorted({self.table.names[v] for v in np.flatnonzero(lopsided)})
         return [
             f"A few rare levels or extreme values dominate {quoted(names, 10)}, which can hide links or make "
             "false ones. Merge rare levels, look for typing errors, or take logarithms."
@@ -164,7 +181,10 @@ class BlockTester(Tester):
         return Blocks(
             moments.products(matrix),
             moments.starts,
-            table.rows,
+            moments.fitted,
+            table.sample_size,
+            np.ones(table.rows * moments.has_gaps, np.int64) if table.counts is None else table.counts,
+            self.width + int(moments.fitted.sum()),
             all_but,
             table.gaps * (not from_all_rows),
             moments.present,

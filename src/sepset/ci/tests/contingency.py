@@ -208,13 +208,13 @@ class CountTester(Tester):
         self.seconds_per_test = 5e-7 + 2e-10 * self.layout.codes.shape[1]
 
     def large_set_obstacle(self) -> str | None:
-        if np.log(self.table.levels).sum() > math.log(self.table.rows) + math.log(16):
-            return f"{self.table.rows:,} rows are too few for {self.settings.name!r}; 'block' needs fewer"
+        if np.log(self.table.levels).sum() > math.log(self.table.cases) + math.log(16):
+            return f"{self.table.cases:,} rows are too few for {self.settings.name!r}; 'block' needs fewer"
         return None
 
     def cautions(self, largest_set: int) -> list[str]:
         typical_cells = float(np.log(self.table.levels).mean()) * (largest_set + 2)
-        if self.settings.rows_per_cell or not largest_set or typical_cells < math.log(self.table.rows):
+        if self.settings.rows_per_cell or not largest_set or typical_cells < math.log(self.table.cases):
             return []
         return [
             f"Given {largest_set} variables, {self.settings.name!r} has more cells than rows, and then finds "
@@ -241,7 +241,7 @@ class CountTester(Tester):
                 if tests << request.size < _LEAST_HUB_STRATA:
                     continue
                 variables = sorted({*members, *request.x[start:end].tolist(), *request.y[start:end].tolist()})
-                if np.log(self.table.levels[variables]).sum() < math.log(16 * self.table.rows):
+                if np.log(self.table.levels[variables]).sum() < math.log(16 * self.table.cases):
                     layout = self._hub_layout(tuple(variables))
                     yield start, state
                     yield end, state._replace(layout=layout, strata=new_strata(layout, request.size + 2))

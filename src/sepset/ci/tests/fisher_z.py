@@ -36,27 +36,32 @@ def _minus_r_squared(factor: _Factor, x: int, y: int, z: np.ndarray, k: int) -> 
     df = factor.rows - 3.0 - (factor.inverted - k if factor.inverted >= 0 else k)
     if df <= 0:
         return np.nan, np.nan, np.nan, float(factor.rows)
+    factored = 0
+    while factored < min(k, held[2]) and held[3 + factored] == z[factored]:
+        factored += 1
+    same = factored
     if held[0] != x or held[1] != y:
-        held[0], held[1], held[2] = x, y, 0
+        held[0], held[1], same = x, y, 0
         levels[0, 2], levels[0, 3] = product(products, x, x), product(products, y, y)
         levels[0, 4] = product(products, x, y)
-    same = 0
-    while same < min(k, held[2]) and held[3 + same] == z[same]:
-        same += 1
     for i in range(same, k):
         new = held[3 + i] = z[i]
-        variance, with_x, with_y = 1.0, product(products, x, new), product(products, y, new)
-        for j in range(i):
+        # Whichever stays the same from question to question names the row, which then stays in the cache.
+        row, column = (new, y) if i < factored else (y, new)
+        variance, with_x, with_y = 1.0, product(products, x, new), product(products, row, column)
+        for j in range(i if i >= factored else 0):
             loading = product(products, z[j], new)
             for t in range(j):
                 loading -= lower[j, t] * lower[i, t]
             loading = lower[i, j] = loading * lower[j, j]
             variance -= loading * loading
-            with_x -= loading * levels[j, 0]
-            with_y -= loading * levels[j, 1]
-        scale = lower[i, i] = 1 / math.sqrt(variance) if variance > VANISHED else 0.0
-        with_x = levels[i, 0] = with_x * scale
-        with_y = levels[i, 1] = with_y * scale
+        if i >= factored:
+            lower[i, i] = 1 / math.sqrt(variance) if variance > VANISHED else 0.0
+        for j in range(i):
+            with_x -= lower[i, j] * levels[j, 0]
+            with_y -= lower[i, j] * levels[j, 1]
+        with_x = levels[i, 0] = with_x * lower[i, i]
+        with_y = levels[i, 1] = with_y * lower[i, i]
         levels[i + 1, 2] = levels[i, 2] - with_x * with_x
         levels[i + 1, 3] = levels[i, 3] - with_y * with_y
         levels[i + 1, 4] = levels[i, 4] - with_x * with_y
@@ -95,7 +100,7 @@ class FisherZ(Settings):
                 f"The test 'fisher-z' needs numbers, but these columns are categories: {quoted(names, 8)}. "
                 "Use the test 'block' or 'auto', or drop them."
             )
-        moments = Moments(table, False, 0.0, setup.local, pool)
+        moments = Moments(table, None, 0.0, setup.local, pool)
         return (_TesterWithGaps if moments.has_gaps else _FisherTester)(self, table, setup, moments)
 
 
@@ -111,13 +116,13 @@ class _FisherTester(BlockTester):
         self.seconds_per_test = 5e-8 + 1e-9 * table.rows * setup.local
 
     def correlation(self) -> np.ndarray | None:
-        return None if self.setup.local else self.moments.gram
+        return self.moments.gram if len(self.moments.gram) else None
 
     def _matrix(self, all_but: bool) -> np.ndarray:
         return self.moments.precision(Pool()) if all_but else self.moments.gram
 
     def _largest_independent_r(self, log_alpha: float, size: int) -> float:
-        df = self.table.rows - size - 3
+        df = self.table.sample_size - size - 3
         if log_alpha >= 0 or df <= 0:
             return -1.0
         return math.tanh(-NormalDist().inv_cdf(math.exp(log_alpha) / 2) / math.sqrt(df))
@@ -137,4 +142,4 @@ class _FisherTester(BlockTester):
     def new_state(self, depth: int, all_but: bool) -> _Factor:  # type: ignore[override]
         products = self.moments.products(self._matrix(all_but))
         scratch = np.full(depth + 3, -1), np.empty((depth, depth)), np.empty((depth + 1, 5))
-        return _Factor(products, self.table.rows, self.variables - 2 if all_but else -1, *scratch)
+        return _Factor(products, self.table.sample_size, self.variables - 2 if all_but else -1, *scratch)

@@ -5,11 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from sepset.ci.tester import Setup, Tester
+from sepset.ci.tester import Setup, Tester, refuse_correlations
 from sepset.ci.tests.block import RIDGE, Block, BlockTester
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
-from sepset.stats.curves import curved_columns, pooled
+from sepset.stats.curves import curved_columns
+from sepset.stats.levels import tailored_features
 from sepset.stats.moments import Moments
 
 _MOST_LOCAL_COLUMNS = 1000  # seeking curves takes every pair, which a local search of a wide table must not
@@ -24,14 +25,23 @@ class Tailored(Block):
     """
 
     name: ClassVar[str] = "tailored"
+    _adapts: ClassVar[bool] = True
     curved: tuple[int, ...] | None = None  # once they are known, so that resamples agree
 
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
-        if setup.local and len(table.names) > _MOST_LOCAL_COLUMNS:
-            return super()._bind(table, setup, pool)
-        columns = np.arange(len(table.names))
-        curved = curved_columns(table, pool) if self.curved is None else np.isin(columns, self.curved)
-        return BlockTester(self, table, setup, Moments(pooled(table), curved, RIDGE, setup.local, pool))
+        refuse_correlations(table, self.name)
+        if self.curved is not None:
+            curved = np.isin(np.arange(len(table.names)), self.curved)
+        elif setup.local and len(table.names) > _MOST_LOCAL_COLUMNS:
+            curved = np.ones(len(table.names), bool)
+        else:
+            curved = curved_columns(table, pool)
+        return BlockTester(
+            self,
+            table,
+            setup,
+            Moments(table, tailored_features(table, curved, pool), RIDGE, setup.local, pool),
+        )
 
     def _describe(self) -> dict[str, object]:
         return {} if self.curved is None else {"curved_columns": len(self.curved)}

@@ -1,150 +1,140 @@
 """One start of `refine`: from a random order to a DAG that no move improves."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from sepset.ci.memo import hash_codes
 from sepset.ci.requests import Sets
-from sepset.graph.constraints import Constraints
-from sepset.graph.equivalence import Parents
 from sepset.parallel.pool import stop_flag
 from sepset.score.protocol import Score
-from sepset.search.backward import Question, delete_spare_edges
-from sepset.search.by_score.moves import build_moves
-from sepset.search.by_score.refit import Search, build_refit
-from sepset.search.by_score.scored_dag import ScoredDag, merged, order_of
+from sepset.search.by_score.families import FULL, PARENTS, SIZE, UNKNOWN, Families
+from sepset.search.by_score.moves import build_sweeps
+from sepset.search.by_score.refit import ALL_EARLIER, REQUIRED, Search
+from sepset.search.by_score.scored_dag import ScoredDag, merged
 
-_IDLE_SWEEPS = 2
-_MOST_SETS = 4  # per edge in the backward search; the moves reach the other members of a clique's class
+# Tuned on random graphs of 20 to 1,000 variables, and the published networks.
 # To leave a local optimum, a round either throws this share of the variables elsewhere,
 # or opens with sweeps that accept a place this much worse than the best.
 _THROWN_SHARE = 0.15
 _SLACKS = (60.0, 30.0, 15.0, 8.0, 4.0, 2.0)
+_KICKED_ROUNDS = 0.5
+_WIDE_ROUNDS = 1  # after a gain, so many rounds look beyond the candidates
+_IDLE_SWEEPS = (0.0,) * 3  # these wander among equivalent DAGs, some of which may have a spare edge
+_REACH = 10  # penalties: a move that has lost this many seldom gains by going further
+_FAMILIES_PER_VARIABLE, _MOST_FAMILIES = 2048, 1 << 20  # 190 MB
+
+Dag = Sequence[Collection[int]]
 
 
 class Climber:
-    def __init__(self, score: Score, constraints: Constraints | None, seed: Sequence[int]) -> None:
+    def __init__(self, score: Score, rules: np.ndarray, seed: Sequence[int]) -> None:
+        """`rules` is as in `Search`."""
         self.size = size = score.variables
-        self.score, self.rng, self.everyone = score, np.random.default_rng(seed), np.arange(size)
-        self.required_arrows = set(constraints.required if constraints else ())
-        self.required: Parents = [set() for _ in range(size)]
-        for cause, effect in self.required_arrows:
-            self.required[effect].add(cause)
-        self.most = max(score.most_parents, *map(len, self.required))
-        refit, self.refit_all = build_refit(score.step)
-        self.state, self.move_each = score.new_state(self.most), build_moves(refit)
+        self.rng, self.reach = np.random.default_rng(seed), _REACH * score.penalty
+        self.required = [tuple(np.flatnonzero(row == REQUIRED).tolist()) for row in rules] or [()] * size
+        most = max(score.most_parents, *map(len, self.required))
+        self.state, self.kernel = score.new_state(most), build_sweeps(score.step)
+        # A variable that no arrow may enter stays at the front.
+        self.enterable: Any = rules.any(axis=1) if len(rules) else np.ones(size, bool)
+        self.movable = np.flatnonzero(self.enterable)
+        self.families = Families.with_room(max(min(_FAMILIES_PER_VARIABLE * size, _MOST_FAMILIES), 64 * size))
         self.search = Search(
-            parents=np.empty((3 * size + 1, self.most), np.int64),
-            sizes=np.zeros(3 * size + 1, np.int64),
-            scores=np.zeros(3 * size + 1),
+            family=np.full(size, UNKNOWN),
             place=np.zeros(size),
-            required=np.array([len(causes) for causes in self.required]),
-            allowed=constraints.allowed if constraints else np.empty((0, 0), bool),
+            stamps=np.empty(size, np.int64),
+            codes=hash_codes(size),
+            rules=rules,
+            most_parents=most,
             tolerance=score.tolerance,
-            comparisons=np.zeros(self.most + 1, np.int64),
-            trial=np.empty(size + 1, np.int64),
-            crossed=np.empty(size, np.int64),
+            comparisons=np.zeros(most + 1, np.int64),
+            random=self.rng.integers(1 << 62, size=1),
             stop=stop_flag(),
+            trial=np.empty(size + 1, np.int64),
+            changed=np.empty(size),
+            crossed=np.empty((2, size), np.int64),
         )
 
-    def climb(self, screened: np.ndarray, patience: int, start: Parents | None = None) -> ScoredDag:
+    def climb(self, screened: np.ndarray, patience: int, start: Dag | None = None) -> ScoredDag:
         """Stop after `patience` rounds without gain. `screened` holds the keys of lasting candidate pairs."""
-        tolerance, anyone = self.search.tolerance, Sets.of([range(self.size)])
-        self._adopt(start or self.required)
-        self._refit(candidates := self._candidates(screened))
-        self._settle(candidates, ())
-        best, idle = self._scored(self._dag()), 0
+        tolerance = self.search.tolerance
+        self._shuffle(self.movable)
+        parents = Sets.of(start or self.required)
+        best, idle = self._scored(self._run(parents, self._candidates(screened, parents), _IDLE_SWEEPS)), 0
         while idle < patience:
-            self._adopt(best.parents)
-            kicked = self.rng.random() < 0.5
-            if kicked:
-                self._scatter(self._candidates(screened))
-            self._refit(anyone)
-            self._settle(self._candidates(screened), () if kicked else _SLACKS)
-            dag = delete_spare_edges(
-                self._dag(), self._spareness, self.required_arrows, _MOST_SETS, self._permits, True
-            )
-            before, best = best.score, merged(best, self._scored(dag), tolerance)
+            self._shuffle(self.movable)
+            parents = Sets.of(best.parents)
+            if idle < _WIDE_ROUNDS and len(screened) < self.size * (self.size - 1):
+                parents = self._run(parents, None)
+            candidates = self._candidates(screened, parents)
+            if self.rng.random() < _KICKED_ROUNDS:
+                self._run(parents, candidates)  # puts each after its parents
+                self._shuffle(self.movable[self.rng.random(len(self.movable)) < _THROWN_SHARE])
+                parents = Sets.of(self.required)
+                parents = self._run(parents, candidates, _IDLE_SWEEPS)
+            else:
+                parents = self._run(parents, candidates, (*_SLACKS, *_IDLE_SWEEPS))
+            before, best = best.score, merged(best, self._scored(parents), tolerance)
             idle = 0 if best.score < before - self.size * tolerance else idle + 1
         return best
 
-    def _scatter(self, candidates: Sets) -> None:
-        """Throw some variables to random places, and fit every family afresh."""
-        thrown = np.flatnonzero(self.rng.random(self.size) < _THROWN_SHARE)
-        priority = self.search.place.copy()
-        priority[thrown] = self.rng.random(len(thrown)) * self.size
-        self._adopt(self.required, priority)
-        self._refit(candidates)
+    def _shuffle(self, thrown: np.ndarray) -> None:
+        """Space the variables out, and put these at random places."""
+        place = self.search.place
+        place[self.movable[np.argsort(place[self.movable])]] = np.arange(1, len(self.movable) + 1)
+        place[thrown] = 1 + self.rng.random(len(thrown)) * len(self.movable)
 
-    def _settle(self, candidates: Sets, slacks: Sequence[float]) -> None:
-        """Move every variable in turn, until sweeps stop bringing anything."""
-        for slack in slacks:
-            self._sweep(candidates, slack)
-        scores, idle = self.search.scores[: self.size], 0
-        while idle < _IDLE_SWEEPS:
-            before = scores.sum()
-            self._sweep(candidates, 0.0)
-            idle = 0 if scores.sum() < before - self.size * self.search.tolerance else idle + 1
+    def _run(self, parents: Sets, candidates: Sets | None, slacks: Sequence[float] = ()) -> Sets:
+        """Refit these families among the candidates, or all earlier variables, and sweep with each slack."""
+        search = self.search
+        if candidates is None:
+            search.stamps[:], candidates = ALL_EARLIER, parents
+        else:
+            sums = np.concatenate([[0], np.cumsum(search.codes[0, candidates.members] >> 24)])
+            search.stamps[:] = 1 + np.diff(sums[candidates.starts])
+        while True:
+            search.family[:], place = UNKNOWN, search.place.copy()
+            turns = self.movable.copy()
+            self.kernel(
+                self.state,
+                search,
+                self.families,
+                candidates,
+                parents,
+                turns,
+                np.array(slacks, float),
+                self.reach,
+            )
+            if search.stop[0]:
+                raise KeyboardInterrupt
+            if not self.families.used[FULL]:
+                break
+            search.place[:], room = place, len(self.families.index)
+            self.families = Families.with_room(2 * room)
+        firsts, sizes = self.families.index[search.family[:, None], [PARENTS, SIZE]].T
+        starts = np.concatenate([[0], np.cumsum(sizes)])
+        entries = np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])
+        return Sets(starts, self.families.lists[entries].astype(np.int64))
 
-    def _sweep(self, candidates: Sets, slack: float) -> None:
-        variables, draws = self.rng.permutation(self.size), self.rng.random(self.size)
-        self.move_each(self.state, self.search, variables, candidates, draws, slack + self.search.tolerance)
-        if self.search.stop[0]:
-            raise KeyboardInterrupt
-        self._space_out(np.argsort(self.search.place, kind="stable"))
-
-    def _space_out(self, order: Sequence[int] | np.ndarray) -> None:
-        """A move takes a midpoint; the random fractions keep any two from coinciding."""
-        self.search.place[order] = self.everyone + self.rng.random(self.size) / 2
-
-    def _refit(self, candidates: Sets) -> None:
-        self.rng.random(self.size)
-        self.refit_all(self.state, self.search, candidates)
-
-    def _adopt(self, parents: Parents, priority: np.ndarray | None = None) -> None:
-        """Take this DAG, in the one of its orders that follows `priority`, or in a random one."""
-        for y, (causes, required) in enumerate(zip(parents, self.required)):
-            self.search.parents[y, : len(causes)] = [*sorted(required), *sorted(causes - required)]
-        self.search.sizes[: self.size] = [len(causes) for causes in parents]
-        self._space_out(order_of(parents, self.rng.random(self.size) if priority is None else priority))
-
-    def _dag(self) -> Parents:
-        sizes = self.search.sizes[: self.size]
-        rows = self.search.parents[: self.size, : sizes.max()].tolist()
-        return [set(row[:size]) for row, size in zip(rows, sizes.tolist())]
-
-    def _candidates(self, screened: np.ndarray) -> Sets:
-        """The screened pairs, and the moral graph of the present DAG."""
-        sizes, keys = self.search.sizes[: self.size], [screened]
-        for size in set(sizes.tolist()):
-            children = np.flatnonzero(sizes == size)
-            family = np.sort(np.column_stack([children, self.search.parents[children, :size]]), axis=1)
-            a, b = np.triu_indices(size + 1, 1)
-            keys.append((family[:, a] * self.size + family[:, b]).ravel())
-        return Sets.neighbors(self.size, *np.divmod(np.unique(np.concatenate(keys)), self.size))
-
-    def _scored(self, parents: Parents) -> ScoredDag:
-        return ScoredDag(parents, self._scores(range(self.size), parents))
-
-    def _scores(self, variables: Sequence[int], parents: Sequence[Collection[int]]) -> np.ndarray:
-        self.rng.random(len(variables))
-        return self.score.of_families(self.state, variables, parents)
-
-    def _spareness(self, questions: Sequence[Question]) -> list[float]:
-        """By how much the score improves without each edge."""
-        fitting = [i for i, (_, _, given) in enumerate(questions) if len(given) < self.most]
-        asked = [questions[i] for i in fitting]
-        effects = [y for _, y, _ in asked]
-        with_x = self._scores(effects, [given | {x} for x, _, given in asked])
-        gains = np.zeros(len(questions))
-        with np.errstate(invalid="ignore"):  # both infinite: no gain
-            gains[fitting] = with_x - self._scores(effects, [given for _, _, given in asked])
-        np.add.at(self.search.comparisons, [len(given) for _, _, given in asked], 1)
-        return list((gains - self.search.tolerance).tolist())
-
-    def _permits(self, families: dict[int, set[int]]) -> bool:
-        allowed = self.search.allowed
-        return all(
-            len(causes) <= self.most and (not len(allowed) or allowed[sorted(causes), y].all())
-            for y, causes in families.items()
+    def _scored(self, parents: Sets) -> ScoredDag:
+        members, starts = tuple(parents.members.tolist()), parents.starts.tolist()
+        return ScoredDag(
+            [members[a:b] for a, b in pairwise(starts)], self.families.scores[self.search.family]
         )
+
+    def _candidates(self, screened: np.ndarray, parents: Sets) -> Sets:
+        """The screened pairs, and the moral graph of the DAG."""
+        size, children, members = self.size, parents.owners(), parents.members
+        others = parents.take(children)
+        spouses = members[others.owners()] * size + others.members
+        keys = np.sort(
+            np.concatenate([screened, children * size + members, members * size + children, spouses])
+        )
+        keys = keys[(np.diff(keys, prepend=-1) > 0) & (keys % (size + 1) > 0)]
+        if len(rules := self.search.rules):
+            keys = keys[
+                self.enterable[keys // size] & (self.enterable[keys % size] | (rules.ravel()[keys] > 0))
+            ]
+        return Sets(np.searchsorted(keys, np.arange(size + 1) * size), keys % size)

@@ -1,10 +1,7 @@
 """`refine`: the DAG with the best score, sought over orders among the pairs that the screen leaves."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, reduce
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,61 +9,58 @@ from sepset._errors import quoted
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
 from sepset.ci.requests import Sets
-from sepset.ci.tester import Tester
+from sepset.ci.tester import Settings, Tester
+from sepset.ci.tests.tailored import Tailored
 from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
-from sepset.graph.equivalence import Parents, colliders_of, cpdag_of
+from sepset.graph.equivalence import Parents, colliders_of, cpdag_of, topological_order
 from sepset.parallel.pool import Pool
 from sepset.score.choice import bind_score, choose_score
 from sepset.score.protocol import Score
-from sepset.search.by_score.climb import Climber
-from sepset.search.by_score.imputation import Filler
-from sepset.search.by_score.scored_dag import ScoredDag, merged, order_of
-from sepset.search.evidence import PARENTS, Evidence, EvidenceLog, Unrecorded, pair_keys
+from sepset.search.by_score.climb import Dag
+from sepset.search.by_score.modelling import about_categories
+from sepset.search.by_score.rules import Rules, rules_for
+from sepset.search.by_score.scored_dag import ScoredDag
+from sepset.search.by_score.starts import REFIT, Ascent, best_of, effort_for, screen, with_gaps_filled
+from sepset.search.evidence import PARENTS, Evidence, EvidenceLog, Unrecorded
 from sepset.search.method import Method
 from sepset.search.orientation import orient
 from sepset.search.plan import Findings, Plan
 
-# Tuned on random graphs of 20 to 1,000 variables. Starts are merged part by part, so a large graph,
-# which has many parts, needs only a few.
-_EFFORTS = ((150, 8, 3), (400, 4, 2), (math.inf, 2, 1))  # up to this many variables: starts, and patience
-_RESAMPLE_EFFORT = 2  # its errors of search are small beside those of sampling
-_SCREEN_ALPHA, _FALSE_CANDIDATES = 0.01, 2  # the second is per variable
-_DENSE_SHARE = 0.1  # of variables squared; past it the screen saves little, and its losses trap a search
-_FILLING_ROUNDS, _DRAWS_PER_ROUND = 6, 8
-
-
 Binder = Callable[..., Score]  # as `bind_score`
 
 
-class _Ascent(NamedTuple):
-    """What every start shares."""
-
-    score: Score
-    constraints: Constraints | None
-    screened: np.ndarray
-    seed: int
-    patience: int
-    start: Parents | None = None
-
-
 def search_refine(plan: Plan, table: Table, pool: Pool, bind: Binder = bind_score) -> Findings:
-    ledger = Ledger()
-    test, note = (plan.test, "you chose it") if plan.named_test else choose_score(table, pool.local)
+    """Constraints may have a `baseline`: those of them that hold whatever the user knows."""
+    table = (
+        replace(table, penalised_as=plan.given["columns_searched"])
+        if "columns_searched" in plan.given
+        else table
+    )
+    ledger, (test, note, start) = Ledger(), suited_test(plan, table, pool)
     plan = replace(plan, test=test, named_test=True)
-    score = bind(test, table, plan.seed, pool.local, plan.min_effect)
-    ascent, best = _ascend(plan, score, pool, ledger, bind)
-    findings = findings_of(plan, best.parents, score.tester, pool, ledger)
-    findings.score = score
-    findings.notes.append(f"Score: {test.name} ({note}).")
-    if table.gaps.any():
-        findings.notes.append("Missing cells are taken to be missing at random.")
-    if plan.constraints is not None and not plan.resample:
-        free = _best_of(
-            1, ascent._replace(constraints=None, patience=1, start=best.parents), pool, ledger, "knowledge"
-        )
+    score, rules = (
+        bind(test, table, plan.seed, pool.local, plan.min_effect),
+        rules_for(table, plan.constraints),
+    )
+    ascent, best = _ascend(plan, score, rules, pool, ledger, bind, start)
+    findings = findings_of(plan, [set(causes) for causes in best.parents], score.tester, pool, ledger)
+    findings.score, findings.blind = score, rules.blind
+    derived = {coarse for _, coarse in rules.derived}
+    findings.derived = [(x, y) for y, causes in enumerate(best.parents) for x in causes if {x, y} & derived]
+    if plan.resample:
+        return findings
+    said, findings.column_notes = about_categories(score)
+    findings.notes += [f"Score: {test.name} ({note}).", *said]
+    findings.notes += ["Missing cells are taken to be missing at random."] * bool(table.gaps.any())
+    if (
+        plan.constraints is not None
+        and (baseline := getattr(plan.constraints, "baseline", None)) is not plan.constraints
+    ):
+        unbound = ascent._replace(rules=rules_for(table, baseline).matrix, effort=REFIT, start=best.parents)
+        free = best_of(unbound, pool, ledger, "knowledge")
         if free.score < best.score - score.variables * score.tolerance:
-            _note_disagreements(free.parents, plan.constraints, findings)
+            _note_disagreements([set(causes) for causes in free.parents], plan.constraints, findings)
     most = score.most_parents
     if most < score.variables - 1 and (
         full := [table.names[y] for y, causes in enumerate(best.parents) if len(causes) >= most]
@@ -87,61 +81,41 @@ REFINE = Method(
 )
 
 
+def suited_test(plan: Plan, table: Table, pool: Pool) -> tuple[Settings, str, Dag | None]:
+    """The test whose score suits the table, why, and any DAG that was found in choosing it."""
+    if plan.named_test and plan.test != Tailored():
+        return plan.test, "you chose it", None
+    test, note = choose_score(table, pool.local)
+    if not table.levels.all():
+        return test, note, None
+    from sepset.search.by_score.contest import scaling_wins
+
+    scaled, start = scaling_wins(table, plan.constraints, plan.seed, pool)
+    return (
+        (Tailored(curved=()), "every column is a category, and they add up", start)
+        if scaled
+        else (test, note, start)
+    )
+
+
 def best_dag(plan: Plan, score: Score, pool: Pool, ledger: Ledger, bind: Binder = bind_score) -> ScoredDag:
     """The best DAG that obeys the plan's constraints. `bind` makes the score anew if gaps must be filled."""
-    return _ascend(plan, score, pool, ledger, bind)[1]
+    best = _ascend(plan, score, rules_for(score.tester.table, plan.constraints), pool, ledger, bind)[1]
+    return best._replace(parents=[set(causes) for causes in best.parents])
 
 
-def _ascend(plan: Plan, score: Score, pool: Pool, ledger: Ledger, bind: Binder) -> tuple[_Ascent, ScoredDag]:
-    starts, patience = next(effort for most, *effort in _EFFORTS if score.variables <= most)
-    if plan.resample:
-        starts, patience = _RESAMPLE_EFFORT, min(patience, _RESAMPLE_EFFORT)
-    ascent = _Ascent(score, plan.constraints, _screen(score, pool, ledger), plan.seed, patience)
+def _ascend(
+    plan: Plan, score: Score, rules: Rules, pool: Pool, ledger: Ledger, bind: Binder, start: Dag | None = None
+) -> tuple[Ascent, ScoredDag]:
+    movable = int(rules.matrix.any(axis=1).sum()) if len(rules.matrix) else score.variables
+    effort = REFIT if plan.resample else effort_for(movable)
+    ascent = Ascent(score, rules.matrix, screen(score, rules.matrix, pool, ledger), plan.seed, effort, start)
     if score.tester.table.gaps.any() and not score.allows_gaps:
-        ascent = _fill_gaps(ascent, pool, ledger, partial(bind, min_effect=plan.min_effect))
-    return ascent, _best_of(starts, ascent, pool, ledger, "score")
-
-
-def _screen(score: Score, pool: Pool, ledger: Ledger) -> np.ndarray:
-    """The keys of the pairs that are dependent given all others; none, if that cannot be tested."""
-    ledger.begin_pass("screen")
-    screener, size = score.screener(pool.local), score.variables
-    if screener is None or screener.large_set_obstacle():
-        return np.empty(0, np.int64)
-    screener.prepare_large_sets(pool.local)
-    sweep = Asker(screener, pool, ledger, min(_SCREEN_ALPHA, _FALSE_CANDIDATES / size)).every_pair(
-        given_all=True
-    )
-    return pair_keys(
-        size, *(np.triu_indices(size, 1) if len(sweep.x) > _DENSE_SHARE * size**2 else sweep[:2])
-    )
-
-
-def _fill_gaps(ascent: _Ascent, pool: Pool, ledger: Ledger, bind: Binder) -> _Ascent:
-    """Counts on different rows cannot be compared, so alternate between a network and a completed table."""
-    test = ascent.score.tester.settings
-    filler, parents = Filler(ascent.score.tester.table, ascent.seed), None
-    for _ in range(_FILLING_ROUNDS):
-        trial = ascent._replace(
-            score=bind(test, filler.completed(), ascent.seed, pool.local), patience=1, start=parents
+        test = score.tester.settings
+        ascent = with_gaps_filled(
+            ascent, pool, ledger, lambda table: bind(test, table, plan.seed, pool.local, plan.min_effect)
         )
-        parents = _best_of(2, trial, pool, ledger, "gaps").parents
-        for _ in range(_DRAWS_PER_ROUND):
-            filler.redraw(parents)
-    return ascent._replace(score=bind(test, filler.completed(), ascent.seed, pool.local))
-
-
-def _best_of(starts: int, ascent: _Ascent, pool: Pool, ledger: Ledger, phase: str) -> ScoredDag:
-    ledger.begin_pass(phase)
-    dags, comparisons = zip(*pool.map(_climb, ascent, range(starts), "searching orders"))
-    for size, count in enumerate(np.sum(comparisons, axis=0).tolist()):
-        ledger.count(ascent.score.tester.settings.name, size, count)
-    return reduce(lambda best, other: merged(best, other, ascent.score.tolerance), dags)
-
-
-def _climb(ascent: _Ascent, number: int) -> tuple[ScoredDag, np.ndarray]:
-    climber = Climber(ascent.score, ascent.constraints, [ascent.seed, number])
-    return climber.climb(ascent.screened, ascent.patience, ascent.start), climber.search.comparisons
+    return ascent, best_of(ascent, pool, ledger, "score")
 
 
 def findings_of(plan: Plan, parents: Parents, tester: Tester, pool: Pool, ledger: Ledger) -> Findings:
@@ -152,7 +126,7 @@ def findings_of(plan: Plan, parents: Parents, tester: Tester, pool: Pool, ledger
     replies = Asker(tester, pool, ledger, 0.5).listed(sets.members, effects, sets, effects)
     log = EvidenceLog(size)
     log.add("parents", sets.members, effects, replies.answers, sets.take(effects))
-    rank = np.argsort(order_of(parents, np.arange(size)))
+    rank = np.argsort(topological_order(parents))
     evidence = Evidence(log.weakest(), Unrecorded(PARENTS, size, None, tester, sets, rank))
     edges = [divmod(key, size) for key in evidence.records.keys.tolist()]
     return Findings(plan, [tester], edges, colliders_of(parents), evidence, ledger, parents)

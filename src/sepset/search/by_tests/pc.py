@@ -77,7 +77,11 @@ def _p3pc(
     if not removed.any():
         return kept
 
-    doubted = removed & _in_doubt(answers[:, LOG_P], screener.tester, plan)
+    groups = screener.tester.groups
+    indicator = np.bincount(groups)[groups] > 1  # given all others, such a column is a constant
+    doubted = removed & (
+        _in_doubt(answers[:, LOG_P], screener.tester, plan) | indicator[edges[0]] | indicator[edges[1]]
+    )
     trusted = removed & ~doubted
     log.add("screen", *_where(edges, trusted), answers[trusted], Sets.of_rows(left_out[trusted]))
     pools = possible_parents(log.variables, kept, plan)

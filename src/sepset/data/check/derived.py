@@ -1,0 +1,141 @@
+"""Columns made from others: indicators that sum to one, coarser categories, and products or ratios."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sepset._errors import quoted
+from sepset.data.check.relations import _with_gaps
+from sepset.data.table import Table
+
+_MOST_COLUMNS = 1000  # each search here takes every pair
+_HEAD = 256  # rows that are enough to rule nearly every pair out
+_LEAST_CHANCES = 20  # how often two unrelated columns would have disagreed
+_MOST_LOG_ROWS, _MOST_ZEROS = 2000, 0.2
+_MOST_NAMED = 10
+
+
+def with_derived(table: Table) -> tuple[Table, list[str]]:
+    """The table with `one_hot` and `determined` set, and the warnings that name them and any product."""
+    if not table.columns or len(table.names) > _MOST_COLUMNS:
+        return table, []
+    names = table.names
+    groups = sorted(tuple(sorted(names[v] for v in group)) for group in _one_hot_groups(table))
+    determined = sorted((names[fine], names[coarse]) for fine, coarse in _determined(table))
+    warnings = [
+        f"The indicators {quoted(group, 30)} always sum to one, so they are the levels of one category. "
+        "Edges among them mean nothing, and an edge at one stands for the group. Merge them into one column."
+        for group in groups[:_MOST_NAMED]
+    ]
+    if determined:
+        pairs = "; ".join(f"{fine!r} determines {coarse!r}" for fine, coarse in determined[:30])
+        warnings.append(
+            f"Derived categories: {pairs}. Either of a pair may stand in for the other as a cause, "
+            "so drop the one that you do not need."
+        )
+    warnings += [
+        f"A product or ratio ties {quoted(group, 30)}. Edges among them, and near them, may be wrong. "
+        "Drop the derived one with drop= or --drop."
+        for group in _products(table)[:_MOST_NAMED]
+    ]
+    return replace(table, one_hot=tuple(groups), determined=tuple(determined)), warnings
+
+
+def _head(table: Table, columns: np.ndarray) -> np.ndarray:
+    """Rows from all over the table, since it may be sorted."""
+    step = max(1, table.rows // _HEAD)
+    return np.array([table.columns[v][::step][: 2 * _HEAD] for v in columns.tolist()])
+
+
+def _one_hot_groups(table: Table) -> list[list[int]]:
+    flags = np.flatnonzero(table.levels == 2)
+    if len(flags) < 3:
+        return []
+    head = _head(table, flags)
+    # Row 2i is where column i has level 0, and row 2i + 1 where it has level 1.
+    on = (head[:, None] == np.arange(2)[:, None]).reshape(2 * len(flags), -1).astype(np.float32)
+    apart, shares = on @ on.T == 0, on.sum(axis=1)
+    apart[np.arange(len(on)), np.arange(len(on)) ^ 1] = False
+    seen = (head >= 0).sum(axis=1).repeat(2)
+    groups: list[list[int]] = []
+    for seed in sorted(
+        np.flatnonzero((shares > 0) & (apart @ shares + shares >= seen)).tolist(), key=lambda i: -shares[i]
+    ):
+        if any(flags[seed // 2] in group for group in groups):
+            continue
+        covered, group = table.columns[flags[seed // 2]] == seed % 2, [int(flags[seed // 2])]
+        for other in sorted(np.flatnonzero(apart[seed]).tolist(), key=lambda i: -shares[i]):
+            own = table.columns[flags[other // 2]] == other % 2
+            if not (own & covered).any():
+                covered |= own
+                group.append(int(flags[other // 2]))
+        complete = covered[table.complete_rows(group)]
+        if (
+            len(set(group)) == len(group) > 2
+            and complete.all()
+            and len(complete) * table.cases / table.rows > _LEAST_CHANCES + len(group)
+        ):
+            groups.append(group)
+    return groups
+
+
+def _determined(table: Table) -> list[tuple[int, int]]:
+    """Each category that is a function of another, or bands of a number, with its coarsest source."""
+    categories = np.flatnonzero(table.levels)
+    finer = np.flatnonzero((table.levels == 0) | (table.levels > 2))
+    if not len(categories) or not len(finer):
+        return []
+    head, levels, found = _head(table, categories), table.levels[categories], {}
+    for fine, values in sorted(
+        zip(finer.tolist(), _head(table, finer)), key=lambda item: table.levels[item[0]] or np.inf
+    ):
+        order = np.argsort(values, kind="stable")
+        order = order[values[order] >= 0 if table.levels[fine] else ~np.isnan(values[order])]
+        codes = head[:, order]
+        changes = (codes[:, 1:] != codes[:, :-1]) & (codes[:, 1:] >= 0) & (codes[:, :-1] >= 0)
+        possible = ~(changes & (np.diff(values[order]) == 0)).any(axis=1)
+        possible &= levels < table.levels[fine] if table.levels[fine] else changes.sum(axis=1) < levels
+        for coarse in categories[possible].tolist():
+            if coarse not in found and _determines(table, fine, coarse):
+                found[coarse] = fine
+    return [(fine, coarse) for coarse, fine in found.items()]
+
+
+def _determines(table: Table, fine: int, coarse: int) -> bool:
+    rows = table.complete_rows([fine, coarse])
+    values, codes = table.columns[fine][rows], table.columns[coarse][rows].astype(np.intp)
+    sizes = np.bincount(codes, None if table.counts is None else table.counts[rows])
+    if table.levels[fine]:
+        example = np.zeros(table.levels[fine], np.intp)
+        example[values] = codes
+        holds, free = (example[values] == codes).all(), table.levels[fine]
+    else:
+        low, high = np.full(len(sizes), np.inf), np.full(len(sizes), -np.inf)
+        np.minimum.at(low, codes, values)
+        np.maximum.at(high, codes, values)
+        holds, free = (np.sort(high[sizes > 0])[:-1] < np.sort(low[sizes > 0])[1:]).all(), len(sizes)
+    cases = max(sizes.sum(), 1)
+    return bool(holds and (cases - free) * (1 - np.square(sizes / cases).sum()) >= _LEAST_CHANCES)
+
+
+def _products(table: Table) -> list[tuple[str, ...]]:
+    """The linear relations among logarithms, but for those that are plain linear ones too."""
+    numbers = np.flatnonzero((table.levels == 0) & (table.center > 0))
+    if len(numbers) < 2:
+        return []
+    positive = [
+        v
+        for v, head in zip(numbers.tolist(), _head(table, numbers))
+        if not (head < 0).any() and (head == 0).mean() < _MOST_ZEROS and table.names[v] not in table.logged
+    ]
+    if len(positive) < 2:
+        return []
+    part = table.select(positive).sample(_MOST_LOG_ROWS)
+    logs = np.log(np.where((values := np.array(part.columns)) > 0, values, np.nan))
+    if np.isnan(logs).all(axis=1).any():
+        return []
+    center, scale = np.nanmean(logs, axis=1), np.maximum(np.nanstd(logs, axis=1), 1e-12)
+    logged = replace(part, columns=tuple(logs), gaps=np.isnan(logs).sum(axis=1), center=center, scale=scale)
+    found = {members for members, _ in _with_gaps(logged, np.arange(len(positive)))}
+    found -= {members for members, _ in _with_gaps(part, np.arange(len(positive)))} if found else set()
+    return sorted(tuple(sorted(part.names[v] for v in members)) for members in found)

@@ -1,0 +1,73 @@
+"""Rows so far from the rest that each could pay for an edge by itself."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from sepset._errors import listed, quoted
+from sepset.data.table import Table
+
+# Tuned so that t(3), log-normal and zero-inflated tables of 100 to 50,000 rows keep every row.
+_LEAST_ROWS, _LEAST_TAIL, _TAIL_SHARE = 100, 5, 0.005
+_DECADES = 4  # of rarity, by which a row must lie beyond the tail of the others
+_MOST_COLUMNS, _LEAST_VALUES = 100, 10
+
+
+def without_odd_rows(table: Table, leave_out: bool) -> tuple[Table, list[str]]:
+    """The table, less its odd rows if they are to be left out, and a warning that names them."""
+    rows, columns = _odd_rows(table)
+    if not len(rows):
+        return table, []
+    names, places = (
+        quoted(sorted(table.names[v] for v in columns), 6),
+        listed([f"{row + 1:,}" for row in rows]),
+    )
+    said = f"A few odd values dominate {names}, and could make edges by themselves: "
+    said += f"{'row' if len(rows) == 1 else 'rows'} {places} (counting from 1)."
+    if not leave_out:
+        return table, [f"{said} Correct them, or remove those rows."]
+    table = table.take(np.delete(np.arange(table.rows), rows))
+    center, scale = table.center.copy(), table.scale.copy()
+    for v in np.flatnonzero(table.levels == 0).tolist():
+        values = (table.columns[v][table.present(v)] - center[v]) / scale[v]
+        if len(values):
+            center[v], scale[v] = center[v] + scale[v] * values.mean(), scale[v] * (values.std() or 1)
+    remedy = "Such rows are left out; to keep them, use keep_odd_rows=True or --keep-odd-rows."
+    return replace(table, center=center, scale=scale), [f"{said} {remedy}"]
+
+
+def _odd_rows(table: Table) -> tuple[np.ndarray, list[int]]:
+    """Those whose Mahalanobis distance is far past where the others' tail would lead, and their columns."""
+    nothing: tuple[np.ndarray, list[int]] = np.empty(0, np.int64), []
+    if not table.columns or table.rows < _LEAST_ROWS or table.counts is not None:
+        return nothing
+    # A row with e in two columns gains e^4 / N.
+    least = math.sqrt(table.rows * (math.log(table.rows) + 2 * math.log(len(table.names))))
+    reach = {}
+    for v in np.flatnonzero(table.levels == 0).tolist():
+        values, center = table.columns[v], table.center[v]
+        far = max(np.fmax.reduce(values) - center, center - np.fmin.reduce(values)) / table.scale[v]
+        if far > math.sqrt(least) / 2 and len(np.unique(values[table.present(v)])) >= _LEAST_VALUES:
+            reach[v] = far
+    if not reach:
+        return nothing
+    others = [v for v in np.flatnonzero(table.levels == 0).tolist() if v not in reach]
+    columns = [*sorted(reach, key=lambda v: -reach[v]), *others][: min(_MOST_COLUMNS, table.rows // 5)]
+    z = np.nan_to_num(np.array([(table.columns[v] - table.center[v]) / table.scale[v] for v in columns]))
+    tail = max(_LEAST_TAIL, int(_TAIL_SHARE * table.rows))
+    usual = np.sort(np.argpartition(np.square(z).sum(axis=0), -tail)[:-tail])
+    kept = z[:, usual]
+    spread = kept.std(axis=1, keepdims=True)
+    varying = spread[:, 0] > 1e-12 * abs(kept).max(axis=1)
+    z = (z - kept.mean(axis=1, keepdims=True))[varying] / spread[varying]
+    if not len(z):
+        return nothing
+    # The ridge keeps a row that only breaks an exact relation from seeming far away.
+    covariance = z[:, usual] @ z[:, usual].T / len(usual) + 1e-2 * np.eye(len(z))
+    distances = np.vecdot(z, np.linalg.inv(covariance) @ z, axis=0)
+    outer, inner = np.sort(distances)[[-tail - 1, -10 * tail]]
+    bar = max(2 * least, outer * (outer / max(inner, 1e-12)) ** (math.log10(tail) + _DECADES))
+    rows = np.flatnonzero(distances > bar)
+    extremes = abs(z[:, rows]).max(axis=1, initial=0)
+    return rows, np.array(columns)[varying][extremes > extremes.max() / 2].tolist()

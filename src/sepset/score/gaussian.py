@@ -1,0 +1,154 @@
+"""The score for numbers and mixed tables: a regression of each variable's features on its parents'."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sepset.ci.tests.block import BlockTester
+from sepset.parallel.pool import Pool
+from sepset.score.block import Regression, block_step
+from sepset.score.linear import FLOOR, Charges, Linear, charge, linear_step
+from sepset.score.protocol import Score, fitted_rows
+from sepset.stats.scaling import best_directions, one_dimensional, project
+
+_MOST_COLUMNS = 2000  # in the blocks of one family
+# Tuned on random additive, mixed and skewed tables of 200 to 20,000 rows.
+_GAP_POWER = 1.5  # of the share of a pair's rows that gaps hide
+_LEAST_STRETCH = 0.02
+_LEAST_CURVE_CHARGE, _ROOT_ROWS_PER_CURVE_CHARGE = 2.5, 8
+_FEW_COLUMNS, _MISFIT_CHARGES = 8, 4  # a wider block pays near chance, after this many times ln N
+_LEANING = 2
+
+
+class LinearTerms(NamedTuple):
+    covariance: np.ndarray
+    rows: float
+    penalty: float
+    inflation: np.ndarray  # per pair: a factor on the penalty
+
+
+class GaussianScore(Score):
+    tester: BlockTester
+
+    def __init__(self, tester: BlockTester, min_effect: float = 0.0) -> None:
+        super().__init__(tester, min_effect)
+        moments, table = tester.moments, tester.table
+        covariances, rows = [moments.covariance(Pool())], [table.cases]
+        subsets, self.which = fitted_rows(table)
+        covariances += map(moments.covariance_on, subsets)
+        rows += [len(part) if table.counts is None else table.counts[part].sum() for part in subsets]
+        self.directions = self._directions(covariances[0]) if tester.settings._adapts else {}
+        self.starts = moments.starts
+        if self.directions:
+            covariances = [
+                project(project(each, moments.starts, self.directions)[0].T, moments.starts, self.directions)[
+                    0
+                ]
+                for each in covariances
+            ]
+            self.starts = project(np.zeros((self.starts[-1], 1)), self.starts, self.directions)[1]
+        for each in covariances[1:]:
+            spread = np.sqrt(np.maximum(np.diag(each), FLOOR))
+            each /= np.outer(spread, spread)
+        self.covariances = np.array(covariances) if subsets else np.ascontiguousarray(covariances[0])[None]
+        self.fitted_rows = np.array(rows) * float(table.worth)
+        self.single = bool((np.diff(self.starts) == 1).all())
+        self.step = linear_step if self.single else block_step
+        self.charges = self._charges()
+
+    def _directions(self, covariance: np.ndarray) -> dict[int, np.ndarray]:
+        """The categories that get one number per level: all, if there is no other kind of column."""
+        table, starts = self.tester.table, self.tester.moments.starts
+        scalable = np.flatnonzero((table.levels > 0) & (np.diff(starts) > 1))
+        scalable = scalable[[table.names[v] not in table.nominal for v in scalable.tolist()]]
+        if not len(scalable):
+            return {}
+        directions = best_directions(covariance, starts, scalable)
+        return (
+            directions if table.levels.all() else one_dimensional(covariance, starts, directions, self.rows)
+        )
+
+    def level_values(self, v: int) -> np.ndarray | None:
+        """The number that each level of a category stands for, if that is how it is modelled."""
+        values = self.tester.moments.features.codings[v].values
+        return (
+            self.directions[v] @ values if v in self.directions else values[0] if len(values) == 1 else None
+        )
+
+    def modelling(self, v: int) -> tuple[str, np.ndarray | None]:
+        values = self.level_values(v)
+        return ("indicators", None) if values is None else ("one number per level", values)
+
+    def _charges(self) -> Charges:
+        moments, by_pair, skew = (
+            self.tester.moments,
+            np.empty((0, 0)),
+            self.tester.moments.features.skew.copy(),
+        )
+        if not self.single or self.directions or moments.fitted.any():
+            by_pair = self._block_charges() * self.raised
+        if moments.has_gaps:  # they hide some of a pair's rows, and some of its neighbours'
+            hidden = (self.rows / np.maximum(moments.rows_together(), 1e-3)) ** _GAP_POWER
+            by_pair = hidden * (by_pair if len(by_pair) else self.penalty)
+        for v, direction in self.directions.items():
+            coding = moments.features.codings[v]
+            skew[v] = abs((direction @ coding.values) ** 3 @ coding.shares)
+        # Rare or extreme values that meet by chance give a correlation a long tail (Cornish and Fisher 1938).
+        stretch = math.sqrt(self.penalty / self.raised / self.rows) / 6
+        matters = np.sort(skew)[-2:].prod() * stretch >= _LEAST_STRETCH
+        return Charges(self.penalty, by_pair, skew * math.sqrt(stretch) * matters)
+
+    def _block_charges(self) -> np.ndarray:
+        moments, rows, first = self.tester.moments, self.rows, self.penalty / self.raised
+        widths, scaled = np.diff(self.starts), list(self.directions)
+        spent = moments.fitted + np.diff(moments.starts) - widths  # in choosing each one's features
+
+        def chance(freedom: np.ndarray) -> np.ndarray:
+            """What so many more coefficients gain as seldom as one gains its penalty."""
+            mean = -rows * np.log1p(-np.minimum(freedom / rows, 0.99))
+            return mean + np.sqrt(2 * mean * first)
+
+        # On few rows, ln N for each coefficient of a curve is far above chance. It is needed against the
+        # misfit of the blocks, which grows with the rows, and which indicators show on any number.
+        per_curve = min(
+            max(math.sqrt(rows) / _ROOT_ROWS_PER_CURVE_CHARGE, _LEAST_CURVE_CHARGE), math.log(rows)
+        )
+        further = np.where(self.tester.table.levels > 0, math.log(rows), per_curve)
+        beyond = np.maximum(np.outer(widths, widths) - 1, 0)
+        charges = np.maximum.outer(further, further) * beyond
+        # A scaled column leans towards another by chance only as far as its true relations leave it free to.
+        chosen = np.outer(spent, widths).astype(np.float64)
+        if scaled:
+            links = np.square(self.covariances[0][self.starts[scaled]])
+            links[np.arange(len(scaled)), self.starts[scaled]] = 0
+            freedom = np.minimum(
+                _LEANING * chance(spent[scaled]) / np.maximum(rows * links.sum(axis=1), 1e-9), 1
+            )
+            chosen[scaled] *= freedom[:, None] ** 2
+        chosen += chosen.T
+        many = np.maximum.outer(widths, widths) > _FEW_COLUMNS
+        near_chance = _MISFIT_CHARGES * math.log(rows) + chance(beyond + chosen)
+        return first + np.where(
+            many, np.minimum(charges + chance(chosen), near_chance), charges + chance(chosen)
+        )
+
+    def charge(self, y: int, x: int) -> float:
+        return float(charge.py_func(self.charges, y, x))  # type: ignore[attr-defined]
+
+    def linear(self) -> LinearTerms | None:
+        if not self.single:
+            return None
+        penalty, by_pair, skew = self.charges
+        inflation = (1 + np.outer(skew, skew)) ** 2 * (by_pair / penalty if len(by_pair) else 1)
+        return LinearTerms(self.covariances[0], float(self.rows), penalty, inflation)
+
+    def new_state(self, parents: int) -> Any:
+        terms = self.covariances, self.fitted_rows, self.which, self.charges
+        if self.single:
+            return Linear(*terms, np.empty((parents + 2, self.variables)), np.empty((3, parents)))
+        widths = np.sort(np.diff(self.starts))
+        depth, widest = int(min(widths[-parents - 1 :].sum(), _MOST_COLUMNS)), int(widths[-1])
+        columns = 2 * int(widths.sum())
+        scratch = np.empty((depth, columns)), np.empty((2, widest, columns)), np.empty((widest + 2, widest))
+        return Regression(*terms, self.starts, np.empty(columns, np.int64), *scratch)
