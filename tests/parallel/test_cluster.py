@@ -13,6 +13,7 @@ from support import ROOT, random_dag, run_command, sampled, with_gaps
 import sepset
 from sepset.parallel.opening import open_pool
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 
 
@@ -144,6 +145,7 @@ def test_a_lost_cluster_ends_the_run(monkeypatch, tmp_path, lost, message):
         "dashboard_address": "127.0.0.1:0",
     }
     with (
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
         distributed.LocalCluster(**options) as cluster,
         distributed.Client(cluster.scheduler_address, timeout=2) as own,
     ):

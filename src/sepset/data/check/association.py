@@ -45,6 +45,8 @@ def order_by_association(ties: list[Tie], moments: Moments, weights: np.ndarray 
         partners: list[Column] = []
         # A tie is taken whole or not at all, since nothing yet says which of its columns comes first.
         for tie in sorted(ties, key=len):
+            if len(tie) > affordable:
+                break
             if (width := _width([copies[0] for copies in tie])) <= affordable:
                 affordable -= width
                 partners += [copies[0] for copies in tie]
@@ -59,8 +61,11 @@ def _split(
     strength = dict(zip(tied, _strengths(tied, partners, moments, weights)))
     split = []
     for tie in ties:
-        parts = by_strength(np.array([strength[copies[0]] for copies in tie])) if len(tie) > 1 else [[0]]
-        split += [[tie[i] for i in part] for part in parts]
+        if len(tie) == 1:
+            split.append(tie)
+        else:
+            parts = by_strength(np.array([strength[copies[0]] for copies in tie]))
+            split += [[tie[i] for i in part] for part in parts]
     return split
 
 
