@@ -27,10 +27,11 @@ class Sentences:
         lines = [f"The effect of {self.cause} on {self.outcome} depends on {which}."]
         for case in cases:
             lines += [f"  {line}" for line in self._case(case, f"If {_arrows(case.assumed)}: ")]
-        pair = ",".join(f'"{name}"' if "," in name else name for name in edges[0])
+        ends = [f'"{name}"' if "," in name else name for name in edges[0]]
+        flags = " or ".join(f"--require {shlex.quote(','.join(way))}" for way in (ends, ends[::-1]))
         lines.append(
             f"The direction of {listed([f'{a} -- {b}' for a, b in edges])} would settle it. Give what you "
-            f"know as knowledge, as in --require {shlex.quote(pair)}, or draw it in a graph of your own."
+            f"know as knowledge ({flags}), or draw it in a graph of your own."
         )
         tentative = dict.fromkeys(arrow for case in cases for arrow in case.tentative)
         return _text([*lines, *_tentative(list(tentative)), self.proviso])
