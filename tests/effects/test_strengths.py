@@ -145,6 +145,9 @@ def test_parents_that_the_rows_cannot_tell_apart_get_no_size():
     keep = {"keep_copies": True, "protect": ["total", "a", "b"]}
     found = strengths(frame, "a -> y", "b -> y", "total -> y", "on -> y", **keep)
     assert [name for name in found if found[name].size is not None] == ["on"]
+    frame["part"] = np.where(frame.kind == "p", "p", frame.on)
+    part = strengths(frame, "kind -> y", "part -> y", **keep)["part"]
+    assert part.size is None and part.partial_correlation > 0.1
     assert strengths(frame, "early -> late", **keep)["early"].short == ""
 
 

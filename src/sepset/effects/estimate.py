@@ -82,7 +82,7 @@ def _fewest_cases(question: Question, rows: Rows) -> int:
     if fewest < FEWEST_CASES:
         names = quoted((table.names[v] for v in rows.values), 8)
         raise InputError(
-            f"Only {fewest} usable rows{which} have a value in each of {names}, and an effect needs "
+            f"Too few rows{which} have a value in each of {names}: {fewest}, where an effect needs "
             f"{FEWEST_CASES}. Compare other values, or adjust for columns with fewer gaps."
         )
     return fewest

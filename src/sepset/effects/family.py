@@ -24,6 +24,7 @@ _MOST_LEVELS_SHOWN = 8  # of a parent's contrasts, and of a child's shares
 _CURVE_CASES = 5000
 _CASES_PER_CURVE = 30  # ten for each coefficient that it adds
 _BIN_GAIN = 13  # a chi-square on 7 bins: about 1 line in 30 passes, and nearly every curve worth keeping
+_ALIASED = 1e-3  # far above rounding, and far below the share of a feature that others determine
 _BACKTRACK = 0.1  # a spline wiggles where a curve levels off, by up to about this share of its range
 
 
@@ -107,6 +108,7 @@ class Family:
         """The fields of this parent's `Strength`; none if the rows cannot tell it from the other parents."""
         if (fit := self.fit) is None:
             return {}
+        sized = True
         if parent in self.absorbed:
             place = len(self.rows.strata) + self.absorbed.index(parent)
             others = [*self.groups[:place], *self.groups[place + 1 :]]
@@ -118,8 +120,10 @@ class Family:
         else:
             own = self.features[parent]
             effects, width = fit.coefficients[own], own.stop - own.start
-            if not width or fit.aliased[own.start] > 1e-3:
+            aliased = fit.aliased[own].tolist()
+            if not width or min(aliased) > _ALIASED:
                 return {}
+            sized = max(aliased if parent in self.tallies else aliased[:1]) <= _ALIASED
             gain, spread = fit.gain(own), float(np.vdot(effects, fit.products[own, own] @ effects))
         if gain <= 1e-12 * fit.spread:
             return {}
@@ -129,9 +133,11 @@ class Family:
         # Each coefficient past the first explains something by chance, which is taken off.
         explained = max(1 - fit.left / (fit.left + gain) * (fit.freedom + width - 1) / fit.freedom, 0)
         sign = -1 if fields["sign"] == "-" else 1
-        fields["standardised"] = sign * math.sqrt(max(spread, 0) / fit.spread)
-        fields["partial_correlation"] = sign * math.sqrt(explained)
-        return fields
+        shared = {"sign": fields["sign"], "partial_correlation": sign * math.sqrt(explained)}
+        # Where other parents fix some levels, or a share would move by more than all of it, a size misleads.
+        if not sized or (fields["level"] is not None and abs(fields["size"]) > 1 + 1e-6):
+            return shared
+        return fields | shared | {"standardised": sign * math.sqrt(max(spread, 0) / fit.spread)}
 
     def _of_number(self, parent: int, coefficients: np.ndarray) -> dict[str, Any]:
         number = self.number(parent)
