@@ -3,6 +3,7 @@
 Run: python benchmarks/effects.py [learnt] [varying] [hidden] [studies] [speed]
 """
 
+import importlib
 import itertools
 
 import numpy as np
@@ -97,9 +98,11 @@ def studies():
 
 def speed():
     """CPU seconds for the search, for all its strengths, and for the slowest of 20 effects."""
+    importlib.import_module("sepset.effects.aipw")
     print_row("Workload", "Search", "Strengths", "Effect")
     for name in ("mixed-30-3:2000", "linear-100-4:5000", "linear-1000-4:2000", "alarm:500000"):
         frame = workload(name)[0]
+        search(frame)  # compiles the kernels
         result, searching = timed(lambda frame=frame: search(frame))
 
         def strengths(result=result):

@@ -57,7 +57,7 @@ class Fit:
                     means = np.bincount(codes, self._weighted(row)) / np.maximum(sizes, 1)
                     row -= means[codes]
                     total[i] += means
-                    moved += sizes @ means**2
+                    moved += float(sizes @ means**2)
                 if moved <= tolerance:
                     break
         return removed

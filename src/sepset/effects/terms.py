@@ -34,7 +34,8 @@ def complete_rows(table: Table, columns: list[int], untouched: Sequence[int] = (
     index = table.complete_rows(columns)
     if table.targeted is not None and table.environment is not None:
         index = np.arange(table.rows)[index]
-        index = index[~table.targeted[:, list(untouched)].any(axis=1)[table.environment[index]]]
+        acting = np.flatnonzero(table.targeted[:, list(untouched)].any(axis=1))
+        index = index[~np.isin(table.environment[index], acting)]
     roles = [role for role in (table.environment, table.unit) if role is not None]
     return Rows(
         {v: table.columns[v][index] for v in columns},
@@ -49,7 +50,7 @@ def counted_rows(table: Table, columns: list[int], untouched: Sequence[int]) -> 
     cells = math.prod(sizes)
     if 1 in sizes or cells > table.rows // 2 or table.unit is not None or table.environment is not None:
         return complete_rows(table, columns, untouched)
-    cell = np.zeros(table.rows, np.int16 if cells < 2**15 else np.int64)
+    cell: np.ndarray = np.zeros(table.rows, np.int16 if cells < 2**15 else np.int64)
     for v, size in zip(columns, sizes):
         cell *= size
         cell += table.columns[v]

@@ -104,5 +104,6 @@ def _assume(graph: Pdag, a: int, b: int, follow: bool) -> Pdag | None:
 
 def _answer(graph: Pdag, x: int, y: int) -> set[int] | None:
     """What decides a case's estimate: the parents of the causal paths."""
-    between = reach(dict(enumerate(graph.children)), [x]) & reach(dict(enumerate(graph.parents)), [y], [x])
-    return set().union(*(graph.parents[v] for v in (x, *between))) - between if between else None
+    children, parents = dict(enumerate(graph.children)), dict(enumerate(graph.parents))
+    between = reach(children, [x]) & reach(parents, [y], avoid=[x])
+    return {p for v in (x, *between) for p in parents[v]} - between if between else None
