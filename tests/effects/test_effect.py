@@ -136,6 +136,13 @@ def test_environments_are_held_fixed(binary):
     assert low < 2 < high and effect(frame, graph, values=(0, 1)).interval[1] < low
 
 
+def test_what_the_environment_fixes_is_neither_hidden_nor_a_cause():
+    frame = confounded()
+    assert effect(frame, environment="k").estimate == pytest.approx(effect(frame).estimate)
+    with pytest.raises(InputError, match=r"'x' cannot be used.*constant within"):
+        effect(frame.assign(x=frame.k == "p"), environment="k")
+
+
 def test_experiments_on_the_outcome_are_left_out():
     frame, graph = confounded(), Graph("zxy", map(tuple, ["zx", "zy", "xy"]))
     frame.loc[frame.k == "r", "y"] = np.random.default_rng(1).normal(size=(frame.k == "r").sum())

@@ -24,6 +24,7 @@ class Beliefs:
     firm: Graph | None = None
     weak_links: Collection[Pair] = ()
     exogenous: Collection[str] = ()
+    fixed: Collection[str] = ()  # nodes that need no column, since rows that are compared share their value
     allows: Callable[[str, str], bool] = lambda cause, effect: True  # whether the knowledge allows an arrow
 
 
@@ -32,9 +33,12 @@ def answer(question: Question, beliefs: Beliefs, adjust: set[str] | None, learne
     table, graph = question.table, beliefs.graph
     cause, outcome = table.names[question.cause], table.names[question.outcome]
     _check_learner(question, learner)
-    hidden = [name for name in graph.nodes if name not in table.index]
+    hidden = [name for name in graph.nodes if name not in table.index and name not in beliefs.fixed]
     # In search order, so that the order of the user's columns does not decide how cases are split.
-    nodes = [*(name for name in table.names if name in graph._index), *sorted(hidden)]
+    nodes = [
+        *(name for name in table.names if name in graph._index),
+        *sorted(graph._index.keys() - table.names),
+    ]
     ordered = Graph(nodes, edges=graph.edges, pag=graph.is_pag)
     asked = ordered, cause, outcome, hidden, cause in beliefs.exogenous
     routes = find_routes(*asked)

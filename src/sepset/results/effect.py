@@ -71,20 +71,22 @@ def effect_of(
     cause, outcome = (_node(graph, check, name) for name in (str(cause), str(outcome)))
     held = None if adjust is None else listed_names(adjust)
     check_question(cause, outcome, held)
+    beliefs = _beliefs(result) if result else Beliefs(graph)
     if result and result.check:
         table, warnings = rows_for_result(result, data, reading or {})
     else:
-        table, warnings = rows_for_graph(graph, data, reading or {}, [cause, outcome, *(held or ())])
+        table, fixed, warnings = rows_for_graph(graph, data, reading or {}, [cause, outcome, *(held or ())])
+        beliefs = replace(beliefs, fixed=fixed)
     if table.correlation is not None:
         raise InputError("An effect needs the table's rows, not a correlation matrix. Give them as data=.")
-    for name in held or ():
+    for name in (cause, outcome, *(held or ())):
         if name not in table.index:
             _node(graph, check, name)
+            raise InputError(" ".join([f"The column {name!r} cannot be used.", *warnings]))
 
     if seed is None:
         seed = result.settings.get("seed", 0) if result else 0
     question = Question(table, table.index[cause], table.index[outcome], values, level)
-    beliefs = _beliefs(result) if result else Beliefs(graph)
     found = answer(
         question, beliefs, None if held is None else set(held), learner, whole_number("seed", seed, 0)
     )

@@ -17,8 +17,11 @@ _ROW_OPTIONS = ("environment", "interventions", "unit")
 
 def rows_for_graph(
     graph: Graph, data: Any, reading: dict[str, Any], needed: list[str]
-) -> tuple[Table, list[str]]:
-    """The table, and any warnings. The `needed` columns must be in it, and other nodes may be hidden."""
+) -> tuple[Table, list[str], list[str]]:
+    """The table, the columns that are left out for being held fixed already, and any warnings.
+
+    The `needed` columns must be in it, and other nodes may be hidden.
+    """
     if data is None:
         raise InputError(
             "An effect needs a table, and this graph came from none. Give one as data=, "
@@ -33,7 +36,12 @@ def rows_for_graph(
             f"The table has no column for {quoted(lacking, 8)}, so the graph is read with "
             f"{'them' if lacking[1:] else 'it'} hidden. If that is not meant, spell the names alike."
         )
-    return table, warnings
+    fixed = [c.name for c in check.columns if c.note.startswith("constant")]
+    return (
+        table,
+        [*fixed, *(str(reading[role]) for role in ("environment", "unit") if role in reading)],
+        warnings,
+    )
 
 
 def rows_for_result(result: Result, data: Any, reading: dict[str, Any]) -> tuple[Table, list[str]]:
