@@ -250,6 +250,7 @@ def test_bad_questions_are_refused(cause, outcome, options, message):
 
 def test_a_saved_result_needs_its_table_and_knows_another(tmp_path):
     frame = confounded(binary=True).assign(z=lambda f: f.z.mask(f.index < 30, -999))
+    frame.loc[50, ["z", "y"]] = 1e4  # an odd row, which the search leaves out
     result = search(frame, missing=[-999], knowledge=Knowledge([["z", "k"], ["x"], ["y"]]))
     result.save(tmp_path / "r.json")
     saved, live = sepset.load(tmp_path / "r.json"), result.effect("x", "y")

@@ -6,6 +6,7 @@ from typing import Any
 from sepset._errors import InputError, quoted
 from sepset.data.check.prepare import load, prepare
 from sepset.data.check.record import DataCheck
+from sepset.data.odd_rows import without_odd_rows
 from sepset.data.table import Table
 from sepset.effects.strengths import edge_strengths
 from sepset.graph.graph import Graph
@@ -65,6 +66,9 @@ def rows_for_result(result: Result, data: Any, reading: dict[str, Any]) -> tuple
         table, check = _read_alike(source, own | reading, result)
     except InputError as error:
         raise InputError(f"The table does not match the result. {error}") from None
+    odd: list[str] = []
+    if result.settings.get("odd_rows_left_out"):
+        table, odd = without_odd_rows(table, True)
     if check.rows != result.check.rows:
         difference = f"it has {check.rows:,} rows, not {result.check.rows:,}"
     elif not _same_strengths(result, table):
@@ -75,7 +79,7 @@ def rows_for_result(result: Result, data: Any, reading: dict[str, Any]) -> tuple
         f"The table does not match the one that was searched: {difference}. "
         "The graph is taken to hold for these rows too."
     )
-    return table, [warning, *check.warnings]
+    return table, [warning, *check.warnings, *odd]
 
 
 def _read(source: Any, reading: dict[str, Any], **options: Any) -> tuple[Table, DataCheck]:
