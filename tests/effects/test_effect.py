@@ -194,6 +194,24 @@ def test_an_answer_names_the_tentative_arrows_that_it_rests_on():
         assert found.cases[0].tentative == (("x", "y"),) and "tentative arrow" in str(found)
 
 
+def test_a_weak_link_joins_the_set_only_if_it_is_known_to_come_first():
+    frame = confounded().assign(w=np.random.default_rng(3).normal(size=800))
+    frame["y"] += 0.25 * frame.w
+    for first in (["z", "k", "w"], ["z", "k"]):
+        result = search(frame, knowledge=Knowledge([first, ["x"], ["y"]]), min_effect=0.25)
+        assert not result.graph.children("w") and {"w", "y"} in [set(link.pair) for link in result.weak_links]
+        assert result.effect("x", "y").adjustment == tuple(first)
+
+
+def test_a_pag_trusts_a_lone_arrow_only_from_an_exogenous_cause():
+    frame = confounded()[["x", "y"]]
+    for knowledge, status in (
+        (Knowledge([["x"], ["y"]]), "not identifiable"),
+        (Knowledge(exogenous=["x"]), "identified"),
+    ):
+        assert search(frame, hidden=True, knowledge=knowledge).effect("x", "y").status == status
+
+
 def test_a_hidden_confounder_gives_no_number():
     with pytest.warns(SepsetWarning, match="no column for 'z'"):
         lacking = effect(confounded().drop(columns="z"))
@@ -260,7 +278,7 @@ def test_a_saved_result_needs_its_table_and_knows_another(tmp_path):
     for other in (frame.drop(columns="z"), frame.assign(k=frame.y**2), frame.assign(y=frame.k + "s")):
         with pytest.raises(InputError, match="does not match"):
             saved.effect("x", "y", data=other)
-    for other in (frame[:500], confounded(seed=1, binary=True)):
+    for other in (frame[100:], confounded(seed=1, binary=True)):
         with pytest.warns(SepsetWarning, match="does not match"):
             saved.effect("x", "y", data=other)
 

@@ -118,9 +118,9 @@ def _beliefs(result: Result) -> Beliefs:
     return Beliefs(
         graph,
         result.firm,
-        [link.pair for link in result.weak_links],
-        [graph.nodes[v] for v in known.exogenous],
-        lambda cause, effect: known.allows(graph._index[cause], graph._index[effect]),
+        weak_links=[link.pair for link in result.weak_links],
+        exogenous=[graph.nodes[v] for v in known.exogenous],
+        allows=lambda cause, effect: known.allows(graph._index[cause], graph._index[effect]),
     )
 
 
