@@ -93,7 +93,8 @@ def page(run: Run, content: Content) -> str:
 
 def _with_knowledge(command: list[str]) -> list[str]:
     """The file holds all that the run knew, so it replaces every flag that gave knowledge."""
-    kept, words = [], iter(command)
+    kept: list[str] = []
+    words = iter(command)
     for word in words:
         if word == "--":
             return [*kept, "--knowledge", _KNOWLEDGE_FILE, word, *words]

@@ -22,10 +22,10 @@ def blanket_scene(blanket: "Blanket") -> Scene:
     links = []
     for name in blanket.members:
         width = widths.get(name, PLAIN_WIDTH)
-        if blanket.neighbors is None:
+        shared = [child for child in blanket.shared_children.get(name, ()) if child in blanket.members]
+        if blanket.neighbors is None or (name in spouses and not shared):
             links.append(Link(name, target, "plain-line", width))
         elif name in spouses:
-            shared = [child for child in blanket.shared_children.get(name, ()) if child in blanket.members]
             links += [Link(name, child, arrow, width) for child in shared]
         elif name in children:
             links.append(Link(target, name, arrow, width))

@@ -127,7 +127,8 @@ def _forms(
     groups: list[np.ndarray], template_of: Callable[[int], str], size: int
 ) -> tuple[np.ndarray, list[str]]:
     """Each pair's place among the templates. A group is sorted by p, and is halved until its ends agree."""
-    forms, templates = np.zeros(size, np.uint32), {}
+    forms = np.zeros(size, np.uint32)
+    templates: dict[str, int] = {}
     template_of = functools.cache(template_of)
     while groups:
         group = groups.pop()

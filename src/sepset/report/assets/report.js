@@ -34,7 +34,8 @@ function show() {
     bringIntoFrame(state.a);
   }
   const stage = byId("stage");
-  if (state.chosen) stage.scrollIntoView({ block: stage.offsetHeight > innerHeight ? "start" : "nearest" });
+  if (state.chosen && stage.offsetHeight > innerHeight) byId(state.view).scrollIntoView();
+  else if (state.chosen) stage.scrollIntoView({ block: "nearest" });
 }
 
 function showPicture(state) {
