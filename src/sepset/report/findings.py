@@ -44,22 +44,22 @@ def steadiness(link: Link) -> str:
     return f"Found in {link.found:.0%} of repeats, and like this in {link.as_drawn:.0%}."
 
 
-def by_rank(link: Link) -> tuple[bool, int, float]:
+def by_rank(link: Link) -> tuple[bool, int, float, float]:
     """The surest kind first, and the strongest within it."""
-    return link.start == link.end, list(CLAIMS).index(link.style), -link.width
+    return link.start == link.end, list(CLAIMS).index(link.style), -link.width, -(link.strength or 0)
 
 
 def graph_findings(scene: Scene, outcomes: Sequence[str]) -> str:
     name, outcomes = _namer(scene.labels), outcomes[:_MOST_OUTCOMES]
     links = sorted((link for link in scene.links if link.start != link.end), key=by_rank)
     parts: list[str] = []
-    meanings = {style: claim.meaning for style, claim in CLAIMS.items()}  # each is told once
+    meanings = {CLAIMS[link.style].heading: CLAIMS[link.style].meaning for link in links}  # each is told once
 
     def tell(chosen: list[Link], room: tuple[int, int]) -> None:
-        for i, style in enumerate(dict.fromkeys(link.style for link in chosen)):
-            own = [link for link in chosen if link.style == style]
+        for i, heading in enumerate(dict.fromkeys(CLAIMS[link.style].heading for link in chosen)):
+            own = sorted((x for x in chosen if CLAIMS[x.style].heading == heading), key=lambda x: -x.width)
             told = [_finding(link, name) for link in own[: room[i > 0]]]
-            parts.append(_group(CLAIMS[style].heading, meanings.pop(style, ""), told, len(own)))
+            parts.append(_group(heading, meanings.pop(heading, ""), told, len(own)))
 
     for outcome in outcomes:
         parts += [f"<h3>What drives {name(outcome)}</h3>", _lead(outcome, links, name)]

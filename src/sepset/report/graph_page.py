@@ -5,7 +5,7 @@ from typing import Any
 
 from sepset.report.findings import CAUSAL, by_rank, graph_findings
 from sepset.report.layout import MOST_LAYERED_BOXES, MOST_LAYERED_LINKS
-from sepset.report.markup import cell, mark, number, p_cell, table_section, text
+from sepset.report.markup import cell, counted, mark, number, p_cell, table_section, text
 from sepset.report.page import Content, page
 from sepset.report.records import Run
 from sepset.report.scene import Link, Scene, busiest
@@ -18,9 +18,10 @@ _VIEWS = (
 _CAPTIONS = {  # by badge
     "cause": "arrows",
     "firm": "firm arrows",
+    "likely cause": "likely causes",
     "over time": "lagged arrows",
     "cause or hidden": "possible causes",
-    "hidden cause": "confounded pairs",
+    "hidden cause": "hidden links",
     "tentative": "tentative arrows",
     "unchecked": "unchecked arrows",
     "undecided": "undecided edges",
@@ -39,9 +40,10 @@ def graph_page(run: Run, whole: Scene, part: Scene | None, explained: dict[str, 
     drawn = part or whole
     links = sorted((link for link in whole.links if link.start != link.end), key=by_rank)
     figures = {"variables": len(whole.boxes), **Counter(_CAPTIONS[CLAIMS[x.style].badge] for x in links)}
+    place = f"in {run.table}" if run.table else f"among {counted(len(whole.boxes), 'variables')}"
     parts = {
         "kind": "Causal discovery report",
-        "title": text(f"What drives what in {run.table or f'{len(whole.boxes):,} variables'}"),
+        "title": text(f"What drives what {place}"),
         "findings": findings(run, whole),
         "views": _VIEWS.format("Chosen part" if part else "Whole graph"),
         "second": '<select id="second" aria-label="Second variable"></select>',

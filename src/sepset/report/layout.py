@@ -169,7 +169,7 @@ def label_font(link: Link) -> int:
 
 def _room_for(link: Link) -> graphviz.Markup | str:
     """An empty label of the right size, so that the layout does not depend on this machine's fonts."""
-    width = round(text_width(link.label, label_font(link))) + 8
+    width = round(text_width(link.label, label_font(link))) + (26 if has_hidden_cause(link.style) else 8)
     table = f'<table border="0" fixedsize="true" width="{width}" height="12"><tr><td></td></tr></table>'
     return graphviz.Markup(table) if link.label else ""
 

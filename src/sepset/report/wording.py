@@ -17,7 +17,8 @@ VERBS = {"+": "raises", "-": "lowers", "curved": "has a curved effect on", "": "
 TIES = {"+": "rise and fall together", "-": "move in opposite ways", "curved": "are linked by a curve"}
 TIES[""] = "are linked"
 
-_UNSTABLE = "Repeats of the search did not bear this out, or were not run, so do not rely on it."
+_TENTATIVE = "Linked, but the direction is tentative"
+_UNSTABLE = "Repeats of the search did not bear these out, or were not run, so do not rely on them."
 _NOT_CAUSED = "{a} causes {b}, or something unmeasured drives both. {b} does not cause {a}."
 _RELATED = "Either may cause the other, or something unmeasured may drive both."
 
@@ -38,7 +39,7 @@ CLAIMS = {
         "Earlier influences", "Later effects",
     ),
     "ancestor": Claim(
-        "firm", "causes, perhaps indirectly", "Likely causes",
+        "likely cause", "causes, perhaps indirectly", "Likely causes",
         "{a} {verb} {b}, perhaps through other things.",
         "Changing the first should change the second. Firm means stable, not proved.",
         "Likely causes", "Likely effects",
@@ -55,7 +56,7 @@ CLAIMS = {
         "Shares something unmeasured with",
     ),
     "tentative": Claim(
-        "tentative", "tentative direction", "Linked, but the direction is tentative",
+        "tentative", "tentative direction", _TENTATIVE,
         "{a} and {b} {tie}; the best guess is that {a} comes first.",
         "Tentative: the arrow did not hold up when the search was repeated on parts of the rows. "
         "Do not read it as cause and effect.", "Tentative arrows from", "Tentative arrows to",
@@ -67,17 +68,17 @@ CLAIMS = {
         "Unchecked arrows from", "Unchecked arrows to",
     ),
     "unsure-ancestor": Claim(
-        "tentative", "tentative direction", "Linked, but the direction is tentative",
+        "tentative", "tentative direction", _TENTATIVE,
         "{a} and {b} {tie}; the best guess is that {a} comes first.", _UNSTABLE,
         "Tentative arrows from", "Tentative arrows to",
     ),
     "unsure-not-caused": Claim(
-        "tentative", "tentative: not the other way", "Linked, and tentatively not the other way round",
+        "tentative", "tentative: not the other way", _TENTATIVE,
         "{a} and {b} {tie}; the best guess is that {b} does not come first.", _UNSTABLE,
         "Tentative arrows from", "Tentative arrows to",
     ),
     "unsure-hidden": Claim(
-        "tentative", "tentative: something unmeasured", "Tentatively driven by something unmeasured",
+        "tentative", "tentative: something unmeasured", _TENTATIVE,
         "{a} and {b} {tie}; the best guess is that something unmeasured drives both.", _UNSTABLE,
         "May share something unmeasured with",
     ),
@@ -86,8 +87,8 @@ CLAIMS = {
         "The link is direct, but the table cannot say which way it runs.", "Direction undecided",
     ),
     "related": Claim(
-        "related", "related, somehow", "Related, but the table cannot say how", "{a} and {b} {tie}.",
-        _RELATED, "Related, somehow",
+        "related", "related, kind unknown", "Related, but the table cannot say how", "{a} and {b} {tie}.",
+        _RELATED, "Related, kind unknown",
     ),
     "plain-line": Claim(
         "member", "member", "Members", "{a} helps to predict {b}.",
