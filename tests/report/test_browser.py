@@ -102,6 +102,14 @@ def test_a_click_on_a_variable_brings_its_causes_and_effects_into_view_in_both_v
 
 
 @both_widths
+def test_all_the_links_of_a_hub_are_in_view(open_report, shaky_result):
+    page = open_report(shaky_result)
+    box(page, chosen(page)).click()
+    in_view = page.locator("#about button").evaluate_all(f"all => all.map({IN_VIEW})")
+    assert len(in_view) > 4 and all(in_view)
+
+
+@both_widths
 def test_back_and_forward_walk_through_the_variables_and_a_link_opens_one(open_report, odd_result):
     page, visited = open_report(odd_result), ["R&amp;D", "</script>", "{a} $title"]
     first = chosen(page)

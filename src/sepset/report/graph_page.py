@@ -52,7 +52,7 @@ def graph_page(run: Run, whole: Scene, part: Scene | None, explained: dict[str, 
     crowded = len(drawn.boxes) > MOST_LAYERED_BOXES or len(drawn.drawn) > MOST_LAYERED_LINKS
     centre = next((name for name in run.outcomes if name in drawn.boxes), None) or busiest(drawn)
     data = {"view": "near" if crowded and not part else "whole", "centre": list(whole.boxes).index(centre)}
-    data["sizes"] = "Sizes hold the other arrows fixed." if whole.is_pag else "Sizes are direct effects."
+    data["sizes"] = f"Sizes {'' if whole.is_pag else 'are direct: they '}hold the other arrows fixed."
     advice = _doubts(run, whole), _steps(run, whole)
     return page(run, Content(whole, drawn, figures, *advice, parts, data | explained))
 

@@ -3,8 +3,8 @@
 function spoke(link, other, { a, b }) {
   const colour = data.colours[link.sign];
   const attributes = { class: "mark", viewBox: "0 0 56 16", "stroke-width": link.width };
-  const outward = link.start === a && data.claims[link.style].out_of;
-  const kind = `edge${outward ? " outward" : ""}${other === b ? " picked" : ""}`;
+  const way = !data.claims[link.style].out_of ? "even" : link.start === a ? "outward" : "inward";
+  const kind = `edge ${way}${other === b ? " picked" : ""}`;
   const edge = make(
     "button",
     { class: kind, "data-link": link.id, style: `color:${colour}`, "aria-label": link.sentence },

@@ -49,6 +49,10 @@ async function showPanel(state) {
   const { a, b } = state;
   const about = !explainer ? aboutCandidate(a) : b === null ? aboutVariable(a) : aboutPair(a, b);
   byId("about").replaceChildren(...about);
+  // Where a variable's links would not all be in view, their sizes wait for a click.
+  const room = innerHeight * (byId("panel").offsetWidth > byId("stage").offsetWidth / 2 ? 0.42 : 0.6);
+  byId("about").className = "";
+  byId("about").classList.toggle("compact", b === null && byId("about").offsetHeight > room);
   byId("panel").scrollTop = 0;
   const said = await explanationsOf(state);
   const terms = [...byId("glossary").children].filter((term) => RegExp(term.dataset.term, "i").test(said));

@@ -50,6 +50,7 @@ function showPicture(state) {
 function choose(control) {
   const { variable, link, show: view } = control.dataset;
   if (view) return go({ view });
+  if (variable && scale && !isReadable(scale)) scale = LEAST_READABLE;
   if (variable) return go({ a: Number(variable), b: null });
   const { start, end } = links[link];
   if (!pickers[1]) return go({ a: start === data.target ? end : start });

@@ -3,6 +3,7 @@
 const frame = byId("whole");
 const drawing = frame.querySelector("svg");
 const [LARGEST_FIT, LEAST_READABLE, LARGEST] = [1.5, 0.8, 3]; // pixels to a point
+const isReadable = (size) => size >= 0.85 * LEAST_READABLE;
 let scale = null;
 
 function setUpWhole() {
@@ -20,7 +21,10 @@ function setUpWhole() {
     }
   }
   drawing.style.setProperty("--natural", `${LARGEST_FIT * drawing.viewBox.baseVal.width}px`);
-  byId("zoom-in").onclick = () => setScale(scale * 1.5);
+  byId("zoom-in").onclick = () => {
+    setScale(scale * 1.5);
+    bringIntoFrame(Number(byId("first").value));
+  };
   byId("zoom-out").onclick = () => setScale(scale / 1.5);
 }
 
@@ -31,7 +35,7 @@ function setScale(wanted) {
   const fit = Math.min(LARGEST_FIT, (frame.offsetWidth - 2) / width, room / height);
   const [x, y] = [frame.clientWidth / 2, frame.clientHeight / 2];
   const [left, top] = [(frame.scrollLeft + x) / scale, (frame.scrollTop + y) / scale];
-  const opening = data.view === "whole" && fit < 0.85 * LEAST_READABLE ? LEAST_READABLE : fit;
+  const opening = data.view === "whole" && !isReadable(fit) ? LEAST_READABLE : fit;
   scale = Math.max(fit, Math.min(wanted ?? opening, LARGEST));
   drawing.style.width = `${scale * width}px`;
   if (wanted) frame.scrollTo(left * scale - x, top * scale - y);
