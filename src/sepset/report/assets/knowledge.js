@@ -3,6 +3,8 @@
 let known = data.knowledge;
 const OPPOSITE = { exogenous: "outcomes", outcomes: "exogenous", required: "forbidden", forbidden: "required" };
 const MOST_KNOWN_LISTED = 12; // of each kind
+// A required arrow is a same-time one, while a forbidden one is forbidden at every lag.
+const [CONFIRM, FORBID] = links.some((link) => link.lag) ? ["Confirm, same time", "Forbid, any lag"] : ["Confirm", "Forbid"];
 const labelOf = new Map(columns.map((name, i) => [name, labels[i]]));
 const called = (name) => labelOf.get(name) ?? name;
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
@@ -56,7 +58,7 @@ function showMarks({ a, b }) {
   const arrows = (reversed ? ways.reverse() : ways).map(([from, to]) => {
     const arrow = [columns[from], columns[to]];
     const words = make("span", {}, `${labels[from]} → ${labels[to]}`);
-    return make("div", {}, words, markButton("Confirm", "required", arrow), markButton("Forbid", "forbidden", arrow));
+    return make("div", {}, words, markButton(CONFIRM, "required", arrow), markButton(FORBID, "forbidden", arrow));
   });
   byId("marks").replaceChildren(make("h4", {}, "What you know"), ...(b === null ? [roles] : []), ...arrows);
   byId("marked").replaceChildren();
