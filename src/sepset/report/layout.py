@@ -31,14 +31,18 @@ class Curve(NamedTuple):
     points: list[Point]  # of its Bézier pieces
     places: dict[str, Point]  # where it has them: the tips of its marks, "s" and "e", and its "label"
 
-    @property
-    def middle(self) -> Point:
-        points = np.array(self.points)
-        t = np.linspace(0, 1, 17)[:, None]
+    def middle(self, aside: float = 0) -> Point:
+        """Halfway along it, and so far to its right, or above it where it runs level."""
+        points = np.array([complex(*point) for point in self.points])
+        t = np.linspace(0, 1, 17)[1:, None]
         weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-        line = np.vstack([weights @ points[i : i + 4] for i in range(0, len(points) - 1, 3)])
-        along = np.cumsum(np.hypot(*np.diff(line, axis=0, prepend=line[:1]).T))
-        return tuple(line[np.searchsorted(along, along[-1] / 2)])
+        line = np.concatenate([points[:1], *(weights @ points[i : i + 4] for i in range(0, len(points) - 1, 3))])
+        steps = np.diff(line)
+        along = np.cumsum(abs(steps))
+        i = np.searchsorted(along, along[-1] / 2)
+        across = np.exp(1j * np.angle(steps[i])) * 1j
+        across *= 1 if across.real + across.imag > 0 else -1
+        return line[i + 1].real + across.real * aside, line[i + 1].imag + across.imag * min(aside, 9)
 
 
 @dataclass
@@ -116,7 +120,7 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
     row_of = {name: i for i, (_, members) in enumerate(rows) for name in members}
     # Links within a row need some length to be seen, and those between tall columns need room to fan out.
     within, between = (0.45, 0.5) if rows else (0.22, 0.5) if flow == "TB" else (0.1, 1.3)
-    between *= 0.85 if any(link.label for link in links) else 1  # labels bring room of their own
+    between *= 0.85 if not rows and any(link.label for link in links) else 1  # labels bring their own room
     lines = [
         graphviz.statement("graph", rankdir=flow, nodesep=within, ranksep=between, nslimit=20),
         graphviz.statement("node", shape="box", fixedsize="true", label=""),
@@ -125,7 +129,9 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
         lines.append(graphviz.statement(str(number[name]), width=width / 72, height=height / 72))
     for i, link in enumerate(links):
         ends = f"{number[link.start]} -> {number[link.end]}"
-        look = marks(link.style, link.width) | {"label": _room_for(link)}
+        look = marks(link.style, link.width)
+        if link.label and not rows:  # Graphviz can crash on a labelled link within a row
+            look["label"] = _room_for(link)
         if has_hidden_cause(link.style):
             look["minlen"] = 2  # room for its "?"
         if link.style == "weak":
@@ -167,11 +173,19 @@ def label_font(link: Link) -> int:
     return SMALL_FONT if link.lag else FONT_SIZE + 2
 
 
-def _room_for(link: Link) -> graphviz.Markup | str:
+def label_place(link: Link, curve: Curve) -> Point:
+    return curve.places.get("label") or curve.middle(_label_width(link) / 2)
+
+
+def _label_width(link: Link) -> int:
+    return round(text_width(link.label, label_font(link))) + (26 if has_hidden_cause(link.style) else 8)
+
+
+def _room_for(link: Link) -> graphviz.Markup:
     """An empty label of the right size, so that the layout does not depend on this machine's fonts."""
-    width = round(text_width(link.label, label_font(link))) + (26 if has_hidden_cause(link.style) else 8)
+    width = _label_width(link)
     table = f'<table border="0" fixedsize="true" width="{width}" height="12"><tr><td></td></tr></table>'
-    return graphviz.Markup(table) if link.label else ""
+    return graphviz.Markup(table)
 
 
 def _point(text: str) -> Point:
@@ -245,7 +259,5 @@ def _bowed(link: Link, boxes: dict[str, Point], sizes: Sizes) -> Curve:
             places[key] = ends[-1]
             ends[-1] += way / abs(way) * (10 * _arrow_size(link.style, link.width) + link.width)
     start, end = ends
-    if link.label:
-        places["label"] = (start + 2 * middle + end) / 4 + 7 * aside
     points = start, (start + 2 * middle) / 3, (end + 2 * middle) / 3, end
     return Curve([(z.real, z.imag) for z in points], {key: (z.real, z.imag) for key, z in places.items()})

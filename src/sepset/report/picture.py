@@ -10,7 +10,7 @@ from pathlib import PurePath
 from sepset._errors import InputError, printable
 from sepset._files import FilePath, write_atomically
 from sepset.report.graphviz import has_fonts, label, run, statement
-from sepset.report.layout import Layout, Point, label_font, lay_out, marks
+from sepset.report.layout import Layout, Point, label_font, label_place, lay_out, marks
 from sepset.report.scene import Key, Scene
 from sepset.report.style import (
     BOXES,
@@ -103,8 +103,8 @@ class Picture:
             if curve := layout.curves.get(link):
                 tips = [f"{end},{_at(curve.places[end])}" for end in "se" if end in curve.places]
                 line["pos"] = " ".join([*tips, *map(_at, curve.points)])
-                line |= {"lp": _at(curve.places["label"])} if link.label else {}
-                yield from [_hidden_cause(f"q{i}", curve.middle)] if has_hidden_cause(link.style) else []
+                line |= {"lp": _at(label_place(link, curve))} if link.label else {}
+                yield from [_hidden_cause(f"q{i}", curve.middle())] if has_hidden_cause(link.style) else []
             yield statement(f"{ids[link.start]} -> {ids[link.end]}", id=f"e{i}", **line)
         for i, (text, point) in enumerate(layout.headings):
             yield _words(f"heading{i}", text, point, FONT_SIZE)
