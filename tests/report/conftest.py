@@ -48,6 +48,7 @@ def pag_result():
 @pytest.fixture(scope="session")
 def series_result():
     table = sample(random_dag(6, degree=2, seed=1, lags=2), 500)
+    table["time"] = pd.date_range("2020-01-01", periods=len(table))
     return sepset.discover(table, time="time", lags=2, bootstrap=4, n_jobs=1)
 
 

@@ -317,6 +317,7 @@ def test_marks_become_a_knowledge_file_and_a_command(open_report, odd_table, tmp
 
 def test_a_pair_in_a_series_shows_each_of_its_lags(open_report, series_result):
     page = open_report(series_result)
+    assert "1 day" in page.inner_text("#findings")
     a, b, lag = next(arc for arc in series_result.graph.lagged if arc[0] != arc[1])
     page.select_option("#first", label=a)
     page.select_option("#second", label=b)

@@ -11,6 +11,7 @@ from support import ROOT, random_dag, run_command
 import sepset
 from sepset.report.graphviz import has_fonts
 from sepset.report.layout import lay_out
+from sepset.report.picture import Picture
 from sepset.report.scene import Scene, graph_scene
 from sepset.report.style import box_size
 from sepset.results.outputs import draw
@@ -141,6 +142,16 @@ def test_no_box_covers_another_and_every_link_is_routed(size, degree, tiers):
     assert (abs(centres[:, None] - centres) < halves[:, None] + halves).all(axis=2).sum() == size
     for (_, upper), (_, lower) in itertools.pairwise(rows):
         assert min(layout.boxes[name][1] for name in upper) > max(layout.boxes[name][1] for name in lower)
+
+
+def test_signs_are_drawn_on_links_within_a_tier():
+    """Graphviz aborts the process on some of these, if it is left to place the labels."""
+    for seed in range(6):
+        scene = graph_scene(sized_dag(30, degree=6, seed=seed))
+        names, links = list(scene.boxes), [link._replace(sign="+") for link in scene.links]
+        rows = ("Tier 1", tuple(names[:15])), ("Tier 2", tuple(names[15:]))
+        drawn = groups(Picture(Scene(scene.boxes, links, [], rows)), "e")
+        assert list(map(label, drawn.values())) == ["+"] * len(links)
 
 
 @pytest.mark.parametrize("steps", [1, 2])

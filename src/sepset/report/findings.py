@@ -10,7 +10,7 @@ from sepset.report.wording import CLAIMS, TIES, VERBS
 
 CAUSAL = ("arrow", "firm", "ancestor")
 _MOST_OUTCOMES, _MOST_NAMED = 4, 6
-# How many sentences the first kind of link gets, and how many each later kind.
+# How many sentences the first kind of link gets, as do lagged ones, and how many each other kind.
 _ROOM, _ROOM_AT_OUTCOME, _ROOM_ELSEWHERE = (6, 2), (8, 4), (4, 2)
 _ARROWS = {"+": "↑", "-": "↓", "curved": "~", "": "•"}
 _ROLES = {
@@ -58,7 +58,7 @@ def graph_findings(scene: Scene, outcomes: Sequence[str]) -> str:
     def tell(chosen: list[Link], room: tuple[int, int]) -> None:
         for i, heading in enumerate(dict.fromkeys(CLAIMS[link.style].heading for link in chosen)):
             own = sorted((x for x in chosen if CLAIMS[x.style].heading == heading), key=lambda x: -x.width)
-            told = [_finding(link, name) for link in own[: room[i > 0]]]
+            told = [_finding(link, name) for link in own[: room[i > 0 and own[0].style != "lagged"]]]
             parts.append(_group(heading, meanings.pop(heading, ""), told, len(own)))
 
     for outcome in outcomes:

@@ -58,9 +58,10 @@ def graph_page(run: Run, whole: Scene, part: Scene | None, explained: dict[str, 
 
 
 def findings(run: Run, scene: Scene) -> str:
-    sizes = f'<p class="quiet">{_ASSOCIATIONS if scene.is_pag else _DIRECT}</p>'
     outcomes = [name for name in run.outcomes if name in scene.boxes]
-    return graph_findings(scene, outcomes) + sizes * any(link.size for link in scene.links)
+    sizes = (_ASSOCIATIONS if scene.is_pag else _DIRECT) * any(link.size for link in scene.links)
+    notes = (f'<p class="quiet">{note}</p>' for note in (text(run.timing), sizes) if note)
+    return graph_findings(scene, outcomes) + "".join(notes)
 
 
 def _doubts(run: Run, scene: Scene) -> list[str]:
@@ -82,11 +83,11 @@ def _steps(run: Run, scene: Scene) -> list[str]:
     ]
     if run.check is None:
         return steps
-    if "lagged" not in styles and styles & {*CAUSAL}:
+    if not run.timing and styles & {*CAUSAL}:
         steps.append(
             "<b>Get the whole effect</b> of a change: <code>sepset effect TABLE CAUSE OUTCOME</code>."
         )
-    if "lagged" not in styles and not scene.is_pag:
+    if not run.timing and not scene.is_pag:
         steps.append("<b>Allow for unmeasured causes</b> with <code>--hidden</code>, and see what remains.")
     return [*steps, "<b>Try it on a small scale</b> before acting on an arrow that matters."]
 

@@ -36,7 +36,9 @@ class Curve(NamedTuple):
         points = np.array([complex(*point) for point in self.points])
         t = np.linspace(0, 1, 17)[1:, None]
         weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-        line = np.concatenate([points[:1], *(weights @ points[i : i + 4] for i in range(0, len(points) - 1, 3))])
+        line = np.concatenate(
+            [points[:1], *(weights @ points[i : i + 4] for i in range(0, len(points) - 1, 3))]
+        )
         steps = np.diff(line)
         along = np.cumsum(abs(steps))
         i = np.searchsorted(along, along[-1] / 2)

@@ -8,6 +8,7 @@ from sepset.data.check.record import DataCheck
 class Run(NamedTuple):
     version: str
     reason: str
+    timing: str  # the part of the reason that says what a series' step is, if any
     warnings: list[str]
     notes: list[str]  # on how far to trust the result
     check: DataCheck | None  # None for an oracle

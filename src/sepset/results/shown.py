@@ -1,5 +1,6 @@
 """How a result or a blanket was found, as the plain record that a report shows."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,7 @@ def run_of(found: "Finding", table: str | None = None, command: list[str] | None
     return Run(
         version=found._saved_by["sepset_version"],
         reason=found.reason,
+        timing="".join(re.findall(r"Time: .*?(?= Score: |$)", found.reason)),
         warnings=found.warnings,
         notes=getattr(found, "notes", []),
         check=found.check,
