@@ -48,6 +48,8 @@ def corrected(wide: T, periods: Sequence[float]) -> T | None:
     x, y = np.hsplit(values - means[runs], [past])
     slopes, noise = _fit(x, y, means, values[firsts, :past], lengths)
     left = y - x @ _solve(x.T @ x, x.T @ y)
+    left *= (-1) ** runs[:, None]  # else their tie to the past, which varies along a run, passes for a curve
+    left -= x @ _solve(x.T @ x, x.T @ left)
     y = x @ slopes + left @ np.linalg.solve(_root(left.T @ left / free), _root(noise))
 
     kept = np.flatnonzero(lengths[runs] > 1)

@@ -10,7 +10,6 @@ from sepset._errors import InputError, quoted, whole_number
 from sepset._memory import require_memory
 from sepset.ci.cost import Ledger
 from sepset.ci.tests.tailored import Tailored
-from sepset.data.rows.background import Background
 from sepset.data.rows.calendar import background_of, by_wave, calendar_of
 from sepset.data.rows.described import Described
 from sepset.data.rows.lagging import ages, lagged
@@ -35,6 +34,7 @@ class _Lagged(NamedTuple):
     table: Table  # the past copies, the present, and any helpers
     helpers: int
     warnings: list[str]
+    linear: bool = False  # the rows are a linear model's, and show no curves
 
 
 def search_series(plan: Plan, table: Described, pool: Pool) -> Findings:
@@ -51,8 +51,9 @@ def search_series(plan: Plan, table: Described, pool: Pool) -> Findings:
             break
         lags = min(2 * lags, limit)
 
-    present, why = range(lags * size, (lags + 1) * size), "you chose it" if plan.named_test else "no curves"
-    if not plan.named_test and (
+    present = range(lags * size, (lags + 1) * size)
+    why = "you chose it" if plan.named_test else "a short panel gets no curves" if wide.linear else "no curves"
+    if not (plan.named_test or wide.linear) and (
         arcs := curved_arcs(wide.table, parents, present, structure.allowed, pool.local)
     ):
         curved = sorted({causes[0] for causes in arcs.values()})
@@ -99,7 +100,7 @@ def _lagged_table(plan: Plan, table: Described, lags: int) -> _Lagged:
         8.0 * copies * (3 * table.rows + 2 * copies), "Lagging this table", "Use fewer lags or columns."
     )
     wide, warnings = lagged(table, lags), []
-    background: Background = background_of(wide, table.periods)
+    background = background_of(wide, table.periods)
     waves = 0 if wide.unit is None else wide.rows / len(np.unique(wide.unit))
     short = 0 < waves < LONG_PANEL - lags
     if (
@@ -112,7 +113,7 @@ def _lagged_table(plan: Plan, table: Described, lags: int) -> _Lagged:
             f"In a short panel, the levels of {quoted(scored, 10)} are placed on one scale, and strengths "
             "are per standard deviation of it. A link that needs a second scale may be missed."
         )
-        return _Lagged(fitted, 0, [remark] * bool(scored))
+        return _Lagged(fitted, 0, [remark] * bool(scored), linear=True)
     if waves and wide.rows - background.size < max(LEAST_STEPS, wide.rows / 10):
         wide, background = replace(wide, unit=None), calendar_of(wide, table.periods)
         warnings.append(
