@@ -81,6 +81,11 @@ def test_a_time_may_be_several_columns(freq, formats, tmp_path):
     assert read(path, time=formats)[0].time.tolist() == KEPT.tolist()
 
 
+def test_roles_may_be_in_a_frames_index():
+    table, _ = read(panel().set_index(["u", "t"]), time="t", unit="u")
+    assert table.time.tolist() == panel().sort_index().t.tolist()
+
+
 def test_units_may_start_on_different_weekdays():
     days = [
         pd.Timestamp("2020-01-06") + pd.Timedelta(days=unit + 7 * week)

@@ -29,7 +29,7 @@ def prepare_with_roles(data: Any, *, roles: dict[str, Any], **options: Any) -> t
     """As `prepare`. `roles` holds the row options that were given. A series comes back in order."""
     columns = _role_columns(roles, options.get("counts"))
     notes = {name: _NOTES[role] for role, names in columns.items() for name in names}
-    source = load(data)
+    source = load(_with_index(data, notes))
     if not isinstance(source, Source):
         raise InputError(f"A correlation matrix has no rows, so leave out {next(iter(roles))}.")
     if options.get("counts") is not None:
@@ -78,6 +78,13 @@ def _role_columns(roles: dict[str, Any], counts: Any) -> dict[str, list[str]]:
     if twice := [name for name in named if named.count(name) > 1]:
         raise InputError(f"Column {twice[0]!r} is given two roles. Give each role its own column.")
     return columns
+
+
+def _with_index(data: Any, names: Iterable[str]) -> Any:
+    """A pandas frame often keeps its dates or units in its index."""
+    levels = getattr(getattr(data, "index", None), "names", ())
+    wanted = [level for level in levels if level is not None and str(level) in names and level not in data]
+    return data.reset_index(wanted) if wanted else data
 
 
 def _read_roles(

@@ -52,7 +52,9 @@ def search_series(plan: Plan, table: Described, pool: Pool) -> Findings:
         lags = min(2 * lags, limit)
 
     present = range(lags * size, (lags + 1) * size)
-    why = "you chose it" if plan.named_test else "a short panel gets no curves" if wide.linear else "no curves"
+    why = (
+        "you chose it" if plan.named_test else "a short panel gets no curves" if wide.linear else "no curves"
+    )
     if not (plan.named_test or wide.linear) and (
         arcs := curved_arcs(wide.table, parents, present, structure.allowed, pool.local)
     ):
@@ -103,11 +105,8 @@ def _lagged_table(plan: Plan, table: Described, lags: int) -> _Lagged:
     background = background_of(wide, table.periods)
     waves = 0 if wide.unit is None else wide.rows / len(np.unique(wide.unit))
     short = 0 < waves < LONG_PANEL - lags
-    if (
-        short
-        and not (plan.named_test and plan.test._reads == "category")
-        and (fitted := corrected(wide, table.periods))
-    ):
+    counted = plan.named_test and plan.test._reads == "category"
+    if short and not counted and (fitted := corrected(wide, table.periods)):
         scored = sorted(name for name, v in table.index.items() if table.levels[v] > 2)
         remark = (
             f"In a short panel, the levels of {quoted(scored, 10)} are placed on one scale, and strengths "
@@ -126,6 +125,11 @@ def _lagged_table(plan: Plan, table: Described, lags: int) -> _Lagged:
             "lagged arrows. The correction for that needs more units with no gaps, or fewer columns or lags."
         )
     searched, helpers = background.removed_from(wide)
+    if helpers and counted and not waves:
+        remark = (
+            f"The test {plan.test.name!r} leaves in trends and cycles, which can make edges. 'auto' does not."
+        )
+        return _Lagged(wide, 0, [remark])
     return _Lagged(
         searched, helpers, warnings + helper_warnings(plan, helpers, "trends, cycles and units' levels")
     )
