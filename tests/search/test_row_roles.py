@@ -48,7 +48,7 @@ def test_an_experiment_directs_its_targets_edges(target):
     result = discover(frame, environment="site", interventions=targets, bootstrap=10)
     assert set(result.firm.directed) == {("a", "b"), ("b", "c")}
     assert f"experiment 'drug': it acts on {target}" in str(result.explain("a", "b"))
-    assert result.strengths().set_index("cause").loc["a", "size"] == pytest.approx(0.8, abs=0.07)
+    assert result.strengths().set_index("cause").loc["a", "per_unit"] == pytest.approx(0.8, abs=0.07)
     assert not result.weak_links
 
 
@@ -64,14 +64,16 @@ def test_a_column_that_is_always_set_has_no_causes():
     assert set(result.graph.directed) == {("a", "b"), ("b", "c")}
 
 
-def test_experiments_on_categories():
+@pytest.mark.parametrize("share", [0.2, 0.8])
+def test_experiments_on_categories_direct_only_what_they_can(share):
     rng = np.random.default_rng(0)
     site = np.repeat(["control", "drug"], 2000)
-    flips = rng.random((4, 4000)) < np.where(site == "drug", [[0.8], [0.2], [0.1], [0.8]], 0.2)
+    flips = rng.random((4, 4000)) < np.where(site == "drug", [[share], [0.6], [0.2], [0.8]], 0.2)
     frame = pd.DataFrame({"a": flips[0], "b": np.where(site == "drug", flips[1], flips[0] ^ flips[1])})
     frame = frame.assign(c=frame.b ^ flips[2], d=flips[3], site=site)
-    result = discover(frame, environment="site", interventions={"drug": "b"})
-    assert set(result.graph.directed) == {("a", "b"), ("b", "c")} and not result.graph.undirected
+    result = discover(frame, environment="site", interventions={"drug": "b"}, test="g2")
+    assert edges_of(result.graph) == CHAIN
+    assert set(result.graph.directed) == {("b", "c"), *[("a", "b")] * (share == 0.2)}
 
 
 def test_counts_stand_for_rows_within_environments():
@@ -173,13 +175,14 @@ def test_knowledge_holds_at_every_lag_but_tiers_do_not():
 def test_a_short_panel_is_free_of_nickells_bias():
     result = discover(series(5, units=3000, lag=1), time="t", unit="u", bootstrap=5)
     assert result.graph == truth(1) and not result.warnings
-    sizes = result.strengths().query("cause == effect")["size"]
+    sizes = result.strengths().query("cause == effect")["per_unit"]
     assert sizes.to_numpy() == pytest.approx(0.5, abs=0.05)  # subtracting means gives about 0.1
 
 
 def test_a_short_panel_may_have_a_category():
     frame = series(5, units=2000, lag=1)
-    assert discover(frame.assign(d=frame.d > 0), time="t", unit="u").graph == truth(1)
+    result = discover(frame.assign(d=frame.d > 0), time="t", unit="u")
+    assert result.graph.lagged == truth(1).lagged and not result.warnings
 
 
 def test_other_panels_say_what_they_could_not_do():

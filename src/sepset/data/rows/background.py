@@ -133,8 +133,8 @@ def with_columns(table: T, columns: Sequence[np.ndarray], **fields: Any) -> T:
     gaps, center, scale = np.zeros(len(columns), np.int64), np.zeros(len(columns)), np.ones(len(columns))
     for v, values in enumerate(columns):
         present = table.present(v)
-        gaps[v] = table.rows - np.count_nonzero(present)
-        if not table.levels[v] and gaps[v] < table.rows:
+        gaps[v] = np.count_nonzero(~present) if table.counts is None else table.counts[~present].sum()
+        if not table.levels[v] and present.any():
             values, weights = values[present], None if table.counts is None else table.counts[present]
             center[v] = values.mean() if weights is None else values @ weights / weights.sum()
             squares = (values - center[v]) ** 2

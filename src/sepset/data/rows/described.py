@@ -10,6 +10,5 @@ class Described(Table):
     group_column: str = ""  # the name of the environment's column, or of the unit's
     environments: tuple[str, ...] = ()  # their labels, by code
     step: str = ""  # in words
-    worth: float = 1.0
     periods: tuple[float, ...] = ()  # of the cycles to remove, in steps
     differenced: tuple[str, ...] = ()

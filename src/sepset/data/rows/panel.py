@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from sepset.data.rows.background import Background, indicators_of, with_columns
+from sepset.data.rows.background import indicators_of, with_columns
 from sepset.data.rows.calendar import calendar_of
 from sepset.data.table import Table
 
@@ -42,7 +42,7 @@ def corrected(wide: T, periods: Sequence[float]) -> T | None:
     if np.count_nonzero(lengths > 1) < _RUNS_PER_PAST_COPY * (past + 1):
         return None
 
-    wide, calendar = _as_numbers(wide, Background.of_groups(runs)), calendar_of(wide, periods)
+    wide, calendar = _as_numbers(wide), calendar_of(wide, periods)
     values = np.column_stack([calendar.residual(values) for values in wide.columns]) / wide.scale
     means = np.add.reduceat(values, firsts) / lengths[:, None]
     x, y = np.hsplit(values - means[runs], [past])
@@ -59,20 +59,20 @@ def corrected(wide: T, periods: Sequence[float]) -> T | None:
     return with_columns(wide.take(kept), columns, worth=cases / len(kept))
 
 
-def _as_numbers(wide: T, runs: Background) -> T:
-    """Each category with one number per level: 0 and 1, or those most correlated with all else in a run."""
+def _as_numbers(wide: T) -> T:
+    """Each category with one number per level: 0 and 1, or those most correlated with all else."""
     if not wide.levels.any():
         return wide
     blocks = [
-        indicators_of(wide, v, _MOST_LEVELS) if wide.levels[v] else [values / wide.scale[v]]
+        indicators_of(wide, v, _MOST_LEVELS) if wide.levels[v] else [(values - values.mean()) / wide.scale[v]]
         for v, values in enumerate(wide.columns)
     ]
     owners = np.repeat(np.arange(len(blocks)), list(map(len, blocks)))
-    within = np.array([runs.residual(values) for block in blocks for values in block])
+    features = np.array([values for block in blocks for values in block])
     columns = [values.astype(np.float64) for values in wide.columns]
     for name, v in wide.index.items():
         if wide.levels[v] > 2 and blocks[v]:
-            shared = within[owners == v] @ within[owners != v].T
+            shared = features[owners == v] @ features[owners != v].T
             axis = np.linalg.eigh(shared @ shared.T)[1][:, -1]
             scores = np.zeros(wide.levels[v])
             scores[wide.columns[v]] = axis @ np.array(blocks[v])

@@ -5,54 +5,50 @@ from typing import Any
 
 import numpy as np
 
-from sepset import ci
 from sepset._errors import quoted
-from sepset.ci.cost import Ledger
+from sepset.data.read.cells import code_type
 from sepset.data.rows.background import Background, with_helpers
 from sepset.data.rows.described import Described
 from sepset.parallel.pool import Pool
-from sepset.score.choice import choose_score
 from sepset.search.by_score.refine import search_refine
-from sepset.search.by_score.structure import Structure, best_parents, findings_for, helper_warnings
+from sepset.search.by_score.structure import Structure, helper_warnings
 from sepset.search.method import Method
 from sepset.search.orientation import orient
 from sepset.search.plan import Findings, IndexPair, Oriented, Plan
+
+_MOST_OPTIONAL_LEVELS = 30  # with more, the environment seldom pays for its place as a parent
 
 
 def search_within(plan: Plan, table: Described, pool: Pool) -> Findings:
     groups = table.unit if table.environment is None else table.environment
     assert groups is not None
-    size, what = len(table.names), f"what differs between the values of {table.group_column!r}"
+    size, count, column = len(table.names), len(np.unique(groups)), table.group_column
     structure, searched, warnings = Structure.of(plan.constraints, size), table, []
     if table.targeted is not None:
         # A column that every environment sets has no causes here, and no rows on which to fit any.
         always = table.targeted[np.unique(groups)].all(axis=0)
-        structure.allowed[:, always] = False
-        searched = replace(table, targeted=table.targeted & ~always)
-    counted = table.environment is not None and table.levels.all() and plan.test == ci.G2()
-    if counted:
-        codes = groups.astype(np.int8 if groups.max() < 127 else np.int16)
-        searched, helpers = with_helpers(searched, [table.group_column], [codes], int(groups.max()) + 1), 1
+        structure, searched = structure.within(~always), replace(table, targeted=table.targeted & ~always)
+    by_counts = plan.named_test and plan.test._reads == "category"
+    if table.environment is not None and table.levels.all() and (by_counts or count <= _MOST_OPTIONAL_LEVELS):
+        # Tables of counts cannot afford a needless parent, so each column takes the environment if it pays.
+        levels = int(groups.max()) + 1
+        searched = with_helpers(searched, [f"({column})"], [groups.astype(code_type(levels))], levels)
+        searched = replace(searched, nominal=searched.nominal | {searched.names[-1]})
+        structure = structure.with_helpers(1, range(size), required=False)
     else:
         searched, helpers = Background.of_groups(groups, table.counts).removed_from(searched)
-        warnings = helper_warnings(plan, helpers, what)
+        warnings = helper_warnings(plan, helpers, f"what differs between the values of {column!r}")
+        structure = structure.with_helpers(helpers, range(size))
 
-    if helpers or (table.targeted is not None and always.any()):
-        test, why = (plan.test, "you chose it") if plan.named_test else choose_score(searched, pool.local)
-        structure, ledger = structure.with_helpers(helpers, range(size), not counted), Ledger()
-        inner = replace(plan, test=test, named_test=True, constraints=structure)
-        findings = findings_for(inner, *best_parents(inner, searched, pool, ledger), pool, ledger)
-        findings.notes.insert(0, f"Score: {test.name} ({why}).")
-        findings.plan = replace(inner, constraints=plan.constraints)
-        findings.edges = [edge for edge in findings.edges if max(edge) < size]
-        findings.colliders = [collider for collider in findings.colliders if max(collider) < size]
-    else:
-        findings = search_refine(plan, searched, pool)
-    findings.rows = table
+    findings = search_refine(replace(plan, constraints=structure), searched, pool)
+    # The helpers have done their work. Refits start again from the rows as they were.
+    findings.plan, findings.rows = replace(findings.plan, constraints=plan.constraints), table
+    findings.edges = [edge for edge in findings.edges if max(edge) < size]
+    findings.colliders = [collider for collider in findings.colliders if max(collider) < size]
+    findings.derived = [arrow for arrow in findings.derived if max(arrow) < size]
+    findings.blind = {pair for pair in findings.blind if max(pair) < size}
     findings.warnings += warnings
-    findings.notes.insert(
-        0, f"Rows are compared within the {len(np.unique(groups)):,} values of {table.group_column!r}."
-    )
+    findings.notes.insert(0, f"Rows are compared within the {count:,} values of {column!r}.")
     return findings
 
 
@@ -64,8 +60,12 @@ def orient_by_experiments(findings: Findings, plan: Plan) -> Oriented:
     assert findings.dag is not None
     structure, shown = Structure.of(plan.constraints, len(table.names)), {}
     present = np.unique(table.environment)
+    # A column with a table of its own for each environment fits either direction, whatever was done.
+    counted = plan.test._reads == "category"
+    pliant = {v for v, causes in enumerate(findings.dag) if counted and len(table.names) in causes}
     for a, b in ((a, b) if a in findings.dag[b] else (b, a) for a, b in findings.edges):
-        telling = present[table.targeted[present, a] != table.targeted[present, b]]
+        on_a, on_b = table.targeted[present, a], table.targeted[present, b]
+        telling = present[(on_a & ~on_b & (b not in pliant)) | (on_b & ~on_a & (a not in pliant))]
         if len(telling) and structure.allows(b, a):
             structure.allowed[b, a] = False
             shown[a, b] = telling

@@ -16,10 +16,10 @@ from sepset.data.rows.lagging import ages, lagged
 from sepset.data.rows.panel import corrected
 from sepset.data.rows.series import LEAST_STEPS, LONG_PANEL
 from sepset.data.table import Table
-from sepset.graph.constraints import Constraints
 from sepset.parallel.pool import Pool
+from sepset.search.by_score.refine import REFINE, search_refine
 from sepset.search.by_score.series_curves import curved_arcs
-from sepset.search.by_score.structure import Structure, best_parents, findings_for, helper_warnings
+from sepset.search.by_score.structure import Structure, helper_warnings
 from sepset.search.method import Method
 from sepset.search.orientation import orient
 from sepset.search.plan import Findings, Plan
@@ -38,37 +38,47 @@ class _Lagged(NamedTuple):
 
 
 def search_series(plan: Plan, table: Described, pool: Pool) -> Findings:
-    ledger, size = Ledger(), len(table.names)
+    spent, size = Ledger(), len(table.names)
+    chosen = plan.named_test and plan.test != Tailored()
     lags, limit = _lag_range(table, plan.given.get("lags"))
     while True:
-        wide = _lagged_table(plan, table, lags)
-        structure = _structure(plan.constraints, size, lags, wide.helpers)
-        test = plan.test if plan.named_test else _lines_for(wide.table)
-        inner = replace(plan, method=_REFIT, test=test, named_test=True, constraints=structure)
-        parents, score = best_parents(inner, wide.table, pool, ledger)
+        wide, present = _lagged_table(plan, table, lags), range(lags * size, (lags + 1) * size)
+        structure = Structure.of(plan.constraints, size, lags).with_helpers(wide.helpers, present)
+        # Refits resample the lagged rows, and so are plain `refine`.
+        inner = replace(plan, method=REFINE, constraints=structure, named_test=chosen)
+        if not (chosen or wide.table.levels.all()):
+            lines = Tailored(curved=()) if wide.table.levels.any() else ci.FisherZ()
+            inner = replace(inner, test=lines, named_test=True)
+        findings = search_refine(inner, wide.table, pool)
+        parents = findings.dag or []
         reaches_last = any(min(causes, default=size) < size for causes in parents)
         if lags >= limit or not reaches_last:
             break
+        spent.add(findings.ledger)
         lags = min(2 * lags, limit)
 
-    present = range(lags * size, (lags + 1) * size)
-    why = (
-        "you chose it" if plan.named_test else "a short panel gets no curves" if wide.linear else "no curves"
-    )
-    if not (plan.named_test or wide.linear) and (
-        arcs := curved_arcs(wide.table, parents, present, structure.allowed, pool.local)
-    ):
-        curved = sorted({causes[0] for causes in arcs.values()})
-        why = f"with curves for {quoted(sorted({wide.table.names[v] for v in curved}), 3)}"
-        tried = np.zeros_like(structure.allowed)  # curves are slow, so only the pairs that showed anything
-        for y in present:
-            tried[[*parents[y], *arcs.get(y, ())], y] = True
-        structure = Structure(structure.allowed & (tried | tried.T), structure.required, structure.idle)
-        inner = replace(inner, test=Tailored(curved=tuple(curved)), constraints=structure)
-        parents, score = best_parents(inner, wide.table, pool, ledger)
+    if not (chosen or wide.table.levels.all()):
+        why = "a short panel gets no curves" if wide.linear else "lines leave no curve"
+        if not wide.linear and (
+            arcs := curved_arcs(wide.table, parents, present, structure.allowed, pool.local)
+        ):
+            curved = sorted({causes[0] for causes in arcs.values()})
+            why = f"with curves for {quoted(sorted({wide.table.names[v] for v in curved}), 3)}"
+            tried = np.zeros_like(
+                structure.allowed
+            )  # curves are slow, so only the pairs that showed anything
+            for y in present:
+                tried[[*parents[y], *arcs.get(y, ())], y] = True
+            inner = replace(
+                inner, test=Tailored(curved=tuple(curved)), constraints=structure.within(tried | tried.T)
+            )
+            spent.add(findings.ledger)
+            findings = search_refine(inner, wide.table, pool)
+        findings.notes[0] = f"Score: {inner.test.name} ({why})."
 
-    findings = findings_for(inner, parents, score, pool, ledger)
-    findings.notes[:0] = [_account(table, lags, wide.table.rows), f"Score: {inner.test.name} ({why})."]
+    findings.ledger.add(spent)
+    findings.blind = {(a, b) for a, b in findings.blind if b in present}
+    findings.notes.insert(0, _account(table, lags, wide.table.rows))
     findings.warnings += wide.warnings
     if reaches_last and lags > 1 and "lags" not in plan.given:
         findings.warnings.append(
@@ -135,20 +145,6 @@ def _lagged_table(plan: Plan, table: Described, lags: int) -> _Lagged:
     )
 
 
-def _structure(known: Constraints | None, size: int, lags: int, helpers: int) -> Structure:
-    """Only the present has causes. Knowledge holds at every lag, but for tiers and required arrows."""
-    now, past = Structure.of(known, size), lags * size
-    allowed = np.zeros((past + size, past + size), bool)
-    allowed[:past, past:] = True if known is None else np.tile(known.allowed_at_a_lag(), (lags, 1))
-    allowed[past:, past:] = now.allowed
-    required = [(a + past, b + past) for a, b in now.required]
-    return Structure(allowed, required, now.idle).with_helpers(helpers, range(past, past + size))
-
-
-def _lines_for(table: Table) -> Any:
-    return ci.G2() if table.levels.all() else Tailored(curved=()) if table.levels.any() else ci.FisherZ()
-
-
 def _account(table: Described, lags: int, rows: int) -> str:
     cycles = " and ".join(f"{period:.5g}" for period in table.periods)
     removed = (
@@ -160,13 +156,6 @@ def _account(table: Described, lags: int, rows: int) -> str:
     return f"Time: {span}. Removed: {', '.join(removed)}.{changes}"
 
 
-def _search_lagged(plan: Plan, table: Table, pool: Pool) -> Findings:
-    """For refits, which resample rows that are lagged and cleaned already."""
-    ledger = Ledger()
-    return findings_for(plan, *best_parents(plan, table, pool, ledger), pool, ledger)
-
-
-_REFIT = Method("refine", _search_lagged, orient, weighs_score=True)
 SERIES = Method(
     "refine",
     search_series,

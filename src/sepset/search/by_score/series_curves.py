@@ -21,7 +21,7 @@ def curved_arcs(
     if table.levels.all():
         return {}
     table = table.sample(_MOST_ROWS)
-    values, starts, _ = build_features(table, True, pool)
+    values, starts, *_ = build_features(table, True, pool)
     owners = np.repeat(np.arange(len(table.names)), np.diff(starts))
     is_curve = (table.levels[owners] == 0) & (np.arange(len(owners)) > starts[owners])
     effects, residuals = [], []

@@ -5,33 +5,46 @@ from collections.abc import Sequence
 import numpy as np
 
 from sepset._errors import InputError
-from sepset.ci.cost import Ledger
 from sepset.data.rows.background import MOST_HELPERS
-from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
-from sepset.graph.equivalence import Parents
-from sepset.parallel.pool import Pool
-from sepset.score.choice import bind_score
-from sepset.score.protocol import Score
-from sepset.search.by_score.refine import best_dag, findings_of
-from sepset.search.plan import Findings, IndexPair, Plan
+from sepset.search.plan import IndexPair, Plan
 
 
 class Structure(Constraints):
-    """Constraints given as a matrix."""
+    """Constraints given as a matrix. Its `baseline` holds whatever the user knows, and may be itself."""
 
-    def __init__(self, allowed: np.ndarray, required: list[IndexPair], idle: list[str]) -> None:
-        self.allowed, self.required, self.idle = allowed, required, idle
+    def __init__(self, allowed: np.ndarray, required: list[IndexPair], baseline: "Structure | None") -> None:
+        self.allowed, self.required, self.baseline = allowed, required, baseline or self
+        self.idle: list[str] = []
 
     @classmethod
-    def of(cls, known: Constraints | None, size: int) -> "Structure":
-        """A copy of the user's, on so many columns."""
+    def of(cls, known: Constraints | None, size: int, lags: int = 0) -> "Structure":
+        """The user's knowledge of so many columns, which come after their past copies.
+
+        Only the present has causes. Knowledge holds at every lag, but for tiers and required arrows.
+        """
+        past = lags * size
+        allowed = np.zeros((past + size, past + size), bool)
+        allowed[:, past:] = ~np.eye(past + size, dtype=bool)[:, past:]
+        free = cls(allowed, [], None)
         if known is None:
-            return cls(~np.eye(size, dtype=bool), [], [])
-        return cls(known.allowed.copy(), known.required, known.idle)
+            return free
+        allowed = allowed.copy()
+        allowed[:, past:] = np.vstack([*[known.allowed_at_a_lag()] * lags, known.allowed])
+        structure = cls(allowed, [(a + past, b + past) for a, b in known.required], free)
+        structure.idle = known.idle
+        return structure
 
     def allows(self, cause: int, effect: int) -> bool:
         return bool(self.allowed[cause, effect])
+
+    def within(self, arrows: np.ndarray) -> "Structure":
+        """Less the free arrows outside this mask. The baseline keeps those that the user forbids."""
+        arrows = np.broadcast_to(arrows, self.allowed.shape).copy()
+        for arrow in self.required:
+            arrows[arrow] = True
+        baseline = None if self.baseline is self else self.baseline.within(arrows | ~self.allowed)
+        return self._like(self.allowed & arrows, self.required, baseline)
 
     def with_helpers(self, count: int, children: Sequence[int], required: bool = True) -> "Structure":
         """With `count` more variables at the end, which nothing causes, as parents of `children`."""
@@ -39,21 +52,15 @@ class Structure(Constraints):
         allowed = np.pad(self.allowed, (0, count))
         allowed[size:, children] = True
         arrows = [(helper, child) for helper in range(size, size + count) for child in children if required]
-        return Structure(allowed, sorted([*self.required, *arrows]), self.idle)
+        baseline = None if self.baseline is self else self.baseline.with_helpers(count, children, required)
+        return self._like(allowed, sorted([*self.required, *arrows]), baseline)
 
-
-def best_parents(plan: Plan, table: Table, pool: Pool, ledger: Ledger) -> tuple[Parents, Score]:
-    """`refine`, with the plan's own test as the score."""
-    score = bind_score(plan.test, table, plan.seed, pool.local, plan.min_effect)
-    return best_dag(plan, score, pool, ledger).parents, score
-
-
-def findings_for(plan: Plan, parents: Parents, score: Score, pool: Pool, ledger: Ledger) -> Findings:
-    findings = findings_of(plan, parents, score.tester, pool, ledger)
-    findings.score = score
-    if score.tester.table.gaps.any():
-        findings.notes.append("Missing cells are taken to be missing at random.")
-    return findings
+    def _like(
+        self, allowed: np.ndarray, required: list[IndexPair], baseline: "Structure | None"
+    ) -> "Structure":
+        other = Structure(allowed, required, baseline)
+        other.idle = self.idle
+        return other
 
 
 def helper_warnings(plan: Plan, count: int, what: str) -> list[str]:
