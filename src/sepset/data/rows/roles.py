@@ -29,7 +29,7 @@ def prepare_with_roles(data: Any, *, roles: dict[str, Any], **options: Any) -> t
     """As `prepare`. `roles` holds the row options that were given. A series comes back in order."""
     columns = _role_columns(roles, options.get("counts"))
     notes = {name: _NOTES[role] for role, names in columns.items() for name in names}
-    source = load(_with_index(data, notes))
+    source = load(with_index(data, roles))
     if not isinstance(source, Source):
         raise InputError(f"A correlation matrix has no rows, so leave out {next(iter(roles))}.")
     if options.get("counts") is not None:
@@ -80,8 +80,9 @@ def _role_columns(roles: dict[str, Any], counts: Any) -> dict[str, list[str]]:
     return columns
 
 
-def _with_index(data: Any, names: Iterable[str]) -> Any:
+def with_index(data: Any, roles: dict[str, Any]) -> Any:
     """A pandas frame often keeps its dates or units in its index."""
+    names = [name for names in _role_columns(roles, None).values() for name in names]
     levels = getattr(getattr(data, "index", None), "names", ())
     wanted = [level for level in levels if level is not None and str(level) in names and level not in data]
     return data.reset_index(wanted) if wanted else data
