@@ -89,7 +89,11 @@ def _lead(outcome: str, links: list[Link], name: Namer) -> str:
     arrows = [link for link in links if link.style in (*CAUSAL, "lagged")]
     causes = list(dict.fromkeys(link.start for link in arrows if link.end == outcome))
     if not causes:
-        return f'<p class="lead">No firm cause of {name(outcome)} was found.</p>'
+        near = [
+            x.start if x.end == outcome else x.end for x in links if outcome in x[:2] and x.style != "weak"
+        ]
+        linked = f" It is linked to {_series(near, name)}." if near else ""
+        return f'<p class="lead">No firm cause of {name(outcome)} was found.{linked}</p>'
     behind = [link.start for link in arrows if link.end in causes and link.start not in (outcome, *causes)]
     words = f"{name(outcome)} appears to be driven by {_series(causes, name)}."
     if behind:

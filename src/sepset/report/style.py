@@ -77,9 +77,10 @@ def shortened(names: Iterable[str], most: int = 3 * _LINE_LENGTH) -> dict[str, s
         if len(text) > most and shared[name] < most - 4:
             labels[name] = f"{text[:most]}…"
         elif len(text) > most:
-            start = min(shared[name] - most // 4, len(text) - most // 2)
-            end = start + most // 2
-            labels[name] = f"{text[: most // 2]}…{text[start:end]}{'…' * (end < len(text))}"
+            half = min(most // 2, _LINE_LENGTH - 2)
+            start = min(shared[name] - half // 2, len(text) - half)
+            end = start + half
+            labels[name] = f"{text[:half]}…{text[start:end]}{'…' * (end < len(text))}"
     uses = Counter(labels.values())
     return {name: text + f" ({i})" * (uses[text] > 1) for i, (name, text) in enumerate(labels.items(), 1)}
 

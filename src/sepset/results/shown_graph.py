@@ -8,6 +8,7 @@ import numpy as np
 
 from sepset.effects.strength import Strength
 from sepset.effects.wording import figure, setting
+from sepset.graph.knowledge import REST
 from sepset.report.scene import (
     P_KEYS,
     WEAK_WIDTH,
@@ -39,7 +40,9 @@ def result_scene(result: "Result") -> Scene:
         for link in result.weak_links
     ]
     weak.sort(key=lambda link: not {*link[:2]} & {*known.outcomes})
-    rows = tuple((f"Tier {number}", tuple(tier)) for number, tier in enumerate(known.tiers, 1))
+    # The "*" tier is most of the graph, which one row would flatten.
+    tiers = enumerate(zip(result.knowledge.tiers if result.knowledge else (), known.tiers), 1)
+    rows = tuple((f"Tier {number}", tuple(tier)) for number, (given, tier) in tiers if REST not in given)
     return replace(scene, links=links + weak, keys=scene.keys or [keys], rows=rows, renamed={})
 
 
