@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 
 import sepset
+from sepset.graph.graph import MARKS
 
 
 def with_hidden_causes(seed, least, most):
@@ -20,6 +21,14 @@ def with_hidden_causes(seed, least, most):
         later = order[order.index(name) + 1 :]
         arrows |= {(name, child) for child in rng.permutation(later)[:2].tolist()}
     return sepset.Graph(seen + hidden, arrows), hidden
+
+
+def marks_of(graph):
+    marks = [{} for _ in graph.nodes]
+    for a, b, kind in graph.edges:
+        a, b = graph.nodes.index(a), graph.nodes.index(b)
+        marks[b][a], marks[a][b] = MARKS[kind]
+    return marks
 
 
 def questions(seen):

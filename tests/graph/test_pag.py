@@ -5,21 +5,13 @@ from itertools import combinations, product
 import networkx as nx
 import numpy as np
 import pytest
-from equivalent_mags import listed_pag, separations, with_hidden_causes
+from equivalent_mags import listed_pag, marks_of, separations, with_hidden_causes
 from support import shared
 
 import sepset
-from sepset.graph.graph import ARROWHEAD, CIRCLE, MARKS, TAIL
+from sepset.graph.graph import ARROWHEAD, CIRCLE, TAIL
 from sepset.graph.mag import LinkedDag
 from sepset.graph.pag import is_legal, pag_of_dag, pag_of_mag, pairs_of
-
-
-def marks_of(graph):
-    marks = [{} for _ in graph.nodes]
-    for a, b, kind in graph.edges:
-        a, b = graph.nodes.index(a), graph.nodes.index(b)
-        marks[b][a], marks[a][b] = MARKS[kind]
-    return marks
 
 
 def linked(dag, hidden):

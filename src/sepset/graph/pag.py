@@ -7,7 +7,7 @@ from itertools import combinations
 from sepset.graph.equivalence import chain_components, component_parents
 from sepset.graph.graph import ARROWHEAD, CIRCLE, MARKS, TAIL, Graph
 from sepset.graph.mag import LinkedDag, Marks
-from sepset.graph.pag_rules import Rules
+from sepset.graph.pag_rules import Pairs, Rules
 from sepset.graph.pdag import Pdag
 
 Known = Mapping[tuple[int, int], str]  # by (a, b), the mark that knowledge puts at b
@@ -20,16 +20,17 @@ def oriented(
     colliders: Iterable[tuple[int, int, int]],
     is_collider: Callable[[int, int, int], bool],
     known: Known | None = None,
+    unsure: Pairs = (),
 ) -> Rules:
     """From circles to a PAG: knowledge first, then each unshielded collider (x, z, y), then the rules."""
     marks: Marks = [{} for _ in range(size)]
     for a, b in sorted(edges):
         marks[a][b] = marks[b][a] = CIRCLE
-    pag = Rules(marks, is_collider)
+    pag = Rules(marks, is_collider, unsure)
     for (a, b), mark in (known or {}).items():
         pag.marks[a][b], pag.reasons[a, b] = mark, ("knowledge", ())
     for x, z, y in colliders:
-        if TAIL not in (marks[x][z], marks[y][z]):
+        if TAIL not in (marks[x][z], marks[y][z]) and pag.apart(x, y):
             pag.draw(x, z, ARROWHEAD, "collider", y)
             pag.draw(y, z, ARROWHEAD, "collider", x)
     pag.complete()
@@ -47,11 +48,11 @@ def unshielded_colliders(mag: Marks) -> Iterator[tuple[int, int, int]]:
                 yield x, z, y
 
 
-def pag_of_mag(mag: Marks, known: Known | None = None) -> Rules:
+def pag_of_mag(mag: Marks, known: Known | None = None, unsure: Pairs = ()) -> Rules:
     def is_collider(_start: int, b: int, c: int) -> bool:
         return mag[c][b] == ARROWHEAD
 
-    return oriented(len(mag), pairs_of(mag), unshielded_colliders(mag), is_collider, known)
+    return oriented(len(mag), pairs_of(mag), unshielded_colliders(mag), is_collider, known, unsure)
 
 
 def edges_of(marks: Marks) -> list[tuple[int, int, str]]:

@@ -3,24 +3,31 @@
 Rules 5 to 7 serve only selection bias, and are left out. A star is any mark.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from itertools import combinations
 
 from sepset.graph.graph import ARROWHEAD, CIRCLE, TAIL
 from sepset.graph.mag import Marks
 
+Pairs = Collection[tuple[int, int]]
 Witness = tuple[int, ...]
 # By (a, b), for the mark at b: the rule that drew it, and the variables that show it.
 Reasons = dict[tuple[int, int], tuple[str, Witness]]
 
 
 class Rules:
-    """`is_collider(s, b, c)` judges b on a discriminating path from s to c. Only circles ever change."""
+    """Only circles ever change. `is_collider(s, b, c)` judges b on a discriminating path from s to c.
 
-    def __init__(self, marks: Marks, is_collider: Callable[[int, int, int], bool]) -> None:
-        self.marks, self.is_collider = marks, is_collider
+    The `unsure` pairs, each sorted, lack an edge but were not shown independent, so nothing rests on them.
+    """
+
+    def __init__(self, marks: Marks, is_collider: Callable[[int, int, int], bool], unsure: Pairs) -> None:
+        self.marks, self.is_collider, self.unsure = marks, is_collider, unsure
         self.reasons: Reasons = {}
+
+    def apart(self, a: int, b: int) -> bool:
+        return b not in self.marks[a] and ((a, b) if a < b else (b, a)) not in self.unsure
 
     def draw(self, a: int, b: int, mark: str, rule: str, *witness: int) -> None:
         """Put the mark at b. Without selection bias, a tail has an arrowhead opposite."""
@@ -54,13 +61,13 @@ class Rules:
         marks = self.marks
         into = [a for a in marks[b] if marks[a][b] == ARROWHEAD]
         for a in into:
-            if c not in marks[a]:
+            if self.apart(a, c):
                 return self.draw(c, b, TAIL, "rule 1", a)
         for a in into:
-            if marks[c][a] == ARROWHEAD and (self._causes(c, a) or self._causes(a, b)):
+            if marks[c].get(a) == ARROWHEAD and (self._causes(c, a) or self._causes(a, b)):
                 return self.draw(c, b, ARROWHEAD, "rule 2", a)
-        for a, d in combinations([a for a in into if marks[a][c] == CIRCLE], 2):
-            if d not in marks[a]:
+        for a, d in combinations([a for a in into if marks[a].get(c) == CIRCLE], 2):
+            if self.apart(a, d):
                 return self.draw(c, b, ARROWHEAD, "rule 3", a, d)
         for start in self._discriminating_starts(b, c):
             self.draw(c, b, ARROWHEAD if self.is_collider(start, b, c) else TAIL, "rule 4", start)
@@ -74,7 +81,7 @@ class Rules:
         for a in inner:
             for d in marks[a]:
                 if marks[d][a] == ARROWHEAD and d not in (b, c):
-                    if c not in marks[d]:
+                    if self.apart(d, c):
                         yield d
                     elif marks[a][d] == ARROWHEAD and self._causes(d, c) and d not in inner:
                         inner.append(d)
@@ -90,10 +97,10 @@ class Rules:
                 return self.draw(c, a, TAIL, "rule 8", b)
         firsts = [b for b in marks[a] if b != c and marks[b][a] != ARROWHEAD]
         for b in firsts:
-            if c not in marks[b] and c in self._route_ends(a, b):
+            if self.apart(b, c) and c in self._route_ends(a, b):
                 return self.draw(c, a, TAIL, "rule 9", b)
         for b, d in combinations(firsts if len(causes) > 1 else (), 2):
-            if d not in marks[b]:
+            if self.apart(b, d):
                 one, other = self._route_ends(a, b) & causes, self._route_ends(a, d) & causes
                 if one and other and len(one | other) > 1:
                     return self.draw(c, a, TAIL, "rule 10", b, d)
@@ -107,7 +114,7 @@ class Rules:
         marks, steps, met = self.marks, [(a, first)], {(a, first)}
         for u, v in steps:
             for w in marks[v]:
-                if w != u and w not in marks[u] and marks[w][v] != ARROWHEAD and (v, w) not in met:
+                if w != u and marks[w][v] != ARROWHEAD and (v, w) not in met and self.apart(u, w):
                     met.add((v, w))
                     steps.append((v, w))
         return {v for _, v in steps}

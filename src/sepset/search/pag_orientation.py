@@ -59,7 +59,7 @@ def known_marks(edges: Iterable[IndexPair], constraints: Constraints | None) -> 
 
 def orient_pag(findings: PagFindings, plan: Plan) -> Oriented:
     pag, names, remarks = findings.pag, findings.testers[0].table.names, {}
-    edges = [(a, b, kind) for a, b, kind in edges_of(pag.marks) if _sorted(a, b) not in findings.unexplained]
+    edges = edges_of(pag.marks)
 
     def reason(a: int, b: int) -> str:
         rule, witness = pag.reasons.get((a, b), ("", ()))
@@ -70,10 +70,7 @@ def orient_pag(findings: PagFindings, plan: Plan) -> Oriented:
         return f"{claim}, because {_REASONS[rule]}.".format(**named)
 
     for a, b, _ in () if plan.resample else edges:
-        if said := " ".join(filter(None, [reason(b, a), reason(a, b), findings.remarks.get(_sorted(a, b))])):
+        own = findings.remarks.get((min(a, b), max(a, b)))
+        if said := " ".join(filter(None, [reason(b, a), reason(a, b), own])):
             remarks[a, b] = said
     return Oriented(edges, pag=True, remarks=remarks, overruled=findings.resisted)
-
-
-def _sorted(a: int, b: int) -> IndexPair:
-    return min(a, b), max(a, b)

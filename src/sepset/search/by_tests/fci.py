@@ -58,7 +58,11 @@ def _search_beyond_neighbors(findings: Findings, pool: Pool) -> None:
     plan, tester, ledger = findings.plan, findings.testers[0], findings.ledger
     size, asker = tester.variables, Asker(tester, pool, ledger, plan.alpha)
     x, y = np.array(findings.edges, np.int64).reshape(-1, 2).T
-    neighbors, pools = Sets.neighbors(size, x, y), _cut_to_blankets(_possible_d_sep(findings), findings, pool)
+    neighbors, pools = Sets.neighbors(size, x, y), _possible_d_sep(findings)
+    kept, skipped, suspect = np.ones(len(x), bool), np.zeros(len(x), bool), np.ones(len(x), bool)
+    if plan.screen and not findings.testers[-1].large_set_obstacle():
+        pools = _cut_to_blankets(pools, findings, pool)
+        suspect[:] = [_has_detour(*edge, neighbors, pools) for edge in findings.edges]
     spare = pools.sizes() - 1  # each pool holds the other end
     smaller = np.where(spare[x] <= spare[y], x, y)
     sets = Sets(
@@ -67,12 +71,12 @@ def _search_beyond_neighbors(findings: Findings, pool: Pool) -> None:
     )
     limited = not plan.textbook and plan.max_depth == math.inf
     most = max(_FEW_SUBSETS, _MOST_SECONDS / tester.seconds_per_test) if limited else math.inf
-    log, (kept, skipped) = _log_of(findings.evidence), np.array([[True], [False]]).repeat(len(x), axis=1)
+    log = _log_of(findings.evidence)
     for depth in range(1, int(min(spare.max(), plan.max_depth)) + 1):
         affordable = np.array([math.comb(max(count, 0), depth) <= most for count in spare.tolist()])
         ledger.begin_pass("possible-d-sep")
         for end in (x, y) if plan.textbook else (smaller,):  # either end's pool is enough
-            wanted = kept & (spare[end] >= depth) & (pools.sizes() > neighbors.sizes())[end]
+            wanted = kept & suspect & (spare[end] >= depth) & (pools.sizes() > neighbors.sizes())[end]
             skipped |= wanted & ~affordable[end]
             asked = np.flatnonzero(wanted & affordable[end])
             near, far = end[asked], (x + y - end)[asked]
@@ -113,10 +117,8 @@ def _possible_d_sep(findings: Findings) -> Sets:
 
 
 def _cut_to_blankets(pools: Sets, findings: Findings, pool: Pool) -> Sets:
-    """Keep of each pool those that depend on its owner given all others, if that can be tested."""
+    """Keep of each pool those that depend on its owner given all others."""
     screener, size = findings.testers[-1], findings.testers[0].variables
-    if findings.plan.screen is None or screener.large_set_obstacle():
-        return pools
     keys = pair_keys(size, pools.owners(), pools.members)
     # The screen has yet to see the pairs that are independent given nothing, which have no record.
     unseen = np.unique(keys[findings.evidence.locate(pools.owners(), pools.members) < 0])
@@ -124,6 +126,15 @@ def _cut_to_blankets(pools: Sets, findings: Findings, pool: Pool) -> Sets:
     findings.ledger.begin_pass("screen")
     apart = asker.separated(asker.all_but(*np.divmod(unseen, size), Sets.of([()]), 0))
     return pools.where(~among(keys, np.append(unseen[apart], pair_keys(size, *findings.screened))))
+
+
+def _has_detour(x: int, y: int, neighbors: Sets, pools: Sets) -> bool:
+    """A false edge passed the screen by a path of colliders, and such a path lies in both ends' pools."""
+    unmet, reached = set(pools.at(x)) & set(pools.at(y)), [x]
+    for v in reached:
+        reached += (fresh := unmet.intersection(neighbors.at(v)))
+        unmet -= fresh
+    return not set(reached[1:]).isdisjoint(neighbors.at(y))
 
 
 def _log_of(evidence: Evidence) -> EvidenceLog:
@@ -139,7 +150,7 @@ def _marked(findings: Findings, known: Known) -> Rules:
         return b not in findings.evidence.test_of(start, c).given
 
     size, colliders = findings.testers[0].variables, findings.colliders.tolist()
-    return oriented(size, findings.edges, colliders, is_collider, known)
+    return oriented(size, findings.edges, colliders, is_collider, known, findings.unexplained)
 
 
 def _obey(findings: Findings, free: Rules) -> Rules:
@@ -149,7 +160,8 @@ def _obey(findings: Findings, free: Rules) -> Rules:
     possible = constraints.allowed | constraints.allowed.T | linkable(constraints)
     findings.unexplained = {pair for pair in findings.edges if not possible[pair]}
     findings.unsupported = [(a, b) for a, b in constraints.required if b not in free.marks[a]]
-    findings.edges += [(min(pair), max(pair)) for pair in findings.unsupported]
+    imposed = [(min(pair), max(pair)) for pair in findings.unsupported]
+    findings.edges = [pair for pair in findings.edges if possible[pair]] + imposed
     findings.colliders = find_colliders(findings)
     known = known_marks(findings.edges, constraints)
     if clashes := [

@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
 from sepset.graph.mag import LinkedDag
 from sepset.parallel.pool import Pool, stop_flag
 from sepset.search.by_score.hidden.districts import Terms, fitter_for
 from sepset.search.by_score.hidden.moves import DRAWS, make_moves
 from sepset.search.by_score.hidden.working import CHILD, LINKED, NEEDED, PARENT, graph_of, working_of
+from sepset.search.by_score.refit import FORBIDDEN, REQUIRED
+from sepset.search.by_score.rules import rules_for
 from sepset.search.pag_orientation import linkable
 from sepset.search.plan import Findings
 
@@ -41,7 +44,8 @@ class _Scored(NamedTuple):
 def anneal(start: LinkedDag, findings: Findings, pool: Pool) -> LinkedDag:
     """The best graph met, by the score of the findings, which must have one number for each column."""
     plan, score, ledger = findings.plan, findings.score, findings.ledger
-    task = _Task(Terms.of(score), start, rules_of(plan.constraints), plan.seed, score.tolerance)
+    rules = _rules_of(score.tester.table, plan.constraints)
+    task = _Task(Terms.of(score), start, rules, plan.seed, score.tolerance)
     runs = range(_RESAMPLE_RUNS if plan.resample else _RUNS)
     ledger.begin_pass("hidden causes")
     found, weighed = zip(*pool.map(_run, task, runs, "seeking hidden causes"))
@@ -51,16 +55,18 @@ def anneal(start: LinkedDag, findings: Findings, pool: Pool) -> LinkedDag:
     return best.graph
 
 
-def rules_of(constraints: Constraints | None) -> np.ndarray:
-    if constraints is None:
-        return np.empty((0, 0), np.int8)
-    barred = ~constraints.allowed
-    rules = np.zeros(barred.shape, np.int8)
-    for bit, pairs in ((PARENT, barred.T), (CHILD, barred), (LINKED, ~linkable(constraints))):
-        rules[pairs] |= bit
-    for cause, effect in constraints.required:
-        rules[effect, cause] |= PARENT << NEEDED
-        rules[cause, effect] |= CHILD << NEEDED
+def _rules_of(table: Table, constraints: Constraints | None) -> np.ndarray:
+    """`refine`'s rules for arrows, and those for links, as `Working.rules`."""
+    arrows, derived, blind = rules_for(table, constraints)
+    may_link = linkable(constraints) if constraints else np.ones(arrows.shape, bool)
+    for _, coarse in derived:  # it has no noise, so nothing hidden drives it
+        may_link[coarse] = may_link[:, coarse] = False
+    for a, b in blind:
+        may_link[a, b] = may_link[b, a] = False
+    rules = np.where(may_link, np.int8(0), np.int8(LINKED))
+    for bit, matrix in ((PARENT, arrows), (CHILD, arrows.T)):
+        rules[matrix == FORBIDDEN] |= bit
+        rules[matrix == REQUIRED] |= bit << NEEDED
     return rules
 
 

@@ -62,10 +62,10 @@ def fitter_for(terms: Terms, work: Working) -> Fitter:
     slots, width = 1 << min((2000 * size).bit_length(), 20), room + most
     return Fitter(
         # Copies from a cluster may be read-only, and each such type would be compiled anew.
-        np.require(terms.covariance, np.float64, "CW"),
+        np.require(terms.covariance, np.float64, ["C", "W"]),
         float(terms.rows),
         float(terms.penalty),
-        np.require(terms.inflation, np.float64, "CW"),
+        np.require(terms.inflation, np.float64, ["C", "W"]),
         int(terms.most_parents),
         known_keys=np.zeros(slots, np.int64),
         known_scores=np.empty(slots),

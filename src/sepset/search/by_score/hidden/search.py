@@ -41,7 +41,8 @@ def search_hidden(plan: Plan, table: Table, pool: Pool) -> PagFindings:
     # What a DAG held against the knowledge, a hidden cause may have settled.
     findings.unexplained -= set(findings.edges)
     findings.resisted = [(a, b) for a, b in findings.resisted if not graph.links[a] | graph.links[b]]
-    result = PagFindings.of(findings, pag_of_mag(mag, known_marks(findings.edges, constraints)))
+    known, unsure = known_marks(findings.edges, constraints), findings.unexplained | findings.blind
+    result = PagFindings.of(findings, pag_of_mag(mag, known, unsure))
     if not plan.resample:
         result.evidence = _evidence(graph, findings, pool)
         for a, b in result.edges:

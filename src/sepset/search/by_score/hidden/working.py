@@ -19,7 +19,7 @@ class Working(NamedTuple):
     bits: np.ndarray  # what each of those is to the variable
     degrees: np.ndarray
     keys: np.ndarray  # per variable: a hash of its parents and links
-    rules: np.ndarray  # per pair; empty without knowledge
+    rules: np.ndarray  # per pair; empty if there are none
     edits: np.ndarray  # a, b and the bits before, for each edit that may yet be undone
     counters: np.ndarray
     stamps: np.ndarray  # a variable is marked when its stamp equals the clock, so nothing is cleared
@@ -40,7 +40,7 @@ def working_of(graph: LinkedDag, rules: np.ndarray) -> Working:
     keys, stamps, queue = np.zeros((3, size), np.int64)
     edits, counters = np.empty((2 * room + 4, 3), np.int64), np.zeros(2, np.int64)
     return Working(
-        neighbors, bits, degrees, keys, np.require(rules, None, "CW"), edits, counters, stamps, queue
+        neighbors, bits, degrees, keys, np.require(rules, None, ["C", "W"]), edits, counters, stamps, queue
     )
 
 
