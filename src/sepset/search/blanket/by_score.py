@@ -27,8 +27,9 @@ from sepset.search.plan import Plan
 
 MOST_NARROW_COLUMNS = 300  # up to here the whole graph takes seconds, on random graphs of mean degree 4
 _MOST_ROUNDS = 4  # on random graphs of 2,000 columns, the third seldom changes a blanket
+_MOST_SELECTED = 40  # for one column; a hub's further neighbours are left to the closing test
 # Curves cost about five times what lines do, so they are sought on a sample, and not in the widest tables.
-_CURVE_ROWS, _MOST_CURVE_COLUMNS, _CURVES_PER_COLUMN = 1000, 10_000, 5
+_CURVE_ROWS, _MOST_CURVE_COLUMNS, _CURVES_PER_COLUMN = 1000, 5_000, 5
 
 
 class _Wide(NamedTuple):
@@ -62,10 +63,14 @@ def _around(wide: _Wide, target: int, pool: Pool | None = None) -> Run:
     """Grow a part of the table until it holds the blanket's own blankets, and all that the target needs."""
     plan, pool = wide.plan, pool or Pool()
     asker = BlanketAsker(replace(plan, test=wide.lines.settings, targets=[target]), wide.lines, pool)
-    spent, near = Ledger(), _near(asker, wide.curves, {target}, sweeps=2)
+    selector = BlanketAsker(replace(asker.plan, max_depth=_MOST_SELECTED), wide.lines, pool)
+    spent, near = Ledger(), _near(selector, wide.curves, {target}, sweeps=2)
     part, explored, members = {target, *near}, {target}, near
     for turn in range(_MOST_ROUNDS):
-        grown = part | members | _near(asker, wide.curves, members - explored, sweeps=1)
+        grown = part | members
+        if len(members) <= _MOST_SELECTED:
+            grown |= _near(selector, wide.curves, members - explored, sweeps=1)
+        grown = grown if len(grown) <= MOST_NARROW_COLUMNS else part | members
         if turn and (grown == part or len(grown) > MOST_NARROW_COLUMNS):
             break
         part, explored = grown, explored | members
@@ -78,7 +83,7 @@ def _around(wide: _Wide, target: int, pool: Pool | None = None) -> Run:
         members = set(found.members)
     found.evidence = replace(closing.evidence, later=found.evidence.later)
     found.undecided.update(closing.undecided)
-    for ledger in asker.ledgers.values():
+    for ledger in (*asker.ledgers.values(), *selector.ledgers.values()):
         spent.add(ledger)
     notes = [f"The table is wide, so the {len(columns):,} columns nearest the target were scored."]
     return Run(

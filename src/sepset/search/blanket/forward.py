@@ -12,6 +12,9 @@ from sepset.search.blanket.asker import BlanketAsker
 from sepset.search.blanket.findings import ROWS_PER_CELL, Search
 from sepset.search.blanket.group import Group, cells
 
+# After this many, each round admits more than the last, or a hub of 1,000 would take hundreds of rounds.
+_ONE_AT_A_TIME = 30
+
 
 class Start(NamedTuple):
     members: Collection[int] = ()
@@ -39,7 +42,7 @@ def _select(
     favoured = np.zeros_like(outside)
     for row, start in enumerate(own):
         outside[row, [*start.members, *start.barred]], favoured[row, list(start.favoured)] = False, True
-    unsettled = np.ones(len(subjects), bool)
+    unsettled, admitted = np.ones(len(subjects), bool), np.zeros(len(subjects), np.int64)
     while sweeps and unsettled.any():
         candidates, sweeps = outside & unsettled[:, None], sweeps - 1
         unsettled[:] = False
@@ -47,11 +50,15 @@ def _select(
             candidates = np.zeros_like(outside)
             candidates[asked] = group.test(phase, *asked, Sets.of(sets)) <= log_bar
             group.tally.end_pass()
-            first = candidates & favoured
-            owners, best = group.strongest(first | (candidates & ~first.any(axis=1, keepdims=True)))
-            candidates[owners, best], outside[owners, best], unsettled[owners] = False, False, True
-            for owner, y in zip(owners.tolist(), best.tolist()):
-                sets[owner].append(y)
+            quota = 1 + np.maximum(admitted - _ONE_AT_A_TIME, 0) // 2
+            for turn in range(quota.max()):
+                among = candidates & (quota > turn)[:, None]
+                first = among & favoured
+                owners, best = group.strongest(first | (among & ~first.any(axis=1, keepdims=True)))
+                candidates[owners, best], outside[owners, best], unsettled[owners] = False, False, True
+                admitted[owners] += 1
+                for owner, y in zip(owners.tolist(), best.tolist()):
+                    sets[owner].append(y)
     searches = group.finish(np.zeros_like(outside), outside & group.starved)
     return [
         search._replace(kept=members[len(start.members) :])
