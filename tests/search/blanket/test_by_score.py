@@ -137,6 +137,23 @@ def test_a_wide_table_gives_the_same_in_any_order_on_any_threads():
     assert found(frame, 1) == found(frame.iloc[:, ::-1], 3)
 
 
+def test_counts_stand_for_repeated_rows():
+    frame = sampled("categorical", 0, nodes=5, rows=2000)[0]
+    tally = frame.groupby(list(frame), observed=True).size().reset_index(name="n")
+    for method in ("refine", "ipc-mb"):
+        whole, short = (
+            sepset.markov_blankets(frame, method),
+            sepset.markov_blankets(tally, method, counts="n"),
+        )
+        assert all(short[name].strengths == pytest.approx(whole[name].strengths) for name in frame)
+
+
+def test_a_hub_in_a_wide_table_is_bounded():
+    frame = hub(2 * MOST_NARROW_COLUMNS, rows=1000)
+    blanket = sepset.markov_blanket(frame, "c0")
+    assert blanket.members == ("hub",) and len(blanket.settings["scored_columns"]) < 100
+
+
 def test_the_default_is_not_stopped_by_a_hub():
     blankets = sepset.markov_blankets(hub(40), targets=["hub", "c0"])
     assert (len(blankets["hub"].members), blankets["c0"].members) == (40, ("hub",))

@@ -14,6 +14,7 @@ from support import ROOT, run_command, shared, shared_module
 import sepset
 
 METHODS = ["iamb", "inter-iamb", "pcmb", "ipc-mb"]
+EVERY_METHOD = [*METHODS, "refine"]
 TRUTH = {"A": set("BC"), "B": set("AC"), "C": set("ABD"), "D": set("CE"), "E": set("D")}
 
 
@@ -54,7 +55,7 @@ def mean_distance(blankets, arcs):
     return np.mean(distances)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_a_small_model_alone_and_together(method):
     frame = chain()
     for target, together in sepset.markov_blankets(frame, method).items():
@@ -64,7 +65,7 @@ def test_a_small_model_alone_and_together(method):
         assert alone.strengths == pytest.approx(together.strengths)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_explanations_match_an_independent_test(method):
     frame = chain(300)
     blanket = sepset.markov_blanket(frame, "A", method)
@@ -77,7 +78,7 @@ def test_explanations_match_an_independent_test(method):
         assert (why.separating_set is None) == (name in blanket.members)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_strength_ranks_members_whose_p_values_are_all_zero(method):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(60_000, 4)), columns=["middle", "weak", "strong", "T"])
@@ -87,7 +88,7 @@ def test_strength_ranks_members_whose_p_values_are_all_zero(method):
     assert {blanket.explain(name).p_value for name in blanket.members} == {0.0}
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_column_order_and_names_change_nothing(method):
     frame = categories(columns=40)
     shuffled = frame.sample(frac=1, axis=1, random_state=1)
@@ -125,6 +126,10 @@ def test_a_cluster_changes_nothing():
         with distributed.get_task_stream(client) as stream:
             assert every_route(frame, "ipc-mb", client=client) == every_route(frame, "ipc-mb", n_jobs=1)
         assert stream.data
+        local = chain(300, noise=400), "refine"
+        assert saved_forms(sepset.markov_blankets(*local, targets=["A", "D"], client=client)) == saved_forms(
+            sepset.markov_blankets(*local, targets=["A", "D"], n_jobs=1)
+        )
         grown = sepset.markov_blankets(frame, "iamb", client=client)
         assert saved_forms(grown) == saved_forms(sepset.markov_blankets(frame, "iamb", n_jobs=1))
 
@@ -166,7 +171,7 @@ def test_too_few_rows_leave_named_variables_undecided(method, textbook):
     assert (lenient.members, lenient.undecided) == (("near",), ())
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_a_column_that_shares_no_rows_with_the_target_is_undecided(method):
     frame = chain(noise=1)
     frame.loc[:999, "C"] = frame.loc[1000:, "0"] = np.nan
@@ -189,7 +194,7 @@ def test_near_copies_do_not_push_each_other_out(method):
         assert len(sepset.markov_blanket(frame, "T", method).members) == 1
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_a_wide_table_stays_local(method):
     frame = chain(rows=400, noise=4000)
     sepset.markov_blanket(frame.iloc[:, :9], "C", method)  # so that loading the kernels is not measured
@@ -202,7 +207,7 @@ def test_a_wide_table_stays_local(method):
     assert any("Low power" in warning for warning in blanket.warnings)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_relations_are_sought_only_among_the_columns_conditioned_on(method):
     frame = chain(noise=2)
     frame = frame.assign(S=frame.A + frame.C, unrelated=frame["0"] + frame["1"])
@@ -251,7 +256,7 @@ def test_bad_input_is_refused(options, message):
 
 
 @pytest.mark.parametrize("kind", ["numbers", "categories"])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_awkward_tables(method, kind):
     for name, (table, expected) in shared_module("awkward").tables(kind).items():
         if expected.startswith("refused"):
@@ -300,7 +305,7 @@ def test_the_commands(tmp_path):
     assert "as a spouse" in run_command("explain", "r.json", "B", cwd=tmp_path).stdout
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_every_blanket_of_the_mixed_example_is_the_true_one(method):
     arcs = json.loads((ROOT / "examples" / "shop.truth.json").read_text())["arcs"]
     for target, blanket in sepset.markov_blankets(ROOT / "examples" / "shop.csv", method).items():

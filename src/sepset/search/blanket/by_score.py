@@ -11,7 +11,8 @@ from sepset import ci
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
 from sepset.ci.requests import Sets
-from sepset.ci.tester import Setup, Tester
+from sepset.ci.tester import Settings, Setup, Tester
+from sepset.ci.tests.tailored import Tailored
 from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
 from sepset.graph.knowledge import Knowledge
@@ -28,6 +29,7 @@ from sepset.search.plan import Plan
 MOST_NARROW_COLUMNS = 300  # up to here the whole graph takes seconds, on random graphs of mean degree 4
 _MOST_ROUNDS = 4  # on random graphs of 2,000 columns, the third seldom changes a blanket
 _MOST_SELECTED = 40  # for one column; a hub's further neighbours are left to the closing test
+_MANY_LEVELS = 25  # past this, an indicator for each level makes every test slow
 # Curves cost about five times what lines do, so they are sought on a sample, and not in the widest tables.
 _CURVE_ROWS, _MOST_CURVE_COLUMNS, _CURVES_PER_COLUMN = 1000, 5_000, 5
 
@@ -46,7 +48,7 @@ def _search(plan: Plan, table: Table, pool: Pool) -> Blankets:
     # A part is chosen from all the columns, so its penalty and its closing test count them all.
     plan = replace(plan, given=plan.given | {"columns_searched": size})
     setup = Setup(plan.seed, local=True)
-    lines = (ci.Block(linear=True) if table.levels.any() else ci.FisherZ())._bind(table, setup, pool.local)
+    lines = _test_of_lines(table)._bind(table, setup, pool.local)
     curves = None
     if table.columns and not table.levels.all() and size <= _MOST_CURVE_COLUMNS:
         curves = ci.Block()._bind(table.sample(_CURVE_ROWS), setup, pool.local)
@@ -57,6 +59,13 @@ def _search(plan: Plan, table: Table, pool: Pool) -> Blankets:
 REFINE = Method(
     "refine", _search, members_of, merit="it makes the fewest errors on tables", weighs_score=True
 )
+
+
+def _test_of_lines(table: Table) -> Settings:
+    """A test that keeps its power on large sets, as one of counts would not."""
+    if table.levels.max() > _MANY_LEVELS:
+        return Tailored(curved=())  # it pools levels, which takes a pass over the table for each such column
+    return ci.Block(linear=True) if table.levels.any() else ci.FisherZ()
 
 
 def _around(wide: _Wide, target: int, pool: Pool | None = None) -> Run:

@@ -33,9 +33,8 @@ def search_graph(plan: Plan, table: Table, pool: Pool) -> Blankets:
         _test_the_rest(asker, dag, findings)
     asker.ledgers[plan.targets[0]].add(graph.ledger)
     runs = [Run(found, asker.ledgers[target]) for target, found in findings.items()]
-    return Blankets(
-        plan, graph.testers[:1], runs, rows=graph.rows, warnings=graph.warnings, notes=graph.notes
-    )
+    said = {name: getattr(graph, name) for name in ("rows", "warnings", "notes", "column_notes")}
+    return Blankets(plan, graph.testers[:1], runs, **said)
 
 
 class _Dag:
