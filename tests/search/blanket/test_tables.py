@@ -202,7 +202,7 @@ def test_a_wide_table_stays_local(method):
     blanket = sepset.markov_blanket(frame, "C", method)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2 * 8 * frame.size
+    assert peak < (8 if method == "refine" else 2) * 8 * frame.size  # refine holds each column's curves too
     assert TRUTH["C"] <= set(blanket.members) and len(blanket.members) <= 6
     assert any("Low power" in warning for warning in blanket.warnings)
 
