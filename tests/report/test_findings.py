@@ -40,7 +40,8 @@ def test_the_outcome_leads_with_the_signs_and_sizes_of_its_equation():
 def test_only_firm_arrows_are_called_causes(shaky_result, odd_table):
     called = re.findall(r"(X\d+) (?:raises|lowers|affects) (X\d+)", words(shaky_result._repr_html_()))
     assert called and set(called) <= set(shaky_result.firm.directed) < set(shaky_result.graph.directed)
-    unchecked = sepset.discover(odd_table, "pc-stable", n_jobs=1)
+    unchecked = sepset.discover(odd_table, "pc-stable", knowledge=sepset.Knowledge(outcomes=["R&amp;D"]))
+    assert "linked to =1+1, but no cause of it is confirmed" in words(unchecked._repr_html_())
     assert unchecked.graph.directed
     assert not re.search("raises|lowers|affects|Likely cause", words(unchecked._repr_html_()))
     assert "cause" not in unchecked._repr_svg_() + unchecked.graph._repr_svg_()

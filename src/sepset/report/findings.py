@@ -77,7 +77,7 @@ def _overall(links: list[Link]) -> str:
     if not edges:
         words = "No two columns were found to be directly linked."
     elif not causal:
-        words = f"The search found {counted(len(edges), 'links')}, but no firm cause."
+        words = f"The search found {counted(len(edges), 'links')}, but has confirmed none as a cause."
     elif 2 * causal < len(edges):
         words = f"Most directions are unsettled: only {causal:,} of {len(edges):,} links show a firm cause."
     else:
@@ -92,8 +92,8 @@ def _lead(outcome: str, links: list[Link], name: Namer) -> str:
         near = [
             x.start if x.end == outcome else x.end for x in links if outcome in x[:2] and x.style != "weak"
         ]
-        linked = f" It is linked to {_series(near, name)}." if near else ""
-        return f'<p class="lead">No firm cause of {name(outcome)} was found.{linked}</p>'
+        linked = f"{_series(near, name)}, but no cause of it is confirmed" if near else "no other column"
+        return f'<p class="lead">{name(outcome)} was found to be linked to {linked}.</p>'
     behind = [link.start for link in arrows if link.end in causes and link.start not in (outcome, *causes)]
     words = f"{name(outcome)} appears to be driven by {_series(causes, name)}."
     if behind:
