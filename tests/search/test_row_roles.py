@@ -187,6 +187,7 @@ def test_a_short_panel_may_have_a_category():
 
 def test_other_panels_say_what_they_could_not_do():
     assert discover(series(200, units=3), time="t", unit="u").graph == truth()
+    assert "lags up to 1," in discover(series(6, units=20, lag=1), time="t", unit="u").reason
     assert "pooled" in discover(series(2, units=200, lag=1), time="t", unit="u").warnings[0]
     assert "mean was subtracted" in discover(series(10, units=8, lag=1), time="t", unit="u").warnings[0]
 

@@ -8,6 +8,7 @@ from sepset.data.rows.background import with_columns
 from sepset.data.table import GAP, Table
 
 T = TypeVar("T", bound=Table)
+_MOST_DROPPED = 0.1  # of the rows
 
 # Every function here takes a table whose rows are sorted by unit, and then by time.
 
@@ -43,8 +44,13 @@ def lagged(table: T, most: int) -> T:
     size, rows = len(table.names), np.flatnonzero(ages(table) >= most)
     lags = np.arange(most, -1, -1)
     sources = [earlier_rows(table, lag)[rows] for lag in lags.tolist()]
-    return with_columns(
+    wide = with_columns(
         table.take(rows).select(list(range(size)) * len(lags)),
         [shifted(table, v, source) for source in sources for v in range(size)],
         lags=np.repeat(lags, size),
     )
+    if not wide.gaps.any():
+        return wide
+    # Rows in an outage say little, and filling their gaps would take most of the run.
+    kept = np.flatnonzero(2 * sum(map(wide.present, range(len(wide.names)))) >= len(wide.names))
+    return wide.take(kept) if len(kept) > (1 - _MOST_DROPPED) * wide.rows else wide

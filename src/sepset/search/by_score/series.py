@@ -18,7 +18,7 @@ from sepset.data.rows.series import LEAST_STEPS, LONG_PANEL
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 from sepset.search.by_score.refine import REFINE, search_refine
-from sepset.search.by_score.series_curves import curved_arcs
+from sepset.search.by_score.series_curves import curved_causes
 from sepset.search.by_score.structure import Structure, helper_warnings
 from sepset.search.method import Method
 from sepset.search.orientation import orient
@@ -41,8 +41,12 @@ def search_series(plan: Plan, table: Described, pool: Pool) -> Findings:
     spent, size = Ledger(), len(table.names)
     chosen = plan.named_test and plan.test != Tailored()
     lags, limit = _lag_range(table, plan.given.get("lags"))
+    wide = _lagged_table(plan, table, lags)
+    may_shorten = table.unit is not None and lags == 2 and "lags" not in plan.given and not wide.linear
+    if may_shorten and (shorter := _lagged_table(plan, table, 1)).linear:
+        wide, lags, limit = shorter, 1, 1  # a short panel's correction is worth more than a second lag
     while True:
-        wide, present = _lagged_table(plan, table, lags), range(lags * size, (lags + 1) * size)
+        present = range(lags * size, (lags + 1) * size)
         structure = Structure.of(plan.constraints, size, lags).with_helpers(wide.helpers, present)
         # Refits resample the lagged rows, and so are plain `refine`.
         inner = replace(plan, method=REFINE, constraints=structure, named_test=chosen)
@@ -55,23 +59,15 @@ def search_series(plan: Plan, table: Described, pool: Pool) -> Findings:
         if lags >= limit or not reaches_last:
             break
         spent.add(findings.ledger)
-        lags = min(2 * lags, limit)
+        wide = _lagged_table(plan, table, lags := min(2 * lags, limit))
 
     if not (chosen or wide.table.levels.all()):
         why = "a short panel gets no curves" if wide.linear else "lines leave no curve"
         if not wide.linear and (
-            arcs := curved_arcs(wide.table, parents, present, structure.allowed, pool.local)
+            curved := curved_causes(wide.table, parents, present, structure.allowed, pool.local)
         ):
-            curved = sorted({causes[0] for causes in arcs.values()})
             why = f"with curves for {quoted(sorted({wide.table.names[v] for v in curved}), 3)}"
-            tried = np.zeros_like(
-                structure.allowed
-            )  # curves are slow, so only the pairs that showed anything
-            for y in present:
-                tried[[*parents[y], *arcs.get(y, ())], y] = True
-            inner = replace(
-                inner, test=Tailored(curved=tuple(curved)), constraints=structure.within(tried | tried.T)
-            )
+            inner = replace(inner, test=Tailored(curved=curved))
             spent.add(findings.ledger)
             findings = search_refine(inner, wide.table, pool)
         findings.notes[0] = f"Score: {inner.test.name} ({why})."

@@ -14,12 +14,10 @@ _MOST_ROWS = 3000
 _MARGIN = 10  # over the largest gain that chance gives; tuned on simulated series of 10 to 100 columns
 
 
-def curved_arcs(
+def curved_causes(
     table: Table, parents: Parents, present: Sequence[int], allowed: np.ndarray, pool: Pool
-) -> dict[int, list[int]]:
-    """For each present column with any: the copies whose curves explain its residual, the best first."""
-    if table.levels.all():
-        return {}
+) -> tuple[int, ...]:
+    """For each present column, the copy whose curves best explain its residual, if any does."""
     table = table.sample(_MOST_ROWS)
     values, starts, *_ = build_features(table, True, pool)
     owners = np.repeat(np.arange(len(table.names)), np.diff(starts))
@@ -40,11 +38,6 @@ def curved_arcs(
     gains = np.zeros((len(table.names), len(effects)))
     np.add.at(gains, owners[is_curve], (values @ np.reshape(residuals, (-1, table.rows)).T)[is_curve] ** 2)
     bar = 2 * math.log(len(table.names) * len(present)) + _MARGIN
-    arcs: dict[int, list[int]] = {}
-    for y, gain in zip(effects, gains.T):
-        found = np.flatnonzero(
-            (gain * table.worth > bar) & allowed[:, y] & [name in table.index for name in table.names]
-        )
-        if len(found):
-            arcs.setdefault(y, []).extend(found[np.argsort(-gain[found], kind="stable")].tolist())
-    return arcs
+    gains *= table.worth * allowed[:, effects]
+    gains[present[-1] + 1 :] = 0  # helpers
+    return tuple(np.unique(gains.argmax(axis=0)[gains.max(axis=0) > bar]).tolist())
