@@ -37,6 +37,7 @@ class _Tallies(NamedTuple):
     layout: Layout
     strata: Strata
     per_parent: float
+    log_prior_rows: int
     shares: np.ndarray  # per variable and level: its share of the rows
     masks: np.ndarray  # per variable: the column of the layout that is a gap where it is not fitted, or -1
     codes: np.ndarray
@@ -122,7 +123,7 @@ def _evidence(tallies: _Tallies, table: int, first: int, last: int) -> int:
     so weak, lest it join skewed columns, that it misses mild dependences.
     """
     tables, cells, total = tallies.tables, 1, 0
-    tables[3, 0] = int(math.log(_PRIOR_ROWS) * _LOG_UNIT)
+    tables[3, 0] = tallies.log_prior_rows
     for i in range(first, last):
         variable = tallies.members[i]
         levels = tallies.layout.levels[variable]
@@ -189,7 +190,7 @@ class DirichletScore(Score):
 
     def new_state(self, parents: int) -> Any:
         layout, per_parent = self.layout, (self.per_parent + _PRIOR_CHARGE) * self.raised
-        terms = per_parent, self.shares, self.masks, hash_codes(len(layout.levels))[0], self.known
+        terms = per_parent, int(math.log(_PRIOR_ROWS) * _LOG_UNIT), self.shares, self.masks, hash_codes(len(layout.levels))[0], self.known
         scratch = np.empty(parents + 3, np.int64), np.empty((4, MOST_CELLS), np.int64)
         return _Tallies(layout, new_strata(layout, parents + 3), *terms, *scratch)
 

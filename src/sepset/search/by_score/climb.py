@@ -18,11 +18,11 @@ from sepset.search.by_score.scored_dag import ScoredDag, merged
 # Tuned on random graphs of 20 to 1,000 variables, and the published networks.
 # To leave a local optimum, a round either throws this share of the variables elsewhere,
 # or opens with sweeps that accept a place this much worse than the best.
-_THROWN_SHARE = 0.15
+_THROWN_SHARE = 0.25
 _SLACKS = (60.0, 30.0, 15.0, 8.0, 4.0, 2.0)
 _KICKED_ROUNDS = 0.5
-_WIDE_ROUNDS = 1  # after a gain, so many rounds look beyond the candidates
-_IDLE_SWEEPS = (0.0,) * 3  # these wander among equivalent DAGs, some of which may have a spare edge
+_WIDE_ROUNDS = 2  # after a gain, so many rounds look beyond the candidates
+_IDLE_SWEEPS = (0.0,) * 4  # these wander among equivalent DAGs, some of which may have a spare edge
 _REACH = 10  # penalties: a move that has lost this many seldom gains by going further
 _FAMILIES_PER_VARIABLE, _MOST_FAMILIES = 2048, 1 << 20  # 190 MB
 

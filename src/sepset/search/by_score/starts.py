@@ -17,6 +17,7 @@ from sepset.search.by_score.scored_dag import ScoredDag, merged
 # Tuned on random graphs of 20 to 1,000 variables, and the published networks.
 _SCREEN_ALPHA, _FALSE_CANDIDATES = 0.01, 2  # the second is per variable
 _DENSE_SHARE = 0.2  # of the pairs; past it the screen saves little, and its losses trap a search
+_AGREEING_STARTS, _NEAR = 2, 1  # so many, within so many penalties of the best, end a search
 _FILLING_ROUNDS, _DRAWS_PER_ROUND = 6, 8
 
 
@@ -72,6 +73,7 @@ def best_of(ascent: Ascent, pool: Pool, ledger: Ledger, phase: str) -> ScoredDag
     """
     ledger.begin_pass(phase)
     score, numbers, best = ascent.score, range(ascent.effort.most_starts), None
+    agreeing = 0
     for first in numbers[:: pool.width]:
         for dag, comparisons in pool.map(
             _climb, ascent, numbers[first : first + pool.width], "searching orders"
@@ -79,7 +81,10 @@ def best_of(ascent: Ascent, pool: Pool, ledger: Ledger, phase: str) -> ScoredDag
             for size in np.flatnonzero(comparisons).tolist():
                 ledger.count(score.tester.settings.name, size, int(comparisons[size]))
             before, best = best.score if best else math.inf, merged(best or dag, dag, score.tolerance)
-            if best.score > before - score.variables * score.tolerance and dag.score < before + score.penalty:
+            if best.score < before - score.variables * score.tolerance:
+                agreeing = 0
+            agreeing += dag.score < best.score + _NEAR * score.penalty
+            if agreeing >= _AGREEING_STARTS:
                 return best
     assert best is not None
     return best
