@@ -26,14 +26,18 @@ def plain_score(frame, y, parents):
     if (frame.dtypes == "category").all():
 
         def evidence(columns):
-            """The log marginal likelihood of these columns' joint table."""
-            if not columns:
-                return gammaln(30 + ROWS) - gammaln(30)
-            cells = frame[columns].value_counts().reset_index(name="count")
-            expected = 30 * math.prod(
-                frame[c].value_counts(normalize=True)[cells[c]].to_numpy() for c in columns
+            """The mean of this joint table's log marginal likelihood and its charged log likelihood."""
+            cells = (
+                frame[columns].value_counts().reset_index(name="count")
+                if columns
+                else pd.DataFrame({"count": [ROWS]})
             )
-            return (gammaln(expected + cells["count"]) - gammaln(expected)).sum()
+            counts = cells["count"][cells["count"] > 0]
+            shares = (frame[c].value_counts(normalize=True)[cells[c]].to_numpy() for c in columns)
+            expected = 30 * math.prod(shares)
+            bayes = (gammaln(expected + cells["count"]) - gammaln(expected)).sum()
+            charge = 1.5 * (len(counts) + (counts == 1).sum()) / (1.001 - len(counts) / ROWS)
+            return (bayes + (counts * np.log(counts)).sum() - charge) / 2
 
         return prior + 5 * len(names) - 2 * (evidence([*names, frame.columns[y]]) - evidence(names))
 

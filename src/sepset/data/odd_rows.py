@@ -17,11 +17,14 @@ _MOST_COLUMNS, _LEAST_VALUES = 100, 10
 def without_odd_rows(table: Table, leave_out: bool) -> tuple[Table, list[str]]:
     """The table, less its odd rows if they are to be left out, and a warning that names them."""
     rows, columns = _odd_rows(table)
+    if table.targeted is not None:  # an experiment may set a column as far out as it likes
+        rows = rows[~table.targeted[table.environment, :][rows].any(axis=1)]
     if not len(rows):
         return table, []
+    positions = rows if table.origin is None else np.sort(table.origin[rows])
     names, places = (
         quoted(sorted(table.names[v] for v in columns), 6),
-        listed([f"{row + 1:,}" for row in rows]),
+        listed([f"{row + 1:,}" for row in positions]),
     )
     said = f"A few odd values dominate {names}, and could make edges by themselves: "
     said += f"{'row' if len(rows) == 1 else 'rows'} {places} (counting from 1)."

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 GAP = -1  # the code of a missing cell in a category column
-_ROLES = ("counts", "environment", "unit", "time")
+_ROLES = ("counts", "environment", "unit", "time", "origin")
 _MOST_KEY_COLUMNS = 24  # enough to tell rows apart
 
 
@@ -37,6 +37,7 @@ class Table:
     environment: np.ndarray | None = None
     unit: np.ndarray | None = None
     time: np.ndarray | None = None  # in steps
+    origin: np.ndarray | None = None  # the row's position in the user's data, if that is not its own
     worth: float = 1.0  # the share of a case that each is worth, once the means of groups are removed
     # What the data check found, where the test is ours to choose.
     determined: tuple[tuple[str, str], ...] = ()  # a column, and a category that it determines

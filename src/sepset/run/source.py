@@ -93,9 +93,9 @@ def open_source(
         return Source(oracle.table(), None, oracle, "the input is a DAG")
     read: Any = prepare
     if roles:
-        from sepset.data.rows.roles import prepare_with_roles
+        from sepset.data.rows.roles import prepare_with_roles, with_index
 
-        read = partial(prepare_with_roles, roles=roles)
+        data, read = with_index(data, roles), partial(prepare_with_roles, roles=roles)
     data, adapts = load(data), not textbook and (named is None or named._adapts)
     table, check = read(
         data,

@@ -17,12 +17,10 @@ from sepset.score.protocol import Score, fitted_rows
 from sepset.stats.counting import MOST_CELLS, Layout, Strata, build_layout, count_cells, new_strata
 from sepset.stats.features import level_counts
 
-_MOST_SCREEN_ROWS, _MOST_SCREEN_CELLS = (
-    10_000,
-    20_000_000,
-)  # the screen only proposes, so a sample of rows will do
+# The screen only proposes, so a sample of rows will do.
+_MOST_SCREEN_ROWS, _MOST_SCREEN_CELLS = 10_000, 20_000_000
 # Tuned on the published discrete networks, at 500 to 20,000 rows.
-_PRIOR_ROWS = 30.0
+_PRIOR_ROWS, _CELL_CHARGE = 30.0, 3.0
 _PRIOR_CHARGE = 5.0  # per parent: so strong a prior alone charges too little for a small table
 
 
@@ -30,6 +28,7 @@ _PRIOR_CHARGE = 5.0  # per parent: so strong a prior alone charges too little fo
 _UNIT, _LOG_UNIT = 2.0**24, 2.0**40
 _SLOTS_PER_PAIR, _MOST_SLOT_BITS = 128, 21  # 34 MB
 _SCREEN_LEVELS = 25
+_LEAST_STRATA = 64  # a parent is added only up to this many strata, or one for each case
 _FEW = 8  # a smaller count takes a product, and a larger one Stirling's series
 
 
@@ -37,7 +36,6 @@ class _Tallies(NamedTuple):
     layout: Layout
     strata: Strata
     per_parent: float
-    log_prior_rows: int
     shares: np.ndarray  # per variable and level: its share of the rows
     masks: np.ndarray  # per variable: the column of the layout that is a gap where it is not fitted, or -1
     codes: np.ndarray
@@ -52,10 +50,10 @@ class _Tallies(NamedTuple):
 def _dirichlet_step(
     tallies: _Tallies, y: int, trial: np.ndarray, k: int, offered: int, changed: np.ndarray
 ) -> float:
-    """Minus twice the BDe marginal likelihood (Heckerman, Geiger and Chickering 1995).
+    """Twice the evidence of the parents' joint table, less twice that of y's and theirs.
 
-    That is the evidence of the parents' joint table, less that of y's and theirs, and many families share
-    each. The rows are counted once for the family and once for each addition; the rest are sums of those.
+    Many families share each. The rows are counted once for the family and once for each addition, and
+    the other tables are sums of those.
     """
     codes, known, layout, order = tallies.codes, tallies.known, tallies.layout, tallies.strata.order
     mask, members, tables = tallies.masks[y], tallies.members, tallies.tables
@@ -74,8 +72,9 @@ def _dirichlet_step(
             cells * layout.levels[x] if at >= k else cells,
         )
         slot, joint_slot = parents_key & (len(known) - 1), (parents_key ^ codes[y]) & (len(known) - 1)
+        fits = total <= MOST_CELLS and (at < k or total <= levels * max(layout.rows, _LEAST_STRATA))
         alone, joint = known[slot, 0], known[joint_slot, 0]
-        if total <= MOST_CELLS and (
+        if fits and (
             known[slot, 1] ^ alone != parents_key or known[joint_slot, 1] ^ joint != parents_key ^ codes[y]
         ):
             if at >= k or not counted:
@@ -94,7 +93,7 @@ def _dirichlet_step(
             alone = _evidence(tallies, 2, 1, size + 1)
             known[slot, 0], known[slot, 1] = alone, alone ^ parents_key
             known[joint_slot, 0], known[joint_slot, 1] = joint, joint ^ parents_key ^ codes[y]
-        value = 2 * (alone - joint) / _UNIT + tallies.per_parent * size if total <= MOST_CELLS else np.inf
+        value = 2 * (alone - joint) / _UNIT + tallies.per_parent * size if fits else np.inf
         if at < 0:
             score = value
         else:
@@ -117,13 +116,14 @@ def _sum_out(tables: np.ndarray, source: int, target: int, cells: int, before: i
 
 @routine
 def _evidence(tallies: _Tallies, table: int, first: int, last: int) -> int:
-    """The log marginal likelihood of the table of `members[first:last]`, less a constant, in units.
+    """The evidence of the table of `members[first:last]`, less a constant, in units: the mean of two.
 
-    The prior expects independent columns with their observed shares. BDeu's uniform prior must be kept
-    so weak, lest it join skewed columns, that it misses mild dependences.
+    One is the log BDe marginal likelihood (Heckerman, Geiger and Chickering 1995), with a prior that expects
+    independent columns with their observed shares. It charges large tables far above chance. The other is
+    the log likelihood, less a charge near chance for each occupied cell, which rises as the rows run out.
     """
     tables, cells, total = tallies.tables, 1, 0
-    tables[3, 0] = tallies.log_prior_rows
+    tables[3, 0] = int(math.log(_PRIOR_ROWS) * _LOG_UNIT)
     for i in range(first, last):
         variable = tallies.members[i]
         levels = tallies.layout.levels[variable]
@@ -132,10 +132,15 @@ def _evidence(tallies: _Tallies, table: int, first: int, last: int) -> int:
             for level in range(levels):
                 tables[3, cell * levels + level] = prior + tallies.shares[variable, level]
         cells *= levels
+    cases = occupied = single = 0
     for cell in range(cells):
-        if tables[table, cell]:
-            total += int(_log_rising(tables[3, cell] / _LOG_UNIT, tables[table, cell]) * _UNIT)
-    return total
+        count = tables[table, cell]
+        if count:
+            fit = count * math.log(count) if count > 1 else 0.0
+            total += int((_log_rising(tables[3, cell] / _LOG_UNIT, count) + fit) * _UNIT)
+            cases, occupied, single = cases + count, occupied + 1, single + (count == 1)
+    charge = _CELL_CHARGE / 2 * (occupied + single) / (1.001 - occupied / max(cases, 1))
+    return (total - int(charge * _UNIT)) // 2
 
 
 @leaf
@@ -190,7 +195,7 @@ class DirichletScore(Score):
 
     def new_state(self, parents: int) -> Any:
         layout, per_parent = self.layout, (self.per_parent + _PRIOR_CHARGE) * self.raised
-        terms = per_parent, int(math.log(_PRIOR_ROWS) * _LOG_UNIT), self.shares, self.masks, hash_codes(len(layout.levels))[0], self.known
+        terms = per_parent, self.shares, self.masks, hash_codes(len(layout.levels))[0], self.known
         scratch = np.empty(parents + 3, np.int64), np.empty((4, MOST_CELLS), np.int64)
         return _Tallies(layout, new_strata(layout, parents + 3), *terms, *scratch)
 

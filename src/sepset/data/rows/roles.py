@@ -93,7 +93,7 @@ def _read_roles(
 ) -> tuple[Source, dict[str, np.ndarray], tuple[str, ...], list[str]]:
     """The rows that have every role, the roles' values, the groups' labels, and any warnings."""
     clean = without_missing(source, read_choices(list(source.names), missing=missing))
-    values, known, warnings = {}, np.ones(source.rows, bool), []
+    values, known, warnings = {"origin": np.arange(source.rows)}, np.ones(source.rows, bool), []
     labels: tuple[str, ...] = ()
     for role, names in columns.items():
         raws = list(map(clean.column, names))
