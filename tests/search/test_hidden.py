@@ -1,6 +1,7 @@
 """The search by score for hidden causes."""
 
 import itertools
+import re
 
 import networkx as nx
 import numpy as np
@@ -91,8 +92,26 @@ def test_a_hidden_cause_is_found_and_explained():
     result = found(linear_table(CONFOUNDED, "u"), bootstrap="auto")
     assert result.graph == result.firm == pag_of_dag(CONFOUNDED, "u")
     assert result.explain("a", "b").edge == "<->" and not result.warnings
-    assert "b does not cause a, because a and y are not joined" in str(result.explain("a", "b"))
-    assert "b causes z, because" in str(result.explain("z", "b"))
+    assert "an arrowhead at b because a and y are not joined" in str(result.explain("a", "b"))
+    assert "b causes z, perhaps" in str(result.explain("z", "b"))
+    assert "a causes b, perhaps" in str(result) and "unchecked" not in str(result)
+
+
+@quiet
+@pytest.mark.parametrize("bootstrap", [0, 10])
+def test_only_a_firm_edge_is_worded_as_a_cause(bootstrap):
+    result = found(hiding(1, rows=300)[0], bootstrap=bootstrap)
+    firm = set(result.firm.edges) if bootstrap else set()
+    unsure = [edge for edge in result.graph.edges if edge not in firm]
+    assert {"->", "o->"} <= {kind for *_, kind in unsure}
+    claim = re.compile(r" causes | does not cause ")
+    headings, heading = {}, ""
+    for line in str(result).split("\n\n")[0].splitlines():
+        if line.startswith("  "):
+            headings[tuple(line.split()[:3])] = heading
+        else:
+            heading = line
+    assert not any(claim.search(headings[a, kind, b]) for a, b, kind in unsure)
 
 
 @quiet

@@ -27,6 +27,12 @@ PAG_MEANINGS = {
     "o-o": "They are related, but the table cannot say how: either may cause the other, or something "
     "unmeasured may drive both.",
 }
+# The same marks, where no refits bear them out.
+PAG_GUESSES = {
+    "->": "They are linked, and the best guess is that {a} comes first.",
+    "o->": "They are linked, and the best guess is that {b} does not come first.",
+    "<->": "They are linked, and the best guess is that something unmeasured drives both.",
+}
 OBSTACLES = {
     "conflict": "a better supported arrow contradicts it",
     "cycle": "it would close a cycle",
@@ -36,6 +42,11 @@ OBSTACLES = {
 
 def arrow_reason(a: str, b: str, rule: str, witness: Sequence[str]) -> str:
     return ARROW_REASONS[rule].format(a=a, b=b, **dict(zip("cd", witness)))
+
+
+def pag_meaning(a: str, b: str, kind: str, sure: bool) -> str:
+    """Only an edge that is `sure`, being firm or an oracle's, is worded as cause and effect."""
+    return (PAG_MEANINGS if sure else PAG_MEANINGS | PAG_GUESSES)[kind].format(a=a, b=b)
 
 
 class RefusedArrow(NamedTuple):
@@ -53,7 +64,10 @@ class RefusedArrow(NamedTuple):
 
 
 class EdgeFrequency(NamedTuple):
-    """The share of resamples that joined a pair (a, b) at all, by a -> b, by b -> a, and undirected."""
+    """The share of resamples that joined a pair (a, b) at all, by a -> b, by b -> a, and undirected.
+
+    In a PAG, o-> counts with ->, and <-> with o-o.
+    """
 
     edge: float = 0.0
     forward: float = 0.0
@@ -97,6 +111,7 @@ class Explanation:
     frequency: EdgeFrequency | None
     lag: int = 0  # how many steps before b the value of a is taken
     dependent: bool = False  # there is no edge, though this test finds a dependence
+    pag: bool = False
 
     def __str__(self) -> str:
         a, b = at_lag(self.a, self.lag), self.b
@@ -112,8 +127,9 @@ class Explanation:
         lines.append(f"{verb} given {given}: {figures}.")
         lines += self.remarks
         if share := self.frequency:
-            lines.append(
-                f"Joined in {share.edge:.0%} of resamples: {a} -> {b} in {share.forward:.0%}, "
-                f"{b} -> {a} in {share.backward:.0%}, undecided in {share.undirected:.0%}."
-            )
+            ways = f"{a} -> {b}", f"{b} -> {a}", "undecided"
+            if self.pag:
+                ways = f"an arrowhead at {b} alone", f"at {a} alone", "at both or neither"
+            each = ", ".join(f"{way} in {part:.0%}" for way, part in zip(ways, share[1:]))
+            lines.append(f"Joined in {share.edge:.0%} of resamples: {each}.")
         return "\n  ".join(map(printable, lines))

@@ -1,13 +1,14 @@
 """A result as the terminal shows it: the findings first, then how far to trust them."""
 
 from collections import Counter
+from itertools import product
 from typing import TYPE_CHECKING
 
 from sepset._errors import listed, printable
 from sepset.audit.firmness import FIRM_SHARE
 from sepset.audit.refits import AUTO_REFITS
 from sepset.audit.weak_links import weakest_visible
-from sepset.results.explanation import PAG_MEANINGS, at_lag
+from sepset.results.explanation import PAG_MEANINGS, at_lag, pag_meaning
 
 if TYPE_CHECKING:
     from sepset.results.result import Result
@@ -53,20 +54,34 @@ def _edge_lines(result: "Result") -> list[str]:
             size.short if size else "",
         ]
         if result.firm is not None and not result.settings.get("automatic_bootstrap"):
-            share = result.frequency(a, b, lag)
-            drawn = share.forward if kind in ("->", "o->") else share.undirected
-            cells.insert(2, f"joined {share.edge:.2f}, as drawn {drawn:.2f}")
+            cells.insert(2, _shares(result, a, b, kind, lag))
         rows.append(list(map(printable, cells)))
     widths = [max(map(len, column)) for column in zip(*rows)]
     lines = [
         "   ".join(cell.ljust(width) for cell, width in zip(row, widths) if width).rstrip() for row in rows
     ]
-    if not graph.is_pag:
-        return lines
+    return _grouped(result, lines) if graph.is_pag else lines
+
+
+def _shares(result: "Result", a: str, b: str, kind: str, lag: int) -> str:
+    """A PAG's shares count -> with o->, and <-> with o-o, so none is of the edge just as drawn."""
+    share = result.frequency(a, b, lag)
+    joined = f"joined {share.edge:.2f}"
+    if result.graph.is_pag:
+        return f"{joined}, this way round {share.forward:.2f}" if kind in ("->", "o->") else joined
+    return f"{joined}, as drawn {share.forward if kind == '->' else share.undirected:.2f}"
+
+
+def _grouped(result: "Result", lines: list[str]) -> list[str]:
+    """A PAG's edges under what each kind means, with those that are sure first."""
+    edges = result.graph.edges
+    sure = [result.check is None or result._standing(*edge) == "firm" for edge in edges]
     grouped = []
-    for kind, meaning in PAG_MEANINGS.items():
-        if own := [f"  {line}" for line, edge in zip(lines, edges) if edge[2] == kind]:
-            grouped += [f"a {kind} b: {meaning.format(a='a', b='b')}", *own]
+    for wanted, kind in product((True, False), PAG_MEANINGS):
+        own = [f"  {line}" for line, edge, it in zip(lines, edges, sure) if (it, edge[2]) == (wanted, kind)]
+        doubt = "" if wanted or kind == "o-o" else ", tentative" if result.firm is not None else ", unchecked"
+        if own:
+            grouped += [f"a {kind} b{doubt}: {pag_meaning('a', 'b', kind, wanted)}", *own]
     return grouped
 
 

@@ -18,13 +18,13 @@ _REASONS = {
     "(a collider)",
     "rule 1": "{c} points into {b} and is not joined to {a}, so anything else would make a collider at {b} "
     "that the data do not show (Zhang's rule 1)",
-    "rule 2": "that would contradict the arrowheads from {a} through {c} to {b} (Zhang's rule 2)",
-    "rule 3": "{c} and {d} point into {b}, and {a} causes at least one of them (Zhang's rule 3)",
+    "rule 2": "a tail would contradict the arrowheads from {a} through {c} to {b} (Zhang's rule 2)",
+    "rule 3": "{c} and {d} point into {b}, and {a} is no collider between them (Zhang's rule 3)",
     "rule 4": "a path of colliders from {c} to {b} allows no other mark (Zhang's rule 4)",
-    "rule 4 beyond": "a path of colliders from {c} to {a} rules that out (Zhang's rule 4)",
-    "rule 8": "arrows lead there through {c} (Zhang's rule 8)",
-    "rule 9": "an arrowhead at {b} would force arrows that lead there through {c} (Zhang's rule 9)",
-    "rule 10": "an arrowhead at {b} would force arrows that lead there through {c} or {d} (Zhang's rule 10)",
+    "rule 4 beyond": "a path of colliders from {c} to {a} allows no other mark (Zhang's rule 4)",
+    "rule 8": "arrows lead from {b} to {a} through {c} (Zhang's rule 8)",
+    "rule 9": "an arrowhead at {b} would force arrows from it through {c} to {a} (Zhang's rule 9)",
+    "rule 10": "an arrowhead at {b} would force arrows from it through {c} or {d} to {a} (Zhang's rule 10)",
 }
 
 
@@ -65,9 +65,10 @@ def orient_pag(findings: PagFindings, plan: Plan) -> Oriented:
         rule, witness = pag.reasons.get((a, b), ("", ()))
         if rule not in _REASONS:  # a circle, or the arrowhead opposite a tail
             return ""
-        claim = "{b} causes {a}" if pag.marks[a][b] == TAIL else "{b} does not cause {a}"
+        # It names the mark and claims no cause, since the refits have yet to say whether the mark is firm.
+        mark = "a tail" if pag.marks[a][b] == TAIL else "an arrowhead"
         named = {role: names[v] for role, v in zip("abcd", (a, b, *witness))}
-        return f"{claim}, because {_REASONS[rule]}.".format(**named)
+        return f"It has {mark} at {{b}} because {_REASONS[rule]}.".format(**named)
 
     for a, b, _ in () if plan.resample else edges:
         own = findings.remarks.get((min(a, b), max(a, b)))
