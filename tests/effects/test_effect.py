@@ -212,6 +212,17 @@ def test_a_pag_trusts_a_lone_arrow_only_from_an_exogenous_cause():
         assert search(frame, hidden=True, knowledge=knowledge).effect("x", "y").status == status
 
 
+def test_no_share_is_said_to_move_by_over_100_points_without_a_warning():
+    x, draw = np.random.default_rng(0).random((2, 800))
+    frame = pd.DataFrame({"x": x / 50, "y": draw < x})
+    result = search(frame, knowledge=Knowledge(outcomes=["y"]))
+    found = result.effect("x", "y")
+    assert found.cases[0].contrasts[0].per_unit > 10 and 0 < found.estimate < 1
+    assert "per unit" not in f"{found} {result}"
+    with warnings.catch_warnings(action="ignore"):
+        assert "over 100 points" in result.effect("x", "y", values=(0, 0.03)).warnings[-1]
+
+
 def test_a_hidden_confounder_gives_no_number():
     with pytest.warns(SepsetWarning, match="no column for 'z'"):
         lacking = effect(confounded().drop(columns="z"))

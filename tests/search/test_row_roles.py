@@ -153,6 +153,14 @@ def test_a_curve_is_found_in_what_lines_leave():
     assert discover(frame, time="t").graph == truth()
 
 
+@pytest.mark.parametrize("shape", [(600, 1), (6, 500)], ids=["series", "short panel"])
+def test_strengths_quote_values_that_the_cause_takes(shape):
+    frame = series(*shape, lag=1).assign(a=lambda f: f.a + 1000)
+    result = discover(frame, time="t", unit="u" if "u" in frame else None)
+    (arrow,) = result.strengths().query("cause == 'a' and effect == 'b'").itertuples()
+    assert frame.a.quantile(0.2) < arrow.low < 1000 < arrow.high < frame.a.quantile(0.8)
+
+
 def test_a_category_in_a_series_is_freed_of_its_cycle():
     frame = series(1000, link=np.sign)
     cycle = 2 * np.sin(frame.t * 2 * np.pi / 7)

@@ -23,6 +23,7 @@ from sepset.effects.wording import listed
 _MOST_EXPLAINED = 0.95  # of the cause's variance, by what is adjusted for
 _FEWEST_TO_CROSS_FIT = 20  # cases at each level: four for each fold
 _CASES_PER_SPLINE = 12  # three for each coefficient, or the AIC would favour splines on noise
+_WHOLE_SHARE = 1.005  # what still prints as 100 points
 _NORMAL_FREEDOM = 100  # from here on, Student's quantile is within about 1% of the normal one
 
 
@@ -66,10 +67,15 @@ def estimate(question: Question, given: list[int], between: list[int], learner: 
     halves = _quantile(fit.freedom if clusters is None else clusters.max()) * errors.ravel() * unit
     step = question.highs[0] - question.low if question.number and not curved else None
     numbers = zip(question.comparisons(), (sizes.ravel() * unit).tolist(), halves.tolist())
-    found = (
+    found = tuple(
         Contrast(*at, size, (size - half, size + half), step and size / step) for at, size, half in numbers
     )
-    return Estimate(tuple(found), rows.cases, estimator, warnings)
+    if any(each.level is not None and abs(each.estimate) > _WHOLE_SHARE for each in found):
+        warnings.append(
+            f"The fit moves a share of {table.names[question.outcome]!r} by over 100 points, which cannot "
+            "be, so it overshoots. Compare values of the cause that are closer or commoner."
+        )
+    return Estimate(found, rows.cases, estimator, warnings)
 
 
 def _fewest_cases(question: Question, rows: Rows) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from sepset._errors import printable
 from sepset.data.table import Table
 from sepset.effects.effect import Case, Contrast
-from sepset.effects.wording import figure, listed, setting
+from sepset.effects.wording import figure, listed, quotable_slope, setting
 from sepset.graph.adjustment import deciding_edges
 from sepset.graph.graph import Pair
 
@@ -62,9 +62,9 @@ class Sentences:
             each = [f"  {self._settings(c)} {self._change(c)}" for c in case.contrasts]
             return [f"{lead} {self.cause}, {self._adjusting(case)}:", *each]
         line = f"{lead} {self.cause} {self._settings(first)} {self._change(first)}, {self._adjusting(case)}."
-        if first.per_unit is not None:
+        if (per_unit := quotable_slope(first.per_unit, first.level)) is not None:
             unit = "log unit" if self.cause in self.table.logged else "unit"
-            slope = figure(first.per_unit * (1 if first.level is None else 100), signed=True)
+            slope = figure(per_unit * (1 if first.level is None else 100), signed=True)
             line += f" That is {slope}{'' if first.level is None else ' points'} per {unit} of {self.cause}."
         if self.outcome in self.table.logged and abs(first.estimate) < 100:
             change = figure(100 * math.expm1(first.estimate), signed=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from sepset.effects.wording import figure, listed, setting
+from sepset.effects.wording import figure, listed, quotable_slope, setting
 
 if TYPE_CHECKING:
     import pandas
@@ -39,9 +39,9 @@ class Strength(NamedTuple):
         shape = "curved, " if self.sign == "curved" else ""
         if self.size is None or shape:
             return f"{shape}partial r {self.partial_correlation:{'+' * (self.sign in ('+', '-'))}z.2f}"
-        if self.per_unit is not None:
+        if (slope := self._slope) is not None:
             unit = "log unit" if self.logged in ("cause", "both") else "unit"
-            return f"{self._amount(self.per_unit, True)} per {unit}"
+            return f"{self._amount(slope, True)} per {unit}"
         return f"{self._amount(self.size, True)} {self._span}"
 
     @property
@@ -58,8 +58,8 @@ class Strength(NamedTuple):
                 f"With their causes held fixed, {cause} and {effect} {moves.get(self.sign, 'are related')} "
                 f"(partial correlation {self.partial_correlation:z.2f})."
             )
-        change = self.size if self.per_unit is None else self.per_unit
-        step = f"each unit of {cause}" if self.per_unit is not None else f"changing {cause} {self._span}"
+        change = self.size if self._slope is None else self._slope
+        step = f"each unit of {cause}" if self._slope is not None else f"changing {cause} {self._span}"
         target = effect if self.level is None else f"the share of {effect} = {self.level}"
         amount = figure(abs(change)) if self.level is None else f"{figure(100 * abs(change))} points"
         sentences = [
@@ -75,6 +75,10 @@ class Strength(NamedTuple):
         if not self.settled:
             sentences.append(f"The size also depends on an undecided edge at {self.effect}.")
         return " ".join(sentences)
+
+    @property
+    def _slope(self) -> float | None:
+        return quotable_slope(self.per_unit, self.level)
 
     @property
     def _span(self) -> str:

@@ -24,6 +24,11 @@ def setting(value: float | str, other: float | str) -> str:
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
+def quotable_slope(per_unit: float | None, level: str | None) -> float | None:
+    """None where a whole unit of the cause would move a level's share by over 100 points."""
+    return None if per_unit is None or (level is not None and abs(per_unit) > 1) else per_unit
+
+
 def listed(names: Sequence[str], most: int = 12) -> str:
     if len(names) > most:
         return f"{', '.join(names[:most])} and {len(names) - most:,} more"

@@ -131,5 +131,5 @@ class Explanation:
             if self.pag:
                 ways = f"an arrowhead at {b} alone", f"at {a} alone", "at both or neither"
             each = ", ".join(f"{way} in {part:.0%}" for way, part in zip(ways, share[1:]))
-            lines.append(f"Joined in {share.edge:.0%} of resamples: {each}.")
+            lines.append(f"Joined in {share.edge:.0%} of resamples{'' if self.lag else f': {each}'}.")
         return "\n  ".join(map(printable, lines))

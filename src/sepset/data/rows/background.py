@@ -57,11 +57,13 @@ class Background:
     def removed_from(self, table: T) -> tuple[T, int]:
         """The table less its background, and how many helper columns now end it.
 
-        A number loses its fitted part. A category cannot, so the fitted parts of its indicators become
-        helpers. To condition on those is to remove them (Mundlak 1978).
+        A number loses its fitted part, but keeps its mean, so that strengths quote values that it can take.
+        A category cannot, so the fitted parts of its indicators become helpers. To condition on those is to
+        remove them (Mundlak 1978).
         """
         columns = [
-            values if table.levels[v] else self.residual(values) for v, values in enumerate(table.columns)
+            values if table.levels[v] else self.residual(values) + table.center[v]
+            for v, values in enumerate(table.columns)
         ]
         table = replace(with_columns(table, columns), worth=1 - (self.size - 1) / table.cases)
         helpers = self._helpers(table)

@@ -55,7 +55,7 @@ def corrected(wide: T, periods: Sequence[float]) -> T | None:
     kept = np.flatnonzero(lengths[runs] > 1)
     length = lengths.mean()
     cases = free * (length - 1) / (length + 1)  # a rule of thumb, from simulated panels of 4 to 12 waves
-    columns = list(np.ascontiguousarray((np.hstack([x, y]) * wide.scale)[kept].T))
+    columns = list(np.ascontiguousarray((np.hstack([x, y]) * wide.scale + wide.center)[kept].T))
     return with_columns(wide.take(kept), columns, worth=cases / len(kept))
 
 

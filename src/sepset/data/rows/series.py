@@ -42,9 +42,9 @@ def place_in_time(
             else "If the rows are of several units, name that column with unit= or --unit. Else give"
         )
         raise InputError(
-            f"The time {label_of(times[row : row + 1])} is repeated in {name}{whose}, and {len(repeated):,} "
-            f"rows in all repeat a time. {remedy} a second time column, such as the hour, or average the "
-            "rows that share a time."
+            f"The time {label_of(times[row : row + 1])} is repeated in {name}{whose} (repeats in all: "
+            f"{len(repeated):,}). {remedy} a second time column, such as the hour, or average the rows that "
+            "share a time."
         )
     _refuse_few_steps(np.count_nonzero(follows), name)
     grid = on_grid(times, units, name)
