@@ -11,7 +11,6 @@ from sepset._errors import InputError, SepsetWarning
 from sepset._version import __version__
 
 if TYPE_CHECKING:
-    from sepset.data.check.prepare import check as check
     from sepset.data.check.record import DataCheck as DataCheck
     from sepset.data.read.files import read_table as read_table
     from sepset.data.read.matrix import CorrelationMatrix as CorrelationMatrix
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
     from sepset.results.saved import load as load
     from sepset.run.blankets import markov_blanket as markov_blanket
     from sepset.run.blankets import markov_blankets as markov_blankets
+    from sepset.run.check import check as check
     from sepset.run.discover import discover as discover
     from sepset.run.selector import MarkovBlanketSelector as MarkovBlanketSelector
     from sepset.run.single import ci_test as ci_test
@@ -43,7 +43,7 @@ _HOMES = {
     "Effect": "effects.effect",
     "ci_test": "run.single",
     "load": "results.saved",
-    "check": "data.check.prepare",
+    "check": "run.check",
     "CorrelationMatrix": "data.read.matrix",
     "DataCheck": "data.check.record",
     "read_table": "data.read.files",

@@ -10,6 +10,7 @@ import sepset
 from sepset._errors import emit
 from sepset.cli.groups import with_groups
 from sepset.cli.reading import TableOptions
+from sepset.cli.running import showing_progress
 
 
 @with_groups
@@ -20,6 +21,7 @@ def check(
 ) -> None:
     """Show each column's type, and what a search would do with it."""
     options = table.column_options()
-    found = sepset.check(table.read(file), **options)
+    with showing_progress():
+        found = sepset.check(table.read(file), **options)
     emit(found.warnings)
     print(json.dumps(found.to_dict(), indent=2) if as_json else replace(found, warnings=()))

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from sepset.audit.cautions import low_power
 from sepset.audit.misfit import FLOOR, misfit
 from sepset.audit.refits import on_resamples, refits_for
-from sepset.data.check.record import DataCheck
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
 from sepset.parallel.opening import open_pool
@@ -81,19 +80,12 @@ def run(data: Any, registry: list[str], options: Options, audit: Callable[[Any, 
         "method": method.name,
         "test": plan.test.name,
         "reason": " ".join([*reason, *findings.notes]),
-    }
-    fields |= {
         "settings": settings,
-        "check": source.check and _with_notes(source.check, findings.column_notes),
+        "check": source.check and source.check.with_notes(findings.column_notes),
         "knowledge": options.knowledge or None,
         "_variables": findings.testers[0].table.names,
     }
     return Run(source, findings, oriented, refits, warnings, cautions, fields, time.perf_counter() - started)
-
-
-def _with_notes(check: DataCheck, notes: dict[str, str]) -> DataCheck:
-    columns = (c._replace(note="; ".join(filter(None, [c.note, notes.get(c.name)]))) for c in check.columns)
-    return replace(check, columns=tuple(columns)) if notes else check
 
 
 def _search(plan: Plan, table: Table, pool: Pool) -> Any:

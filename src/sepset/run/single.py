@@ -51,6 +51,7 @@ def ci_test(
     seed: int = 0,
     types: dict[Any, str] | None = None,
     missing: Any = None,
+    counts: Any = None,
 ) -> CITestResult:
     """Test whether the columns x and y are independent given the columns `given`."""
     listed = isinstance(given, Iterable) and not isinstance(given, str)
@@ -58,7 +59,8 @@ def ci_test(
     names = (str(x), str(y), *given)
     if repeated := {name for name in names if names.count(name) > 1}:
         raise InputError(f"{quoted(sorted(repeated))} is named twice. x, y and given must all differ.")
-    options = {"types": types, "missing": missing, "columns": None if isinstance(data, Graph) else names}
+    columns = None if isinstance(data, Graph) else names
+    options = {"types": types, "missing": missing, "counts": counts, "columns": columns}
     source = open_source(data, test, options, protect=names)
     first, second, *z = map(source.position, names)
     with open_pool(1) as pool:

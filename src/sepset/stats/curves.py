@@ -6,7 +6,7 @@ import numpy as np
 
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
-from sepset.stats.features import build_features, curves_of
+from sepset.stats.features import build_features, curves_of, require_matrix
 from sepset.stats.levels import pooled_codings
 
 # Tuned on random additive and linear tables, and two real ones that are mildly curved.
@@ -20,6 +20,7 @@ def curved_columns(table: Table, pool: Pool) -> np.ndarray:
     curved = np.zeros(len(table.names), bool)
     if table.levels.all() or table.correlation is not None:
         return curved
+    require_matrix(len(curved))  # it comes next, so do not spend a pass over every pair first
     table = table.sample(min(max(_MOST_CELLS // len(curved), _LEAST_ROWS), _MOST_ROWS))
     values, starts, _, _ = build_features(table, False, pool, pooled_codings(table))
     owners, numbers = np.repeat(np.arange(len(curved)), np.diff(starts)), np.flatnonzero(table.levels == 0)

@@ -141,10 +141,14 @@ def curves_of(
     return basis[2:]
 
 
+def require_matrix(size: int) -> None:
+    require_memory(8.0 * size * size, f"A matrix of {size:,} columns", "Use fewer columns, or a blanket.")
+
+
 def gram_matrix(values: np.ndarray, counts: np.ndarray | None, pool: Pool) -> np.ndarray:
     """The features' mean products, in tiles that do not depend on the number of threads."""
     size, rows = values.shape
-    require_memory(8.0 * size * size, f"A matrix of {size:,} columns", "Use fewer columns, or a blanket.")
+    require_matrix(size)
     if counts is not None:
         values = values * np.sqrt(counts / counts.mean())
     gram = np.empty((size, size))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sepset._errors import quoted
-from sepset.data.check.relations import _with_gaps
+from sepset.data.check.relations import relations_despite_gaps
 from sepset.data.table import Table
 
 _MOST_COLUMNS = 1000  # each search here takes every pair
@@ -136,6 +136,8 @@ def _products(table: Table) -> list[tuple[str, ...]]:
         return []
     center, scale = np.nanmean(logs, axis=1), np.maximum(np.nanstd(logs, axis=1), 1e-12)
     logged = replace(part, columns=tuple(logs), gaps=np.isnan(logs).sum(axis=1), center=center, scale=scale)
-    found = {members for members, _ in _with_gaps(logged, np.arange(len(positive)))}
-    found -= {members for members, _ in _with_gaps(part, np.arange(len(positive)))} if found else set()
+    found = {members for members, _ in relations_despite_gaps(logged, np.arange(len(positive)))}
+    found -= (
+        {members for members, _ in relations_despite_gaps(part, np.arange(len(positive)))} if found else set()
+    )
     return sorted(tuple(sorted(part.names[v] for v in members)) for members in found)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,6 @@ from sepset.data.check.numbers import (
 from sepset.data.check.order import order_categories, order_numbers, settle_copies
 from sepset.data.check.profile import Profile, profile
 from sepset.data.check.record import DataCheck
-from sepset.data.check.relations import relation_warnings
 from sepset.data.check.sentinels import is_usual_code, note_sentinels
 from sepset.data.check.text import is_boolean, type_words
 from sepset.data.limits import MAX_LEVELS, MIN_ROWS
@@ -97,26 +95,6 @@ def prepare(
     warnings = (*source.warnings, *remarks.messages())
     found = DataCheck(describe(source.names, typed, kept, choices.left_out), cases, warnings)
     return _assemble(used if keep_order else ordered, numbers, summary, weights, choices), found
-
-
-def check(
-    data: Any,
-    *,
-    types: Mapping[Any, str] | None = None,
-    columns: Iterable[Any] | None = None,
-    drop: Iterable[Any] | None = None,
-    missing: Iterable[Any] | None = None,
-    counts: Any = None,
-) -> DataCheck:
-    """Show each column's type and what a search would do with it. Print the result to read it.
-
-    `data` is a pandas or Polars frame, an Arrow table, a 2-D array or a path. `types` maps names to
-    "number", "category" or "log"; `columns` and `drop` choose columns; `missing` lists the values that
-    mean missing, or maps names to them; `counts` names a column of frequencies. Every search takes the
-    same arguments.
-    """
-    table, found = prepare(data, types=types, columns=columns, drop=drop, missing=missing, counts=counts)
-    return replace(found, warnings=(*found.warnings, *relation_warnings(table)))
 
 
 def load(data: Any) -> Source | CorrelationMatrix:

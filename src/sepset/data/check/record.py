@@ -1,7 +1,7 @@
 """The data check: each column's type, and what is done with it."""
 
 import html
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sepset._errors import printable
@@ -32,6 +32,14 @@ class DataCheck:
     def used(self) -> tuple[str, ...]:
         """The names of the columns that take part, in input order."""
         return tuple(column.name for column in self.columns if column.used)
+
+    def with_notes(self, notes: dict[str, str]) -> "DataCheck":
+        """With these notes added, by column."""
+        columns = (
+            c._replace(note="; ".join(filter(None, [c.note, notes[c.name]]))) if c.name in notes else c
+            for c in self.columns
+        )
+        return replace(self, columns=tuple(columns))
 
     def to_dict(self) -> dict[str, Any]:
         columns = [column._asdict() for column in self.columns]

@@ -29,7 +29,7 @@ def relation_warnings(
     if not 2 <= len(chosen) < table.rows:
         return []
     if table.gaps[chosen].any():
-        found = _with_gaps(table, chosen)
+        found = relations_despite_gaps(table, chosen)
     else:
         if correlation is None:
             correlation = _correlation(table, chosen, slice(None))
@@ -46,7 +46,7 @@ def relation_warnings(
     return messages
 
 
-def _with_gaps(table: Table, chosen: np.ndarray) -> Iterator[Relation]:
+def relations_despite_gaps(table: Table, chosen: np.ndarray) -> Iterator[Relation]:
     """Use the complete rows. If they are too few, try each column with its closest partners alone."""
     groups = [chosen]
     if len(_complete_rows(table, chosen)) < len(chosen) + SPARE_ROWS:

@@ -32,17 +32,12 @@ Binder = Callable[..., Score]  # as `bind_score`
 
 def search_refine(plan: Plan, table: Table, pool: Pool, bind: Binder = bind_score) -> Findings:
     """Constraints may have a `baseline`: those of them that hold whatever the user knows."""
-    table = (
-        replace(table, penalised_as=plan.given["columns_searched"])
-        if "columns_searched" in plan.given
-        else table
-    )
-    ledger, (test, note, start) = Ledger(), suited_test(plan, table, pool)
-    plan = replace(plan, test=test, named_test=True)
-    score, rules = (
-        bind(test, table, plan.seed, pool.local, plan.min_effect),
-        rules_for(table, plan.constraints),
-    )
+    if "columns_searched" in plan.given:
+        table = replace(table, penalised_as=plan.given["columns_searched"])
+    test, note, start = suited_test(plan, table, pool)
+    plan, ledger = replace(plan, test=test, named_test=True), Ledger()
+    score = bind(test, table, plan.seed, pool.local, plan.min_effect)
+    rules = rules_for(table, plan.constraints)
     ascent, best = _ascend(plan, score, rules, pool, ledger, bind, start)
     findings = findings_of(plan, [set(causes) for causes in best.parents], score.tester, pool, ledger)
     findings.score, findings.blind = score, rules.blind
@@ -53,10 +48,8 @@ def search_refine(plan: Plan, table: Table, pool: Pool, bind: Binder = bind_scor
     said, findings.column_notes = about_categories(score)
     findings.notes += [f"Score: {test.name} ({note}).", *said]
     findings.notes += ["Missing cells are taken to be missing at random."] * bool(table.gaps.any())
-    if (
-        plan.constraints is not None
-        and (baseline := getattr(plan.constraints, "baseline", None)) is not plan.constraints
-    ):
+    baseline = getattr(plan.constraints, "baseline", None)
+    if plan.constraints is not None and baseline is not plan.constraints:
         unbound = ascent._replace(rules=rules_for(table, baseline).matrix, effort=REFIT, start=best.parents)
         free = best_of(unbound, pool, ledger, "knowledge")
         if free.score < best.score - score.variables * score.tolerance:
@@ -85,17 +78,21 @@ def suited_test(plan: Plan, table: Table, pool: Pool) -> tuple[Settings, str, Da
     """The test whose score suits the table, why, and any DAG that was found in choosing it."""
     if plan.named_test and plan.test != Tailored():
         return plan.test, "you chose it", None
+    return chosen_test(table, plan.constraints, plan.seed, pool)
+
+
+def chosen_test(
+    table: Table, constraints: Constraints | None, seed: int, pool: Pool
+) -> tuple[Settings, str, Dag | None]:
     test, note = choose_score(table, pool.local)
     if not table.levels.all():
         return test, note, None
     from sepset.search.by_score.contest import scaling_wins
 
-    scaled, start = scaling_wins(table, plan.constraints, plan.seed, pool)
-    return (
-        (Tailored(curved=()), "every column is a category, and they add up", start)
-        if scaled
-        else (test, note, start)
-    )
+    scaled, start = scaling_wins(table, constraints, seed, pool)
+    if scaled:
+        return Tailored(curved=()), "every column is a category, and they add up", start
+    return test, note, start
 
 
 def best_dag(plan: Plan, score: Score, pool: Pool, ledger: Ledger, bind: Binder = bind_score) -> ScoredDag:
