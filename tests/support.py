@@ -2,6 +2,7 @@
 
 import importlib.util
 import itertools
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -57,3 +58,10 @@ def sampled(kind, seed, nodes=10, rows=1000, degree=2.5):
 
 def with_gaps(frame, share, seed=0):
     return frame.mask(np.random.default_rng(seed).random(frame.shape) < share)
+
+
+def saved(result):
+    """The saved form, less the time that the run took."""
+    form = json.loads(result.to_json())
+    del form["cost"]["seconds"]
+    return form

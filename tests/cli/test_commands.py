@@ -25,7 +25,7 @@ def invoke(*arguments):
 def test_the_example_gives_its_true_graph_and_only_json():
     done = run_command("discover", SHOP, "--json")
     saved = json.loads(done.stdout)
-    assert (done.returncode, saved["format_version"]) == (0, 1)
+    assert (done.returncode, saved["format_version"]) == (0, 2)
     assert sepset.Graph(**saved["graph"]) == sepset.read_graph(SHOP.with_suffix(".truth.json")).cpdag()
 
 

@@ -8,7 +8,7 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from support import ROOT, random_dag, run_command, sampled, with_gaps
+from support import ROOT, random_dag, run_command, sampled, saved, with_gaps
 
 import sepset
 from sepset.parallel.opening import open_pool
@@ -22,12 +22,6 @@ def client():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         yield client
-
-
-def saved(result):
-    form = result._to_dict()
-    del form["cost"]["seconds"]
-    return form
 
 
 @pytest.mark.parametrize("kind", ["linear", "mixed", "categorical", "oracle"])
@@ -90,7 +84,7 @@ def test_an_error_on_a_worker_reaches_the_user(client):
 def test_the_command_takes_a_scheduler(client):
     table = ROOT / "examples" / "shop.csv"
     done = run_command("discover", table, "--scheduler", client.scheduler.address)
-    assert done.stdout.startswith(str(sepset.discover(table).graph))
+    assert done.stdout.split("Cost:")[0] == str(sepset.discover(table)).split("Cost:")[0]
 
 
 def test_an_unreachable_scheduler_is_a_clear_error():

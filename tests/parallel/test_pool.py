@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 import pytest
-from support import sampled
+from support import sampled, saved
 from threadpoolctl import threadpool_info
 
 import sepset
@@ -24,11 +24,9 @@ def test_chunks_cover_every_item_once():
 @pytest.mark.parametrize("method", ["pc-stable", "p3pc", "refine"])
 def test_the_finest_chunks_change_nothing(monkeypatch, method, kind):
     frame = sampled(kind, 0, nodes=15, rows=500, degree=4)[0]
-    whole = sepset.discover(frame, method, n_jobs=1)._to_dict()
+    whole = saved(sepset.discover(frame, method, n_jobs=1))
     monkeypatch.setattr(pool, "_QUICK_SECONDS", 1e-12)
-    cut = sepset.discover(frame, method, n_jobs=4)._to_dict()
-    del whole["cost"]["seconds"], cut["cost"]["seconds"]
-    assert cut == whole
+    assert saved(sepset.discover(frame, method, n_jobs=4)) == whole
 
 
 def test_an_interrupt_stops_a_kernel_that_would_run_for_years():

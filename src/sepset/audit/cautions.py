@@ -22,9 +22,8 @@ def about_graph(findings: Findings, orientation: Oriented) -> list[str]:
     warnings += blind_pairs(findings, table.names)
     for tester in findings.testers:
         if (largest := findings.ledger.largest_set(tester.settings.name)) is not None:
-            warnings += tester.cautions(
-                0 if plan.method.weighs_score else largest
-            )  # a score charges for size
+            # A score charges for the size of a set, so large ones do not mislead it.
+            warnings += tester.cautions(0 if plan.method.weighs_score else largest)
     warnings += untested_edges(findings, table.names)
     if plan.constraints is not None:
         warnings += disagreements(findings, orientation, table.names)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
 from sepset.graph.graph import ARROWHEAD, CIRCLE, MARKS, TAIL
 from sepset.search.plan import IndexPair, Oriented
@@ -13,12 +14,17 @@ _KINDS = {marks: kind for kind, marks in MARKS.items()}
 Edge = tuple[int, int, str]
 
 
-def firm_edges(graph: Oriented, refits: Sequence[Oriented], constraints: Constraints | None) -> list[Edge]:
+def firm_edges(
+    graph: Oriented, refits: Sequence[Oriented], constraints: Constraints | None, table: Table
+) -> list[Edge]:
     """The same edges, left open wherever a mark is neither repeated nor settled without the data."""
     seen = Counter(end for refit in refits for edge in refit.edges for end in _ends(edge))
+    group_of = {table.index.get(name): group for group in table.one_hot for name in group}
     firm = []
     for a, b, kind in graph.edges:
         near, far = (seen[end] >= FIRM_SHARE * len(refits) - 1e-9 for end in _ends((a, b, kind)))
+        if group_of.get(a, a) == group_of.get(b, b):  # levels of one category: however stable, no cause
+            near = far = False
         known = (a, b) in graph.settled or (constraints is not None and not constraints.allows(b, a))
         if not graph.pag:
             firm.append((a, b, kind if far or known else "--"))

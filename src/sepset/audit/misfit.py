@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Collection, Sequence
-from typing import Any
 
 import numpy as np
 
 from sepset.data.table import Table
-from sepset.stats.features import level_counts
 from sepset.stats.ranks import scaled_ranks
 
 FLOOR = 0.1  # on a table that does not fit, the weakest partial correlation that earns an edge
@@ -27,11 +25,7 @@ def misfit(table: Table, parents: Sequence[set[int]], columns: Collection[str]) 
         return None
     table, numbers = table.sample(_MOST_ROWS), numbers[:: -(-len(numbers) // _MOST_COLUMNS)]
     terms = _terms(table, sorted({v for y in numbers for v in (y, *parents[y])}))
-    sizes = [
-        _noise_sizes(table, y, terms[y][0], [terms[v] for v in sorted(parents[y])], parents[y])
-        for y in numbers
-        if len(terms[y]) > 1
-    ]
+    sizes = [_noise_sizes(table, y, sorted(parents[y]), terms) for y in numbers if len(terms[y]) > 1]
     if len(sizes) < 2:
         return None
     ranks = scaled_ranks(np.array(sizes))
@@ -44,16 +38,16 @@ def misfit(table: Table, parents: Sequence[set[int]], columns: Collection[str]) 
 
 
 def _terms(table: Table, columns: list[int]) -> dict[int, np.ndarray]:
-    """What each column adds to a regression. A number of few values gives just itself."""
+    """What each column adds to a regression. A number of few values gives just itself.
+
+    A category of many levels is left out.
+    """
     terms = {}
     for v in columns:
         values = table.columns[v]
         if table.levels[v]:
-            counts = level_counts(table, v)
-            common = np.flatnonzero(
-                counts > np.sort(np.append(counts, np.zeros(_MOST_LEVELS + 1)))[-_MOST_LEVELS - 1]
-            )
-            terms[v] = (values == common[:, None]).astype(np.float64)
+            if table.levels[v] <= _MOST_LEVELS:
+                terms[v] = (values == np.arange(table.levels[v])[:, None]).astype(np.float64)
             continue
         line = (values[None] - table.center[v]) / table.scale[v]
         u, line = scaled_ranks(line)[0], np.where(np.isnan(line[0]), 0, line[0])
@@ -62,18 +56,31 @@ def _terms(table: Table, columns: list[int]) -> dict[int, np.ndarray]:
     return terms
 
 
-def _noise_sizes(
-    table: Table, y: int, values: np.ndarray, terms: list[np.ndarray], parents: set[int]
-) -> np.ndarray:
+def _noise_sizes(table: Table, y: int, parents: list[int], terms: dict[int, np.ndarray]) -> np.ndarray:
     """The residuals' distances from their median; NaN where there is none."""
-    rows: Any = table.complete_rows([y, *parents])
+    rows = np.arange(table.rows)[table.complete_rows([y, *parents])]
     if table.targeted is not None:
-        rows = np.arange(table.rows)[rows]
         rows = rows[~table.targeted[table.environment, y][rows]]
-    design = np.concatenate([np.ones((1, table.rows)), *terms])[:, rows]
-    sizes, values = np.full(table.rows, np.nan), values[rows]
+    both = np.concatenate(
+        [terms[y][:1], np.ones((1, table.rows)), *(terms[v] for v in parents if v in terms)]
+    )
+    if wide := [table.columns[v][rows] for v in parents if v not in terms]:
+        rows, both = _within_groups(
+            rows, both[:, rows], np.unique(wide, axis=1, return_inverse=True)[1].ravel()
+        )
+    else:
+        both = both[:, rows]
+    sizes, values, design = np.full(table.rows, np.nan), both[0], both[1:]
     if len(values) > len(design):
         products = design @ design.T + 1e-9 * len(values) * np.eye(len(design))
         left = values - np.linalg.solve(products, design @ values) @ design
         sizes[rows] = abs(left - np.sort(left)[len(left) // 2]).round(9)
     return sizes
+
+
+def _within_groups(rows: np.ndarray, values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that share a group, and their values less its mean, stretched to the spread that they had."""
+    sizes = np.bincount(groups)[groups]
+    left = values - np.array([np.bincount(groups, each)[groups] for each in values]) / sizes
+    shared = sizes > 1
+    return rows[shared], left[:, shared] / np.sqrt(1 - 1 / sizes[shared])

@@ -101,7 +101,7 @@ def _result(done: Run) -> Result:
         **done.fields,
         _saved_by=envelope("graph"),
         graph=graph_of(oriented.edges),
-        firm=graph_of(firm_edges(oriented, done.refits, plan.constraints)) if done.refits else None,
+        firm=graph_of(firm_edges(oriented, done.refits, plan.constraints, table)) if done.refits else None,
         screen=plan.screen.name if plan.screen else None,
         alpha=None if plan.method.weighs_score else plan.alpha,
         min_effect=plan.min_effect,

@@ -87,7 +87,7 @@ class GaussianScore(Score):
             self.tester.moments.features.skew.copy(),
         )
         if not self.single or self.directions or moments.fitted.any():
-            by_pair = self._block_charges() * self.raised
+            by_pair = self._block_charges()
         if moments.has_gaps:  # they hide some of a pair's rows, and some of its neighbours'
             hidden = (self.rows / np.maximum(moments.rows_together(), 1e-3)) ** _GAP_POWER
             by_pair = hidden * (by_pair if len(by_pair) else self.penalty)
@@ -128,10 +128,10 @@ class GaussianScore(Score):
             chosen[scaled] *= freedom[:, None] ** 2
         chosen += chosen.T
         many = np.maximum.outer(widths, widths) > _FEW_COLUMNS
-        near_chance = _MISFIT_CHARGES * math.log(rows) + chance(beyond + chosen)
-        return first + np.where(
-            many, np.minimum(charges + chance(chosen), near_chance), charges + chance(chosen)
-        )
+        # A floor on strength raises what is charged against misfit. Chance stays as it is.
+        charges = self.raised * charges + chance(chosen)
+        near_chance = self.raised * _MISFIT_CHARGES * math.log(rows) + chance(beyond + chosen)
+        return self.penalty + np.where(many, np.minimum(charges, near_chance), charges)
 
     def charge(self, y: int, x: int) -> float:
         return float(charge.py_func(self.charges, y, x))  # type: ignore[attr-defined]

@@ -44,9 +44,9 @@ def _groups(table: Table, v: int, counts: np.ndarray) -> np.ndarray:
         return np.where(rare, rare.argmax(), own)
     # Among very many levels none deserves a place of its own. Two pools leave something to relate to.
     seen, first = np.unique(table.columns[v][table.row_order], return_index=True)
-    appears = np.zeros(len(counts) + 1)
-    appears[seen] = first
-    order = np.lexsort((appears[:-1], counts))
+    lots = np.zeros(len(counts) + 1)  # scrambled, since that order follows the other columns' values
+    lots[seen] = np.random.default_rng(0).random(table.rows)[first]
+    order = np.lexsort((lots[:-1], counts))
     groups = np.empty_like(own)
     groups[order] = np.cumsum(counts[order]) > counts.sum() / 2
     return groups

@@ -137,7 +137,6 @@ def _products(table: Table) -> list[tuple[str, ...]]:
     center, scale = np.nanmean(logs, axis=1), np.maximum(np.nanstd(logs, axis=1), 1e-12)
     logged = replace(part, columns=tuple(logs), gaps=np.isnan(logs).sum(axis=1), center=center, scale=scale)
     found = {members for members, _ in relations_despite_gaps(logged, np.arange(len(positive)))}
-    found -= (
-        {members for members, _ in relations_despite_gaps(part, np.arange(len(positive)))} if found else set()
-    )
+    if found:
+        found -= {members for members, _ in relations_despite_gaps(part, np.arange(len(positive)))}
     return sorted(tuple(sorted(part.names[v] for v in members)) for members in found)

@@ -35,7 +35,8 @@ def _sweeps(
 ) -> None:
     """Refit every variable, then sweep: move those in `turns`, with each of `slacks`.
 
-    A gain without slack starts those sweeps afresh. A variable without a family starts from its set in `start`.
+    A gain without slack starts those sweeps afresh.
+    A variable without a family starts from its set in `start`.
     """
     size, stamps, stopped = len(search.place), search.stamps, False
     for y in range(size):
