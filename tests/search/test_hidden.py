@@ -112,6 +112,10 @@ def test_only_a_firm_edge_is_worded_as_a_cause(bootstrap):
         else:
             heading = line
     assert not any(claim.search(headings[a, kind, b]) for a, b, kind in unsure)
+    for a, b, _ in unsure:
+        said = str(result.explain(a, b))
+        assert not claim.search(said) and ("an arrowhead at" in said or not bootstrap)
+        assert f"{a} -> {b} in" not in said
 
 
 @quiet

@@ -37,9 +37,9 @@ def sentence(link: Link, name: Namer) -> str:
 
 
 def steadiness(link: Link) -> str:
-    if link.found is None or link.as_drawn is None or link.style == "weak":
+    if link.found is None or link.style == "weak":
         return ""
-    if f"{link.found:.0%}" == f"{link.as_drawn:.0%}" or link.style == "undecided":
+    if link.as_drawn is None or f"{link.found:.0%}" == f"{link.as_drawn:.0%}" or link.style == "undecided":
         return f"Found in {link.found:.0%} of repeats."
     return f"Found in {link.found:.0%} of repeats, and like this in {link.as_drawn:.0%}."
 

@@ -15,13 +15,13 @@ from sepset.graph.graph import Graph, Pair
 from sepset.graph.knowledge import Knowledge
 from sepset.results import summary
 from sepset.results.explanation import (
-    PAG_MEANINGS,
     EdgeFrequency,
     Explanation,
     RefusedArrow,
     WeakLink,
     arrow_reason,
     at_lag,
+    pag_meaning,
 )
 from sepset.results.finding import Finding
 from sepset.search.evidence import Evidence, pair_keys
@@ -162,7 +162,7 @@ class Result(Finding):
         remarks += [f"{refusal}." for refusal in self.refused if {*refusal[:2]} == {a, b} and not lag]
         frequency = None if self._shares is None else self.frequency(a, b, lag)
         fields = separating_set, given, p_value, rows, test, tuple(remarks), frequency
-        return Explanation(a, b, edge, *fields, lag, dependent)
+        return Explanation(a, b, edge, *fields, lag, dependent, self.graph.is_pag)
 
     def _edge_remarks(self, x: int, y: int, edge: str, p_value: float | None) -> list[str]:
         kind = next((kind for kind, mirrored in _MIRRORED.items() if mirrored == edge), edge)
@@ -171,8 +171,9 @@ class Result(Finding):
         if (cause, effect) in self._spelt_out.required:
             return ["The knowledge requires this arrow."]
         remarks = ["The edge stays only because nothing could test it."] if p_value is None else []
+        standing = self._standing(cause, effect, kind)
         if self.graph.is_pag:
-            remarks.append(PAG_MEANINGS[kind].format(a=cause, b=effect))
+            remarks.append(pag_meaning(cause, effect, kind, self.check is None or standing == "firm"))
         if own := self._remarks.get(arrow) or self._remarks.get((y, x)):
             remarks.append(own)
         elif self._lags[x]:
@@ -183,7 +184,7 @@ class Result(Finding):
             rule, witness = self._reasons[arrow]
             reason = arrow_reason(cause, effect, rule, [*map(self._label, witness)])
             remarks.append(f"It points this way because {reason}.")
-        if not self._lags[x] and (standing := self._standing(cause, effect, kind)) == "tentative":
+        if not self._lags[x] and standing == "tentative":
             remarks.append(
                 f"This is {standing}: under {FIRM_SHARE:.0%} of the refits agree, so do not rely on it."
             )

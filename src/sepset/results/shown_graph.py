@@ -85,7 +85,8 @@ def _measured(result: "Result", scene: Scene) -> list[Link]:
         if result.frequencies is not None:
             share = result.frequency(link.start, link.end, link.lag)
             drawn = share.undirected if LINKS[link.style].head == LINKS[link.style].tail else share.forward
-            link = link._replace(found=share.edge, as_drawn=drawn)
+            # A PAG's shares count -> with o->, and <-> with o-o.
+            link = link._replace(found=share.edge, as_drawn=None if result.graph.is_pag else drawn)
         strength = strengths.get((link.start, link.end, link.lag))
         if strength and strength.partial_correlation is not None:
             size = _size(strength, scene.labels)

@@ -154,7 +154,7 @@ def _frequencies(result: Result) -> dict[str, Any]:
     """The line about resamples, and each pair's percentages, with the lower number as `a`."""
     if result.frequencies is None:
         return {"shareLine": None}
-    blank = Explanation("{a}", "{b}", None, (), (), None, None, "", (), None)
+    blank = Explanation("{a}", "{b}", None, (), (), None, None, "", (), None, pag=result.graph.is_pag)
     line = str(replace(blank, frequency=_BLANK_SHARES)).removeprefix(str(blank))
     for field, share in _BLANK_SHARES._asdict().items():
         line = line.replace(f"{share:.0%}", f"{{{field}}}%")
