@@ -1,17 +1,14 @@
 """Errors, as the structural Hamming distance between CPDAGs.
 
-Run: python benchmarks/accuracy.py [default] [unseen] [networks] [searches] [gaps] [bootstrap] [sachs]
+Run: python benchmarks/accuracy.py [PART ...], a part being any function that the last line names.
 """
 
-import time
-
 import numpy as np
-import pandas as pd
-from common import SHARED, print_row, run_parts, workload
+from common import available, print_row, run_parts, workload
 
 import sepset
 
-# The fewest errors of PC, Tabu, FLOP and BOSS: means over seeds 0 to 2, from ../shared/targets.md.
+# The fewest errors of PC, Tabu, FLOP and BOSS: means over seeds 0 to 2, as recorded.
 BEST_PEER = {
     "linear-50-2:1000": 0.7,
     "linear-100-4:5000": 1.7,
@@ -31,38 +28,102 @@ BEST_PEER = {
 
 
 def errors(frame, dag, **options):
-    return sepset.compare(sepset.discover(frame, **options), dag).shd
+    return sepset.compare(sepset.discover(frame, bootstrap=0, **options), dag).shd
 
 
-def default(seeds=(0, 1, 2)):
-    print_row("Workload", "Best peer", "Bound", "sepset", "Seconds")
-    totals = np.zeros(2)
-    for name, best in BEST_PEER.items():
-        tables = [workload(name, seed) for seed in seeds]
-        sepset.discover(tables[0][0])  # compiles the kernels, or loads them
-        started = time.perf_counter()
-        row = np.mean([errors(*table) for table in tables]), (time.perf_counter() - started) / len(seeds)
-        totals += row
-        print_row(name, best, f"{1.25 * best + 2:.1f}", *(f"{value:.1f}" for value in row))
-    best = sum(BEST_PEER.values())
-    print_row("Total", f"{best:.0f}", f"{0.8 * best:.0f}", *(f"{value:.1f}" for value in totals))
+def mean_errors(name, seeds):
+    return np.mean([errors(*workload(name, seed)) for seed in seeds])
 
 
-def unseen():
-    """Seeds that played no part in choosing any setting."""
-    default((1001, 1002, 1003))
+def default():
+    """The second seeds played no part in choosing any setting."""
+    print_row("Workload", "Best peer", "sepset", "sepset, seeds 1001 to 1003")
+    totals = np.zeros(3)
+    for name in available(BEST_PEER):
+        totals += (
+            row := (BEST_PEER[name], mean_errors(name, range(3)), mean_errors(name, range(1001, 1004)))
+        )
+        print_row(name, *(f"{value:.1f}" for value in row))
+    print_row("Total", *(f"{value:.0f}" for value in totals))
+
+
+def surveys():
+    print_row("Workload", "pc-stable", "refine", "refine, seeds 1001 to 1003")
+    totals = np.zeros(3)
+    for name in (
+        "likert-30-4:1000",
+        "worded-30-4:1000",
+        "likert-20-3:300",
+        "binary-30-5:2000",
+        "survey-30-4:1000",
+    ):
+        by_tests = np.mean([errors(*workload(name, seed), method="pc-stable") for seed in range(3)])
+        totals += (row := (by_tests, mean_errors(name, range(3)), mean_errors(name, range(1001, 1004))))
+        print_row(name, *(f"{value:.1f}" for value in row))
+    print_row("Total", *(f"{value:.0f}" for value in totals))
+
+
+def firm():
+    """Arrows on the workloads of `default`, by whether they are right and whether they are firm."""
+    counts, flagged = np.zeros((2, 2), int), 0
+    for frame, dag in (workload(name, seed) for name in available(BEST_PEER) for seed in range(3)):
+        result = sepset.discover(frame)
+        flagged += result.min_effect > 0
+        for arrow in result.graph.directed:
+            counts[int(arrow not in result.firm.directed), int(arrow not in dag.directed)] += 1
+    print_row("Arrows", "Right", "Wrong")
+    print_row("Firm", *counts[0])
+    print_row("Tentative", *counts[1])
+    print(f"{flagged} tables were flagged as fitting badly.")
+
+
+def tiered():
+    """Arrows across known tiers, on real tables."""
+    import real
+
+    counts, flipped, firm_arrows, slowest = np.zeros((3, 2), int), 0, 0, 0.0
+    for name in real.TIERED:
+        frame, truth = real.make(name)
+        sepset.discover(frame, bootstrap=0)  # compiles the kernels, or loads them
+        result, other = (sepset.discover(frame, seed=seed) for seed in range(2))
+        for row, graph in zip(counts, (sepset.discover(frame, "pc-stable").graph, result.graph, result.firm)):
+            verdicts = real.score(graph.directed, (), truth)
+            row += verdicts["right"], verdicts["reversed"]
+        flipped += sum((b, a) in other.firm.directed for a, b in result.firm.directed)
+        firm_arrows, slowest = firm_arrows + len(result.firm.directed), max(slowest, result.cost.seconds)
+    print_row("Arrows", "Right", "Reversed", "Share right")
+    for label, (right, wrong) in zip(("pc-stable", "refine, all", "refine, firm"), counts):
+        print_row(label, right, wrong, f"{right / (right + wrong):.0%}")
+    print(f"Of {firm_arrows} firm arrows, seed 1 reverses {flipped}. The slowest table took {slowest:.1f} s.")
+
+
+def known():
+    """Real tables with a published graph. An undecided edge is half an error."""
+    import real
+
+    print_row("Table", "No edges", "pc-stable", "refine, min_effect=0", "refine")
+    totals = np.zeros(4)
+    for name in real.GRAPHS:
+        frame, truth = real.make(name)
+        options = {"method": "pc-stable"}, {"min_effect": 0}, {}
+        graphs = [sepset.Graph(frame), *(sepset.discover(frame, bootstrap=0, **o).graph for o in options)]
+        totals += (row := [real.score(graph.directed, graph.undirected, truth)["errors"] for graph in graphs])
+        print_row(name, *row)
+    print_row("Total", *totals)
 
 
 def networks():
     """The discrete networks outside the table above."""
     print_row("Workload", "pc-stable", "refine")
     totals = np.zeros(2)
-    for name in ("asia", "sachs", "water", "mildew", "barley", "andes", "pigs"):
-        tables = [workload(f"{name}:5000", seed) for seed in range(1 if name == "pigs" else 3)]
-        depth = {"max_depth": 3} if name == "pigs" else {}  # a hub there has 41 neighbours
+    for name in available(
+        f"{kind}:5000" for kind in ("asia", "sachs", "water", "mildew", "barley", "andes", "pigs")
+    ):
+        tables = [workload(name, seed) for seed in range(1 if "pigs" in name else 3)]
+        depth = {"max_depth": 3} if "pigs" in name else {}  # a hub there has 41 neighbours
         row = np.mean([(errors(*t, method="pc-stable", **depth), errors(*t)) for t in tables], axis=0)
         totals += row
-        print_row(f"{name}:5000", *(f"{value:.1f}" for value in row))
+        print_row(name, *(f"{value:.1f}" for value in row))
     print_row("Total", *(f"{value:.1f}" for value in totals))
 
 
@@ -70,12 +131,8 @@ def searches():
     """The searches by tests: errors, missed edges and tests, summed over seeds."""
     methods = ("pc-stable", "p3pc", "peel")
     print_row("Workload", "Seeds", *methods)
-    for name, seeds in {
-        "linear-100-4:5000": 3,
-        "alarm:5000": 3,
-        "mixed-30-3:2000": 3,
-        "linear-30-3:150": 10,
-    }.items():
+    for name in available(["linear-100-4:5000", "alarm:5000", "mixed-30-3:2000", "linear-30-3:150"]):
+        seeds = 10 if name.endswith(":150") else 3
         sums = np.zeros((len(methods), 3), int)
         for frame, dag in (workload(name, seed) for seed in range(seeds)):
             for row, method in zip(sums, methods):
@@ -87,7 +144,7 @@ def searches():
 
 def gaps():
     print_row("Workload", "Complete", "10% of cells missing", "Half the rows")
-    for name in ("linear-50-2:1000", "alarm:5000", "mixed-30-3:2000", "additive-30-3:2000"):
+    for name in available(["linear-50-2:1000", "alarm:5000", "mixed-30-3:2000", "additive-30-3:2000"]):
         found = []
         for seed in range(3):
             frame, dag = workload(name, seed)
@@ -102,7 +159,9 @@ def bootstrap():
     print_row("Method", *(f"{low} to {min(high, 1)}" for low, high in bands), "Noise tables with 0.9")
     for method in ("refine", "pc-stable"):
         pairs = []
-        for name in ("linear-30-3:200", "mixed-30-3:500", "alarm:1000", "insurance:1000", "ecoli70:300"):
+        for name in available(
+            ["linear-30-3:200", "mixed-30-3:500", "alarm:1000", "insurance:1000", "ecoli70:300"]
+        ):
             for frame, dag in (workload(name, seed) for seed in range(2)):
                 true = set(map(frozenset, dag.directed))
                 shares = sepset.discover(frame, method, bootstrap=50).frequencies
@@ -115,15 +174,5 @@ def bootstrap():
         print_row(method, *(f"{band.mean():.0%} of {len(band)}" for band in chosen), f"{fooled} of 20")
 
 
-def sachs():
-    folder = SHARED / "data" / "real"
-    truth = sepset.read_graph(folder / "sachs.2005.ground.truth.graph.txt")
-    frame = pd.read_csv(folder / "sachs.2005.continuous.txt", sep="\t")
-    print_row("Method", "Errors", "Missing", "Extra", "Wrong direction")
-    for method in ("pc-stable", "p3pc", "peel", "refine"):
-        c = sepset.compare(sepset.discover(frame, method), truth)
-        print_row(method, c.shd, c.missing, c.extra, c.shd - c.missing - c.extra)
-
-
 if __name__ == "__main__":
-    run_parts(default, unseen, networks, searches, gaps, bootstrap, sachs)
+    run_parts(default, surveys, networks, searches, gaps, firm, bootstrap, tiered, known)

@@ -1,26 +1,23 @@
 """The model-based tests beside their peers, and inside the searches. All on one thread, in CPU time.
 
     python benchmarks/kernel_tests.py agreement speed confounder
-    python benchmarks/kernel_tests.py screen searches      # these two read ../shared/workloads.py
+    python benchmarks/kernel_tests.py screen searches
 
 It exits with 1 if a target is missed.
 """
 
 import argparse
-import runpy
 import sys
 import time
 import warnings
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from common import workload as make
 from threadpoolctl import threadpool_limits
 
 import sepset
-
-WORKLOADS = Path(__file__).resolve().parents[2] / "shared" / "workloads.py"
 
 
 def confounded(rows, given, correlation, seed):
@@ -99,14 +96,14 @@ def confounder(seeds=600):
 
 
 def totals(workload, method, **options):
-    make, total = runpy.run_path(str(WORKLOADS))["make"], Counter()
+    total = Counter()
     for seed in range(3):
-        table, arcs = make(workload, seed)
+        table, dag = make(workload, seed)
         started = time.process_time()
         result = sepset.discover(table, method, test="rcot", n_jobs=1, **options)
         total["seconds"] += time.process_time() - started
         total["calls"] += result.cost.by_test["rcot"]
-        total["errors"] += sepset.compare(result, sepset.Graph(list(table.columns), arcs)).shd
+        total["errors"] += sepset.compare(result, dag).shd
     label = method + "".join(f", {option} {value}" for option, value in options.items())
     print(f"{workload}, {label}:", "{errors} errors, {calls:,} RCoT calls, {seconds:.1f} s".format_map(total))
     return total

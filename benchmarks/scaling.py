@@ -1,6 +1,6 @@
 """How time and memory grow with rows, columns, threads and workers; and start-up.
 
-Run on a quiet machine: python benchmarks/scaling.py [size] [widest] [messy] [threads] [cluster] [startup]
+Run when quiet: python benchmarks/scaling.py [size] [rows] [widest] [messy] [threads] [cluster] [startup]
 """
 
 import os
@@ -8,10 +8,20 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
-from common import SHARED, in_new_process, peak_gigabytes, print_row, run_parts, timed, workload
+from common import (
+    ROOT,
+    SHARED,
+    available,
+    baseline_source,
+    in_new_process,
+    peak_gigabytes,
+    print_row,
+    run_parts,
+    timed,
+    workload,
+)
 
 import sepset
 
@@ -19,7 +29,7 @@ import sepset
 def measure(name, method):
     frame, dag = workload(name)
     sepset.discover(frame.iloc[:500, :20], method)  # compiles the kernels, or loads them
-    result, seconds = timed(lambda: sepset.discover(frame, method, n_jobs=1))
+    result, seconds = timed(lambda: sepset.discover(frame, method, n_jobs=1, bootstrap=0))
     return (
         f"{seconds:.2f}",
         f"{peak_gigabytes():.2f}",
@@ -30,15 +40,30 @@ def measure(name, method):
 
 def size():
     print_row("Workload", "Method", "CPU s", "GB", "Tests", "Errors")
-    for name in (
-        "linear-200-2:10000",
-        "linear-200-2:100000",
-        "linear-2000-2:10000",
-        "alarm:50000",
-        "alarm:500000",
-    ):
+    for name in available(["linear-200-2:100000", "linear-2000-2:10000", "alarm:500000"]):
         for method in ("pc-stable", "refine"):
             print_row(name, method, *in_new_process(measure, name, method))
+
+
+def rows():
+    """Ten times the rows, as a factor on the default search's CPU time."""
+    print_row("Table", "Gaps", "2,000 to 20,000", "20,000 to 200,000")
+    for name in available(["linear-50-4:200000", "mixed-30-3:200000", "worded-30-4:200000", "alarm:200000"]):
+        frame = workload(name)[0]
+        for gaps in (0, 0.05):
+            holed = frame.mask(np.random.default_rng(0).random(frame.shape) < gaps)
+            sepset.discover(holed[:2000], bootstrap=0)
+            seconds = np.array(
+                [
+                    timed(lambda part=holed[:count]: sepset.discover(part, n_jobs=1, bootstrap=0))[1]
+                    for count in (2000, 20_000, 200_000)
+                ]
+            )
+            print_row(
+                name.partition(":")[0],
+                f"{gaps:.0%}",
+                *(f"{ratio:.1f}" for ratio in seconds[1:] / seconds[:-1]),
+            )
 
 
 def widest():
@@ -81,17 +106,20 @@ def threads():
         ("linear-2000-3:2000", "ipc-mb", {}),
         ("linear-2000-3:2000", "pcmb", {}),
     ]
-    print_row("Workload", "Method", "One thread, s", "Two, s", "Speed-up")
+    print_row("Workload", "Method", "One thread, s", "Speed-up on two", "Its range")
     for name, method, options in jobs:
+        if not list(available([name])):
+            continue
         frame = workload(name)[0]
         search = sepset.markov_blankets if method in ("ipc-mb", "pcmb", "iamb") else sepset.discover
         search(frame.iloc[:500, :20], method)
 
         def run(n_jobs, search=search, frame=frame, method=method, options=options):
-            return timed(lambda: search(frame, method, n_jobs=n_jobs, **options), time.perf_counter, 5)[1]
+            return timed(lambda: search(frame, method, n_jobs=n_jobs, **options), time.perf_counter, 1)[1]
 
-        one, two = run(1), run(2)
-        print_row(name, method, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}")
+        one, two = np.array([(run(1), run(2)) for _ in range(3)]).T
+        least, median, most = (f"{ratio:.2f}" for ratio in np.sort(one / two))
+        print_row(name, method, f"{np.median(one):.1f}", median, f"{least} to {most}")
 
 
 def cluster():
@@ -116,27 +144,31 @@ def cluster():
 
 
 def startup():
-    def seconds(*command, budget=8.0, **options):
-        return timed(
-            lambda: subprocess.run(command, check=True, capture_output=True, **options),
-            time.perf_counter,
-            budget,
-        )[1]
+    """The command on Sachs's table, or on the shop's without --data."""
+    table = SHARED / "data/real/sachs.2005.continuous.txt"
+    command = [
+        sys.executable,
+        "-m",
+        "sepset",
+        "discover",
+        table if table.exists() else ROOT / "examples/shop.csv",
+    ]
+    print_row("Method", "Kernels", "First release, s", "Now, s")
+    for method in ("auto", "pc-stable"):
+        with tempfile.TemporaryDirectory() as cache:
 
-    program, table = Path(sys.executable).with_name("sepset"), SHARED / "data/real/sachs.2005.continuous.txt"
-    pandas = seconds(sys.executable, "-c", "import pandas")
-    print_row("Command", "Seconds", "Times `import pandas`")
-    runs = {"`import pandas`": pandas, "`sepset --help`": seconds(program, "--help")}
-    for label, options in {"default": (), "pc-stable": ("--method", "pc-stable")}.items():
-        with tempfile.TemporaryDirectory() as empty:
-            env = os.environ | {"NUMBA_CACHE_DIR": empty}
-            runs[f"Sachs, {label}, first run"] = seconds(
-                program, "discover", table, *options, env=env, budget=1e-9
+            def seconds(source, cache=cache, method=method):
+                env = os.environ | {"NUMBA_CACHE_DIR": cache, "PYTHONPATH": str(source)}
+                started = time.perf_counter()
+                subprocess.run([*command, "--method", method], check=True, capture_output=True, env=env)
+                return time.perf_counter() - started
+
+            cold, *warm = (
+                [seconds(source) for source in (baseline_source(), ROOT / "src")] for _ in range(8)
             )
-            runs[f"Sachs, {label}, compiled"] = seconds(program, "discover", table, *options, env=env)
-    for label, value in runs.items():
-        print_row(label, f"{value:.2f}", f"{value / pandas:.1f}")
+        print_row(method, "to compile", *(f"{value:.1f}" for value in cold))
+        print_row(method, "cached", *(f"{value:.2f}" for value in np.min(warm, axis=0)))
 
 
 if __name__ == "__main__":
-    run_parts(size, widest, messy, threads, cluster, startup)
+    run_parts(size, rows, widest, messy, threads, cluster, startup)

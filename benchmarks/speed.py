@@ -1,30 +1,35 @@
-"""sepset beside the fastest peer, on one thread, in one run. Needs the extra [benchmarks].
+"""sepset beside the fastest peer and the first release, on one thread, in one run.
 
-Run: python benchmarks/speed.py [WORKLOAD ...]
+Run, with the extra [benchmarks]: python benchmarks/speed.py [peers] [default] [refits] [questionnaire]
 """
 
 import os
-import sys
 
 for library in ("OMP", "OPENBLAS", "MKL", "RAYON", "NUMBA"):
     os.environ[f"{library}_NUM_THREADS"] = "1"
 
 import numpy as np  # noqa: E402
-from common import in_new_process, peak_gigabytes, print_row, timed, workload  # noqa: E402
+from accuracy import BEST_PEER  # noqa: E402
+from common import available, in_new_process, peak_gigabytes, print_row, run_parts, timed, workload  # noqa: E402
 
 import sepset  # noqa: E402
 
 # The workload, the job, the fastest peer, and how many times faster we must be.
 TARGETS = [
-    ("linear-100-4:5000", "pc-stable", "andrey-core", 5),
-    ("linear-1000-4:2000", "pc-stable", "andrey-core", 10),
-    ("linear-5000-2:1000", "pc-stable", "andrey-core", 20),
-    ("alarm:20000", "pc-stable", "bnlearn-port", 8),
-    ("alarm:1000000", "pc-stable", "bnlearn-port", 20),
-    ("andes:20000", "pc-stable", "andrey-core", 20),
-    ("alarm:20000", "iamb", "bnlearn-port", 5),
+    ("linear-100-4:5000", "pc-stable", "andrey-core", 10),
+    ("linear-1000-4:2000", "pc-stable", "andrey-core", 25),
+    ("linear-5000-2:1000", "pc-stable", "andrey-core", 50),
+    ("alarm:20000", "pc-stable", "bnlearn-port", 15),
+    ("alarm:1000000", "pc-stable", "bnlearn-port", 50),
+    ("andes:20000", "pc-stable", "andrey-core", 40),
+    ("alarm:20000", "iamb", "bnlearn-port", 20),
+    ("linear-100-4:5000", "refine", "flopsearch", 1),
     ("linear-1000-4:2000", "refine", "flopsearch", 5),
 ]
+GROUPS = {
+    "Numbers and mixed": ["linear-100-4:5000", "linear-50-8:5000", "linear-1000-4:2000", "chamber", "watch"],
+    "Categories": ["insurance:20000", "andes:20000", "alarm:500000"],
+}
 
 
 def ours(name, job):
@@ -34,9 +39,8 @@ def ours(name, job):
     def run(table):
         if job == "iamb":
             return sepset.markov_blankets(table, "iamb", test, alpha=0.01, n_jobs=1)
-        return sepset.discover(
-            table, job, n_jobs=1, **({} if job == "refine" else {"test": test, "alpha": 0.01})
-        )
+        options = {"bootstrap": 0} if job == "refine" else {"test": test, "alpha": 0.01}
+        return sepset.discover(table, job, n_jobs=1, **options)
 
     run(frame.iloc[:500, :20])  # compiles the kernels, or loads them
     result, seconds = timed(lambda: run(frame), budget=6)
@@ -56,7 +60,7 @@ def theirs(name, job, peer):
             seconds = timed(lambda: pybnlearn.pc_stable(frame, test="mi", alpha=0.01))[1]
         return seconds, peak_gigabytes(), None
     linear = name.startswith("linear")
-    values = (frame if linear else frame.apply(lambda column: column.cat.codes)).to_numpy()
+    values = (frame if linear else frame.apply(lambda column: column.astype("category").cat.codes)).to_numpy()
     if peer == "andrey-core":
         import andrey
 
@@ -73,10 +77,10 @@ def theirs(name, job, peer):
     )
 
 
-if __name__ == "__main__":
+def peers():
     print_row("Workload", "Job", "Peer", "Its CPU s", "Our CPU s", "Ratio", "Target", "Its GB", "Our GB")
     for name, job, peer, target in TARGETS:
-        if sys.argv[1:] and name not in sys.argv[1:]:
+        if not list(available([name])):
             continue
         peer_seconds, peer_memory, peer_errors = in_new_process(theirs, name, job, peer)
         seconds, memory, errors = in_new_process(ours, name, job)
@@ -84,3 +88,66 @@ if __name__ == "__main__":
         print_row(name, job, peer, *figures, f"{peer_memory:.2f}", f"{memory:.2f}")
         if errors is not None:
             print(f"Errors: {errors} for sepset, {peer_errors} for {peer}.")
+
+
+def searched(tables, bootstrap):
+    """Each table's CPU seconds and errors."""
+    figures = []
+    for frame, arcs in tables:
+
+        def run(frame=frame):
+            return sepset.discover(frame, n_jobs=1, bootstrap=bootstrap)
+
+        run(frame.iloc[:2000, :30])
+        result, seconds = timed(run)
+        figures.append(
+            (seconds, sepset.compare(result, sepset.Graph(frame.columns, arcs)).shd if arcs else np.nan)
+        )
+    return figures
+
+
+def beside_baseline(names, bootstrap, seeds):
+    """For the first release, which never refits, and then for this one: seconds and errors by workload."""
+    tables = [workload(name, seed) for name in names for seed in seeds]
+    tables = [(frame, dag and dag.directed) for frame, dag in tables]
+    both = in_new_process(searched, tables, 0, baseline=True), in_new_process(searched, tables, bootstrap)
+    return np.reshape(both, (2, len(names), len(seeds), 2)).mean(axis=2)
+
+
+def default():
+    print_row("Workload", "First release, CPU s", "Now", "Ratio", "Errors then", "Now")
+    for group, names in GROUPS.items():
+        if not (names := list(available(names))):
+            continue
+        first, now = beside_baseline(names, 0, range(3))
+        for name, (then, errors_then), (seconds, errors) in zip(names, first, now):
+            figures = f"{then:.2f}", f"{seconds:.3f}", f"{then / seconds:.1f}"
+            print_row(name, *figures, f"{errors_then:.1f}", f"{errors:.1f}")
+        print_row(
+            f"{group}, geometric mean",
+            "",
+            "",
+            f"{np.exp(np.log(first[:, 0] / now[:, 0]).mean()):.1f}",
+            "",
+            "",
+        )
+
+
+def refits():
+    """The accuracy workloads with no options, and so with 20 refits."""
+    first, now = beside_baseline(list(available(BEST_PEER)), "auto", [0])[:, :, 0].sum(axis=1)
+    print_row("First release, CPU s", "Now, with refits", "Ratio")
+    print_row(f"{first:.1f}", f"{now:.1f}", f"{now / first:.2f}")
+
+
+def questionnaire():
+    """25 items and 3,000 rows, with 2% of the cells missing."""
+    for name in ("likert-25-4:3000", "worded-25-4:3000"):
+        frame, dag = workload(name)
+        frame = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.02)
+        seconds, errors = searched([(frame, dag.directed)], 0)[0]
+        print_row(name, f"{seconds:.2f} CPU s", f"{errors} errors")
+
+
+if __name__ == "__main__":
+    run_parts(peers, default, refits, questionnaire)

@@ -101,7 +101,7 @@ def _features(columns: list[Column], part: slice, cases: int, moments: Moments) 
         else:
             center, scale = moments[column]
             np.subtract(values, center, out=block[0])
-            block *= 1 / scale
+            block /= scale
             if column.missing:
                 block[np.isnan(block)] = 0
         at += len(block)
