@@ -2,8 +2,9 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from sepset._errors import InputError
 
@@ -64,3 +65,9 @@ def _room_under_ulimit() -> Iterator[tuple[int, str]]:
         for kind, size in ((resource.RLIMIT_AS, used.vms), (resource.RLIMIT_DATA, used.data)):
             if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
                 yield limit - size, " under this process's ulimit"
+
+
+def memory_order(columns: Sequence[Any]) -> list[int]:
+    """The positions of these arrays, as they lie. Views of one row-major array read far faster so."""
+    addresses = [values.__array_interface__["data"][0] for values in columns]
+    return sorted(range(len(columns)), key=addresses.__getitem__)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sepset._errors import listed, quoted
+from sepset._memory import memory_order
 from sepset.data.table import Table
 
 # Tuned so that t(3), log-normal and zero-inflated tables of 100 to 50,000 rows keep every row.
@@ -48,7 +49,7 @@ def _odd_rows(table: Table) -> tuple[np.ndarray, list[int]]:
     # A row with e in two columns gains e^4 / N.
     least = math.sqrt(table.rows * (math.log(table.rows) + 2 * math.log(len(table.names))))
     reach = {}
-    for v in np.flatnonzero(table.levels == 0).tolist():
+    for v in (v for v in memory_order(table.columns) if not table.levels[v]):
         values, center = table.columns[v], table.center[v]
         far = max(np.fmax.reduce(values) - center, center - np.fmin.reduce(values)) / table.scale[v]
         if far > math.sqrt(least) / 2 and len(np.unique(values[table.present(v)])) >= _LEAST_VALUES:
@@ -56,7 +57,7 @@ def _odd_rows(table: Table) -> tuple[np.ndarray, list[int]]:
     if not reach:
         return nothing
     others = [v for v in np.flatnonzero(table.levels == 0).tolist() if v not in reach]
-    columns = [*sorted(reach, key=lambda v: -reach[v]), *others][: min(_MOST_COLUMNS, table.rows // 5)]
+    columns = [*sorted(reach, key=lambda v: (-reach[v], v)), *others][: min(_MOST_COLUMNS, table.rows // 5)]
     z = np.nan_to_num(np.array([(table.columns[v] - table.center[v]) / table.scale[v] for v in columns]))
     tail = max(_LEAST_TAIL, int(_TAIL_SHARE * table.rows))
     usual = np.sort(np.argpartition(np.square(z).sum(axis=0), -tail)[:-tail])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepset._kernel import kernel
-from sepset._memory import require_memory
+from sepset._memory import memory_order, require_memory
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 from sepset.stats.ranks import scaled_ranks
@@ -61,8 +61,9 @@ def build_features(
     require_memory(8.0 * starts[-1] * table.rows, "Preparing this table", "Use fewer rows or columns.")
     features = Features(np.empty((starts[-1], table.rows)), starts, np.zeros(len(widths)), codings)
     seconds = widths * table.rows * np.where(curved, 1e-8, 2e-9)
-    shared = table, features, widths
-    pool.map(_fill, shared, pool.split(seconds), "preparing columns", float(seconds.sum()))
+    shared, order = (table, features, widths), memory_order(table.columns)
+    parts = [order[part] for part in pool.split(seconds[order])]
+    pool.map(_fill, shared, parts, "preparing columns", float(seconds.sum()))
     if widths.sum() == starts[-1]:
         return features
     kept = np.concatenate([np.arange(start, start + width) for start, width in zip(starts, widths)])
@@ -73,11 +74,11 @@ def build_features(
     )
 
 
-def _fill(shared: tuple[Table, Features, np.ndarray], variables: slice) -> None:
+def _fill(shared: tuple[Table, Features, np.ndarray], variables: list[int]) -> None:
     """Write the blocks of these variables, and lower `widths` where a block has spare columns."""
     table, (values, starts, skew, codings), widths = shared
     weights = np.empty(0) if table.counts is None else table.counts.astype(np.float64)
-    for v in range(variables.start, variables.stop):
+    for v in variables:
         block = values[starts[v] : starts[v + 1]]
         if v in codings:
             skew[v], codes = codings[v].skew, table.columns[v].astype(np.intp)

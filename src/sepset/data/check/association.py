@@ -8,6 +8,7 @@ import itertools
 
 import numpy as np
 
+from sepset._memory import memory_order
 from sepset.data.check.column import Column
 
 Copies = list[Column]  # in input order; the first stands for all
@@ -58,6 +59,8 @@ def order_by_association(ties: list[Tie], moments: Moments, weights: np.ndarray 
 def _split(
     ties: list[Tie], tied: list[Column], partners: list[Column], moments: Moments, weights: np.ndarray | None
 ) -> list[Tie]:
+    if tied is not partners:
+        tied = [tied[i] for i in memory_order([column.values for column in tied])]
     strength = dict(zip(tied, _strengths(tied, partners, moments, weights)))
     split = []
     for tie in ties:
