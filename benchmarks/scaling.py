@@ -159,6 +159,7 @@ def startup():
 
             def seconds(source, cache=cache, method=method):
                 env = os.environ | {"NUMBA_CACHE_DIR": cache, "PYTHONPATH": str(source)}
+                env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
                 started = time.perf_counter()
                 subprocess.run([*command, "--method", method], check=True, capture_output=True, env=env)
                 return time.perf_counter() - started

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, serialize
+from numba.core import caching, codegen, compiler, serialize
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -59,6 +60,26 @@ class _Helper(CPUDispatcher):
         return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
 
+class _ForLinking(codegen.JITCodeLibrary):
+    """A helper's code, which only the kernel that links it optimises and assembles.
+
+    numba would do both again at each level of calls, which makes a first run half as long again.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.linkage.name == "external":
+                function.linkage = "linkonce_odr"  # the optimiser drops these if nothing calls them
+        self._shared_module = self._final_module.clone()
+        super()._optimize_final_module()
+
+
+class _HelperCompiler(compiler.Compiler):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _ForLinking(self.state.targetctx.codegen(), "helper")
+
+
 class _Checksummed(caching.CompileResultCacheImpl):
     """Damaged machine code would crash the process, so it is saved with a checksum."""
 
@@ -80,7 +101,9 @@ class _Cache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # numba would first import its whole compiler, which takes a quarter of a short run.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise nearly anything
             return self._forget()
 
@@ -95,7 +118,7 @@ class _Cache(caching.FunctionCache):
             os.unlink(self._cache_file._index_path)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
     # numba's cache misses edits to a callee in another file, so the cached name carries a stamp of
     # this file and of every kernel that the file imports.
     imported = {
@@ -105,6 +128,7 @@ def _compile(function: Function, **options: bool) -> Function:
     }
     stamp = zlib.crc32(repr(sorted(imported)).encode(), _checksum(function.__code__.co_filename))
     function.__qualname__ += f"_{stamp:08x}"
+    options |= {"pipeline_class": _HelperCompiler} if options else {}
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     dispatcher.source_stamp = stamp
     if options:

@@ -46,6 +46,16 @@ class Orientation:
 
     def _add_colliders(self, findings: Findings) -> None:
         size = len(self.graph.adjacent)
+        colliders = np.asarray(findings.colliders, np.int64).reshape(-1, 3)
+        blind = np.array([a * size + b for a, b in findings.blind], np.int64)
+        colliders = colliders[~among(colliders[:, 0] * size + colliders[:, 2], blind)]
+        if findings.dag is not None and not self.reasons:  # one DAG's colliders cannot conflict
+            for x, z, y in colliders.tolist():
+                for cause, other in ((x, y), (y, x)):
+                    if z in self.graph.undirected[cause]:
+                        self.graph.direct(cause, z)
+                        self.reasons[cause, z] = "collider", (other,)
+            return
         edges = [edge for edge in findings.edges if edge not in self.dropped]
         neighbors = Sets.neighbors(size, *np.array(edges, np.int64).reshape(-1, 2).T)
         owners = neighbors.owners()
@@ -53,9 +63,6 @@ class Orientation:
         mirror, marks = np.searchsorted(keys, neighbors.members * size + owners), np.full(len(keys), OPEN)
         known = np.searchsorted(keys, [b * size + a for a, b in self.reasons])
         marks[known], marks[mirror[known]] = KNOWN_INWARD, KNOWN_OUTWARD
-        colliders = np.asarray(findings.colliders, np.int64).reshape(-1, 3)
-        blind = np.array([a * size + b for a, b in findings.blind], np.int64)
-        colliders = colliders[~among(colliders[:, 0] * size + colliders[:, 2], blind)]
         wanted = colliders[:, 1:2] * size + colliders[:, ::2]
         pairs = np.searchsorted(keys, wanted[among(wanted, keys).all(axis=1)])
         outcome = np.zeros((len(keys), 2), np.int64)
