@@ -76,4 +76,5 @@ def test_a_cause_with_many_values_is_no_unit():
     rng = np.random.default_rng(0)
     age = rng.integers(20, 80, 1000)
     assert not said(pd.DataFrame(age[:, None] / 5 + rng.normal(size=(1000, 4))).assign(age=age))
-    assert not said(people(count=20, each=200))
+    assert not said(people(count=20, each=200).astype({"person": "category"}))
+    assert "unit=" not in said(people(count=20, each=200))

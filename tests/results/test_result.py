@@ -97,6 +97,22 @@ def test_released_formats_still_open(name):
         assert why.separating_set == (separating_set if separating_set is None else tuple(separating_set))
 
 
+@pytest.mark.parametrize("name", ["graph", "pag", "series", "blanket"])
+def test_format_2_still_opens(name):
+    path = Path(__file__).with_name("saved") / f"v2-{name}.json"
+    result, facts = sepset.load(path), json.loads(path.with_suffix(".facts").read_text())
+    assert json.loads(result.to_json()) == json.loads(path.read_text())
+    if name == "blanket":
+        assert list(result.members) == facts["members"]
+        return
+    graph = result.graph
+    pairs = graph.edges, graph.lagged, result.firm.edges, [link.pair for link in result.weak_links]
+    assert json.loads(json.dumps(pairs)) == [facts[key] for key in ("edges", "lagged", "firm", "weak_links")]
+    assert result.strengths()[list(facts["strengths"])].sum().to_dict() == pytest.approx(facts["strengths"])
+    p_values = [result.explain(a, b).p_value for a, b in itertools.combinations(graph.nodes, 2)]
+    assert p_values == pytest.approx(facts["p_values"])
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [

@@ -189,3 +189,24 @@ def test_no_order_name_label_or_thread_changes_the_graph(kind):
     again = found(other.rename(columns=lambda name: name[::-1]), n_jobs=2).graph
     assert {(a[::-1], b[::-1]) for a, b in again.directed} == set(graph.directed)
     assert {frozenset(name[::-1] for name in edge) for edge in edges_of(again)} == edges_of(graph)
+
+
+def test_two_common_causes_with_many_levels_leave_no_edge_between_their_effects():
+    for rng in map(np.random.default_rng, range(3)):
+        store, maker = rng.integers([[80], [200]], size=(2, 4000))
+        price, sales = rng.normal(size=80)[store] + rng.normal(size=200)[maker] + rng.normal(size=(2, 4000))
+        table = pd.DataFrame({"store": store, "maker": maker, "price": price, "sales": sales})
+        graph = found(table, types={"store": "category", "maker": "category"}).graph
+        assert edges_of(graph) == pairs("store price", "store sales", "maker price", "maker sales")
+
+
+def test_numbered_branches_are_told_from_a_quantity():
+    table = branches(40, 4000, 0).assign(branch=lambda frame: frame.branch.str[1:].astype(int))
+    assert warned(sepset.check(table), "types={'branch': 'category'}")
+    trends = table.assign(price=table.price + table.branch, sales=np.sqrt(table.branch) + table.sales / 9)
+    assert sepset.check(trends).warnings == ()
+
+
+def test_indicators_with_a_level_left_out_are_named():
+    colours = pd.DataFrame({"colour": np.random.default_rng(0).choice(["red", "green", "blue"], 500)})
+    assert warned(sepset.check(pd.get_dummies(colours, drop_first=True)), "'colour_green', 'colour_red'")

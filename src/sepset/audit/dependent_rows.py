@@ -1,4 +1,4 @@
-"""Warnings that the rows are not independent draws: copies, repeated units and series.
+"""Warnings that the rows are not independent draws: copies, units, coded groups and series.
 
 Every run on a table pays for this, so each check reads a bounded part of it, and leaves early if it can.
 """
@@ -23,7 +23,8 @@ _LEAST_COPIES = 0.05  # of the rows; they inflate each statistic by a tenth
 _MANY_VALUES, _CHANCE_OF_COPY, _NEAR_COPIES = 20, 0.01, 0.1
 _LEAST_UNITS, _FEWEST_ROWS_EACH, _MOST_ROWS_EACH = 25, 1.5, 50
 _MOST_UNEVEN = 0.7  # the spread of the units' sizes, over their mean
-_LEAST_UNIT_SHARE = 0.25  # of a column's variance
+_LEAST_UNIT_SHARE, _LEAST_CODE_SHARE = 0.25, 0.15  # of a column's variance
+_LEAST_CODES = 15  # and as many rows for each
 
 
 def dependent_row_warnings(table: Table, check: DataCheck, source: Source) -> list[str]:
@@ -49,6 +50,12 @@ def dependent_row_warnings(table: Table, check: DataCheck, source: Source) -> li
             f"The rows that share a value of {unit!r} are alike in most columns, as repeated measurements "
             f"are. They are not independent, so the graph may have false edges. Pass unit={unit!r} or "
             "--unit, and if they were taken at regular times, time= or --time too."
+        ]
+    if coded := _coded_groups(table):
+        return [
+            f"{quoted(coded, 5)} is fitted as a quantity, but other columns jump from each of its values to "
+            "the next, as with codes of sites or stores. A cause may then be missed, and false edges drawn. "
+            f"If so, pass types={{{coded[0]!r}: 'category'}} or --type."
         ]
     for clock, rows in _orders(table, aside, dates):
         keys = [_codes(raw, rows) for raw in list(aside.values())[:_MOST_CANDIDATES]]
@@ -95,8 +102,7 @@ def _repeated_unit(
 ) -> str | None:
     """The column of many values, with few rows each, that accounts for most of the other columns."""
     candidates = {name: _codes(raw, slice(None)) for name, raw in aside.items() if name not in dates}
-    heads = np.array([values[:4] for values in table.columns], np.float64)
-    whole = np.where(table.levels, table.levels >= _LEAST_UNITS, (heads == np.floor(heads)).all(axis=1))
+    whole = (table.levels >= _LEAST_UNITS) | _whole_numbers(table)
     named = {table.names[v] for v in np.flatnonzero(whole & (table.gaps == 0))}
     candidates |= {name: table.columns[table.index[name]] for name in check.used if name in named}
     shares = {
@@ -107,33 +113,52 @@ def _repeated_unit(
     return best if best is not None and shares[best] >= _LEAST_UNIT_SHARE else None
 
 
-def _share_between(table: Table, values: np.ndarray, own: int | None) -> float:
-    """The share of variance that lies between these groups, in the median column.
+def _whole_numbers(table: Table) -> np.ndarray:
+    """The number columns that begin with whole numbers."""
+    heads = np.array([values[:4] for values in table.columns], np.float64)
+    return (table.levels == 0) & (heads == np.floor(heads)).all(axis=1)
 
-    It comes from the steps between successive groups' means, to which a quantity such as age adds nothing.
-    """
+
+def _coded_groups(table: Table) -> list[str]:
+    """The number columns whose values seem to label large groups, which differ in two columns or more."""
+    rows, found = np.arange(0, table.rows, -(-table.rows // _MOST_ROWS)), []
+    for v in np.flatnonzero(_whole_numbers(table) & (table.gaps == 0))[:_MOST_CANDIDATES].tolist():
+        distinct, groups, sizes = np.unique(table.columns[v][rows], return_inverse=True, return_counts=True)
+        if _LEAST_CODES <= len(sizes) <= len(rows) / _LEAST_CODES and _are_labels(distinct, sizes):
+            between = _variances(table, v, rows, groups, sizes)[:, 0]
+            found += [table.names[v]] * int(np.count_nonzero(12 * between > _LEAST_CODE_SHARE) >= 2)
+    return sorted(found)
+
+
+def _share_between(table: Table, values: np.ndarray, own: int | None) -> float:
+    """The share of variance that lies between these groups, in the median column."""
     rows = _lowest(values)
     distinct, groups, sizes = np.unique(values[rows], return_inverse=True, return_counts=True)
-    others = [v for v in range(0, len(table.names), -(-len(table.names) // _MOST_COLUMNS)) if v != own]
-    if (
-        len(sizes) < _LEAST_UNITS
-        or not _FEWEST_ROWS_EACH <= sizes.mean() <= _MOST_ROWS_EACH
-        or len(others) < 2
-    ):
+    if len(sizes) < _LEAST_UNITS or not _FEWEST_ROWS_EACH <= sizes.mean() <= _MOST_ROWS_EACH:
         return 0.0
     if own is not None and not table.levels[own] and not _are_labels(distinct, sizes):
         return 0.0
-    weights = 1 / (1 / sizes[1:] + 1 / sizes[:-1])
-    shares = []
-    for v in others:
+    between, within = _variances(table, own, rows, groups, sizes).T
+    shares = np.sort(between / np.maximum(between + within, 1e-12))
+    return float(shares[(len(shares) - 1) // 2]) if len(shares) >= 2 else 0.0
+
+
+def _variances(
+    table: Table, own: int | None, rows: np.ndarray, groups: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
+    """For some other columns: the variance of their ranks between the groups, and within. All of it is 1/12.
+
+    The first comes from the steps between successive means, to which a quantity such as age adds nothing.
+    """
+    weights, found = 1 / (1 / sizes[1:] + 1 / sizes[:-1]), []
+    for v in (v for v in range(0, len(table.names), -(-len(table.names) // _MOST_COLUMNS)) if v != own):
         ranks = np.nan_to_num(ranks_of(table.columns[v][rows]), nan=0.5)
         means = np.bincount(groups, ranks) / sizes
         within = ((ranks - means[groups]) ** 2).sum() / (len(rows) - len(sizes))
         steps = (weights * np.diff(means) ** 2).mean()  # as large as `within`, by chance
-        between = (steps - within) / (2 * weights.mean())
         beyond_chance = steps > within * (1 + 4 * math.sqrt(3 / len(sizes)))
-        shares.append(between / (between + within) if beyond_chance else 0.0)
-    return float(sorted(shares)[(len(shares) - 1) // 2])
+        found.append(((steps - within) / (2 * weights.mean()) if beyond_chance else 0.0, within))
+    return np.array(found).reshape(-1, 2)
 
 
 def _are_labels(distinct: np.ndarray, sizes: np.ndarray) -> bool:

@@ -10,7 +10,7 @@ from sepset._memory import memory_order
 from sepset.data.table import Table
 
 # Tuned so that t(3), log-normal and zero-inflated tables of 100 to 50,000 rows keep every row.
-_LEAST_ROWS, _LEAST_TAIL, _TAIL_SHARE = 100, 5, 0.005
+_LEAST_ROWS, _LEAST_TAIL, _TAIL_SHARE = 100, 5, 0.015
 _DECADES = 4  # of rarity, by which a row must lie beyond the tail of the others
 _MOST_COLUMNS, _LEAST_VALUES = 100, 10
 

@@ -7,6 +7,8 @@ at most as many dimensions as those columns do.
 """
 
 import math
+from collections.abc import Iterable
+from itertools import chain
 from statistics import NormalDist
 
 import numpy as np
@@ -28,8 +30,13 @@ def pooled_codings(table: Table) -> dict[int, Coding]:
 def tailored_features(table: Table, curved: np.ndarray, pool: Pool) -> Features:
     features = build_features(table, curved, pool, pooled_codings(table))
     codings = {v: _with_differences(table, v, features) for v in features.codings}
-    if not any(len(coding.values) > len(features.codings[v].values) for v, coding in codings.items()):
+    added = {v: coding.values[len(features.codings[v].values) :] for v, coding in codings.items()}
+    if not (fitted := [v for v in added if len(added[v])]):
         return features
+    # One category's means hold a little of another's effect, which a regression on both must be able to undo.
+    for v in fitted if len(fitted) > 1 else ():
+        rivals = (np.append(row, 0)[table.columns[u]] for u in fitted if u != v for row in added[u])
+        codings[v] = _with_differences(table, v, features, rivals)
     del features
     return build_features(table, curved, pool, codings)
 
@@ -52,7 +59,8 @@ def _groups(table: Table, v: int, counts: np.ndarray) -> np.ndarray:
     return groups
 
 
-def _with_differences(table: Table, v: int, features: Features) -> Coding:
+def _with_differences(table: Table, v: int, features: Features, rivals: Iterable[np.ndarray] = ()) -> Coding:
+    """The differences that `rivals` show are added whether or not they are beyond chance."""
     coding, counts = features.codings[v], level_counts(table, v)
     freedom = np.count_nonzero(counts) - 1 - len(coding.values)
     others = np.delete(np.arange(len(features.values)), slice(*features.starts[v : v + 2]))
@@ -69,13 +77,13 @@ def _with_differences(table: Table, v: int, features: Features) -> Coding:
     # A chi-square's quantile, after Wilson and Hilferty (1931).
     z, spread = -NormalDist().inv_cdf(_ALPHA / len(others)), math.sqrt(2 / 9 / freedom)
     bar, cases, shown = freedom * (1 - spread**2 + z * spread) ** 3, counts[pooled[:-1]].sum(), []
-    for other in others.tolist():
-        values = features.values[other, rows]
+    for at, column in enumerate(chain((features.values[other] for other in others.tolist()), rivals)):
+        values = column[rows]
         sums = np.bincount(codes, values * weights, len(counts))
         means = (np.bincount(groups, sums) / np.maximum(sizes, 1))[groups]
         deviations = (sums - counts * means) / np.sqrt(np.maximum(counts, 1))
         total = (values * weights) @ values - counts @ means**2
-        if (cases - 1) * (deviations @ deviations) > bar * max(total, 1e-9):
+        if at >= len(others) or (cases - 1) * (deviations @ deviations) > bar * max(total, 1e-9):
             shown.append(deviations)
     if not shown:
         return coding

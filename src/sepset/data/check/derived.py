@@ -1,5 +1,7 @@
 """Columns made from others: indicators that sum to one, coarser categories, and products or ratios."""
 
+import re
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +28,11 @@ def with_derived(table: Table) -> tuple[Table, list[str]]:
         f"The indicators {quoted(group, 30)} always sum to one, so they are the levels of one category. "
         "Edges among them mean nothing, and an edge at one stands for the group. Merge them into one column."
         for group in groups[:_MOST_NAMED]
+    ]
+    warnings += [
+        f"The indicators {quoted(group, 30)} never hold together, so they seem to be levels of one category. "
+        "Edges among them mean nothing. Merge them into one column."
+        for group in _dummies(table, {name for group in groups for name in group})[:_MOST_NAMED]
     ]
     if determined:
         pairs = "; ".join(f"{fine!r} determines {coarse!r}" for fine, coarse in determined[:30])
@@ -77,6 +84,21 @@ def _one_hot_groups(table: Table) -> list[list[int]]:
         ):
             groups.append(group)
     return groups
+
+
+def _dummies(table: Table, grouped: set[str]) -> list[list[str]]:
+    """Indicators with one level left out, as for a regression. Their names tell them from a strong effect."""
+    by_stem = defaultdict(list)
+    for v in np.flatnonzero(table.levels == 2).tolist():
+        if table.names[v] not in grouped and (stem := re.match(r"(.+)[_.=:\[]", table.names[v])):
+            by_stem[stem[1]].append(v)
+    found = []
+    for group in (group for group in by_stem.values() if len(group) > 1):
+        on = np.array([table.columns[v] == 1 for v in group])
+        sizes = on.sum(axis=1)
+        if on.sum(axis=0).max() == 1 and (sizes.sum() ** 2 - sizes @ sizes) / 2 > _LEAST_CHANCES * table.rows:
+            found.append(sorted(table.names[v] for v in group))
+    return sorted(found)
 
 
 def _determined(table: Table) -> list[tuple[int, int]]:
