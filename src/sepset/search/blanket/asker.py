@@ -22,6 +22,8 @@ from sepset.search.plan import Plan
 # Groups depend on the table alone, never on the pool, so that every pool computes the same tests.
 _MOST_IN_GROUP = 32
 _MOST_PAIRS_IN_GROUP = 1 << 18
+_ENOUGH_GROUPS = 32  # to keep the threads busy; past this, larger groups spend less time in Python
+_SECONDS_TO_CACHE = 2e-7  # what storing one answer costs
 
 Step = Callable[["BlanketAsker", np.ndarray], list[Search]]
 
@@ -29,8 +31,8 @@ Step = Callable[["BlanketAsker", np.ndarray], list[Search]]
 class BlanketAsker(Asker):
     """One cache of answers, and a ledger for each variable that has asked."""
 
-    def __init__(self, plan: Plan, tester: Tester, pool: Pool) -> None:
-        cache = not plan.method.weighs_score  # a search by score hardly ever repeats a question
+    def __init__(self, plan: Plan, tester: Tester, pool: Pool, cache: bool = True) -> None:
+        cache &= not plan.method.weighs_score  # a search by score hardly ever repeats a question
         super().__init__(tester, pool, Ledger(), plan.alpha, cache, count_repeats=plan.textbook)
         self.plan, self.variables = plan, tester.variables
         self.ledgers: defaultdict[int, Ledger] = defaultdict(Ledger)
@@ -42,7 +44,8 @@ class BlanketAsker(Asker):
 
     def search(self, step: Step, subjects: Sequence[int]) -> list[Search]:
         """Run each subject's search, a group at a time. With many targets, each group is a task."""
-        size = min(_MOST_IN_GROUP, max(1, _MOST_PAIRS_IN_GROUP // self.variables))
+        size = max(_MOST_IN_GROUP, len(subjects) // _ENOUGH_GROUPS)
+        size = min(size, max(1, _MOST_PAIRS_IN_GROUP // self.variables))
         groups = np.array_split(np.array(subjects), -(-len(subjects) // size)) if subjects else []
         if len(self.plan.targets) <= _MOST_IN_GROUP:
             return [search for group in groups for search in step(self, group)]
@@ -152,5 +155,6 @@ def _interleave(waiting: np.ndarray, whole: np.ndarray, early: np.ndarray, late:
 def _search_group(
     shared: tuple[Plan, Tester], task: tuple[Step, np.ndarray], pool: Pool | None = None
 ) -> tuple[list[Search], dict[int, Ledger]]:
-    asker, (step, group) = BlanketAsker(*shared, pool or Pool()), task
+    (plan, tester), (step, group) = shared, task
+    asker = BlanketAsker(plan, tester, pool or Pool(), cache=tester.seconds_per_test > _SECONDS_TO_CACHE)
     return step(asker, group), asker.ledgers
