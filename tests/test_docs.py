@@ -6,9 +6,13 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from support import ROOT
+
+from sepset.score.choice import SCORES
+from sepset.search.method import GRAPH_METHODS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -18,21 +22,39 @@ def blocks(page):
     return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
+@pytest.fixture(autouse=True)
+def registries_restored():
+    methods, scores = list(GRAPH_METHODS), set(SCORES)
+    yield
+    GRAPH_METHODS[:] = methods
+    for name in set(SCORES) - scores:
+        del SCORES[name]
+
+
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_samples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    names = {}
+    monkeypatch.setitem(sys.modules, "manual", module := ModuleType("manual"))
+    printed = []
     for language, code in blocks(page):
         if language == "python":
-            exec(compile(code, page.name, "exec"), names)
+            exec(compile(code, page.name, "exec"), vars(module))
         else:
             done = subprocess.run(["sh", "-ec", code], capture_output=True, text=True, check=False)
             assert done.returncode == 0, done.stderr
+            printed += done.stdout.split()
+    for quoted in re.findall(r"^```text\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S):
+        for line in quoted.splitlines() if page.name in ("README.md", "tutorial.md") else ():
+            assert " ".join(line.split()) in " ".join(printed)
 
 
 @each_page
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in PAGES) < 22_000
