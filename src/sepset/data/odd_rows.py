@@ -69,7 +69,7 @@ def _odd_rows(table: Table) -> tuple[np.ndarray, list[int]]:
         return nothing
     # The ridge keeps a row that only breaks an exact relation from seeming far away.
     covariance = z[:, usual] @ z[:, usual].T / len(usual) + 1e-2 * np.eye(len(z))
-    distances = np.vecdot(z, np.linalg.inv(covariance) @ z, axis=0)
+    distances = np.vecdot(z.T, (np.linalg.inv(covariance) @ z).T)
     outer, inner = np.sort(distances)[[-tail - 1, -10 * tail]]
     bar = max(2 * least, outer * (outer / max(inner, 1e-12)) ** (math.log10(tail) + _DECADES))
     rows = np.flatnonzero(distances > bar)

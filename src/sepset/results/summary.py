@@ -106,7 +106,7 @@ def notes(result: "Result") -> list[str]:
             "and what comes last with --outcome Y."
         )
     weakest = weakest_visible(len(result._variables), result.check.rows)
-    floor = f" An edge needs {result.min_effect:g} (min_effect)." if result.min_effect else ""
+    floor = f" An edge needs at least {result.min_effect:g} (min_effect)." if result.min_effect else ""
     said.append(
         f"No edge is not no effect: these rows cannot show "
         f"a partial correlation under about {weakest:.2g}.{floor}"

@@ -43,9 +43,9 @@ def prepare_with_roles(data: Any, *, roles: dict[str, Any], **options: Any) -> t
         values["time"], words["step"] = grid.steps, grid.step
         source, values = _on_rows(grid.steps >= 0, source, values)
     plain, check = prepare(source, roles=notes, **options)
-    table = Described(
-        **({field.name: getattr(plain, field.name) for field in fields(plain)} | values | words)
-    )
+    parts: dict[str, Any] = {field.name: getattr(plain, field.name) for field in fields(plain)}
+    parts |= values | words
+    table = Described(**parts)
 
     if "time" in columns:
         table, aside = as_series(table, grid.cycles, roles, check, warnings)
