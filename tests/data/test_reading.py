@@ -236,9 +236,10 @@ def test_the_example_table_saved_in_other_ways(save, assert_same):
         assert_same(path, save(SAVED[way](frame)))
 
 
-def test_a_plain_file_is_read_without_heavy_imports(save):
+def test_a_plain_file_of_numbers_is_checked_without_heavy_imports(save):
+    numbers = "".join(f"{i * 37 % 101},{i * i % 89},{i * 53 % 97}\n" for i in range(300))
     script = "import sys, sepset; sepset.check(sys.argv[1]); print(*sys.modules)"
-    command = [sys.executable, "-c", script, save("a,b,c\n" + BODY)]
+    command = [sys.executable, "-c", script, save("a,b,c\n" + numbers)]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert not {"pandas", "scipy", "numba", "narwhals", "pyarrow", "clevercsv"} & set(loaded)
 
@@ -268,10 +269,10 @@ def test_command_prints_a_table_or_one_line_of_error(shop, save):
         ("messy/asia_r_rownames.csv", 1000, 0, 8, "row names"),
         ("messy/oil_reservoirs.csv", 514, 10, 9, "'Field name'"),
         ("messy/sachs_excel_bom.csv", 853, 11, 0, ""),
-        ("messy/winequality-red_semicolon.csv", 1599, 11, 1, ""),
+        ("messy/winequality-red_semicolon.csv", 1599, 11, 1, "15% of the rows repeat"),
         ("real/NCI-60.csv", 47, 1190, 0, "named by position"),
-        ("real/abalone.mixed.maximum.3.txt", 4177, 8, 1, ""),
-        ("real/auto-mpg.data.mixed.max.3.categories.txt", 392, 6, 2, ""),
+        ("real/abalone.mixed.maximum.3.txt", 4177, 8, 1, "Neighbouring rows"),
+        ("real/auto-mpg.data.mixed.max.3.categories.txt", 392, 6, 2, "Neighbouring rows"),
         ("real/lucas.csv", 2000, 0, 12, ""),
         ("real/sachs.2005.continuous.txt", 7466, 11, 0, ""),
         ("causal-learn/asia.txt.gz", 10000, 0, 8, ""),

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sepset.data.check.prepare import load
 from sepset.data.check.record import DataCheck
 from sepset.data.check.relations import relation_warnings
 from sepset.data.table import Table
 from sepset.parallel.opening import open_pool
-from sepset.run.source import open_source
+from sepset.run.reading import read_checked
 
 _MOST_MODELLED_COLUMNS = 200  # choosing how to model categories takes a brief search
 
@@ -31,10 +30,9 @@ def check(
     same arguments.
     """
     options = {"types": types, "columns": columns, "drop": drop, "missing": missing, "counts": counts}
-    source = open_source(load(data), "auto", options)
-    assert source.check is not None
-    warnings = (*source.check.warnings, *relation_warnings(source.table))
-    return replace(source.check.with_notes(_modelling(source.table)), warnings=warnings)
+    table, found, _ = read_checked(data, options)
+    warnings = (*found.warnings, *relation_warnings(table))
+    return replace(found.with_notes(_modelling(table)), warnings=warnings)
 
 
 def _modelling(table: Table) -> dict[str, str]:

@@ -2,21 +2,16 @@
 
 import numbers
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from sepset import ci
 from sepset._errors import InputError, unknown
-from sepset.audit.dependent_rows import dependent_row_warnings
 from sepset.ci.tester import Settings
 from sepset.ci.tests.function import Function
-from sepset.data.check.derived import with_derived
-from sepset.data.check.prepare import load, prepare
 from sepset.data.check.record import DataCheck
-from sepset.data.odd_rows import without_odd_rows
 from sepset.data.table import Table
 from sepset.graph.graph import Graph
+from sepset.run.reading import read_checked
 
 
 class Source(NamedTuple):
@@ -79,40 +74,23 @@ def open_source(
     `roles` are the options that say what the rows are. If the method `hides` causes, `drop` may hide a DAG's.
     """
     named = settings_for("test", test)
-    column_options = dict(column_options)
-    keep_odd_rows = column_options.pop("keep_odd_rows", None)
     if isinstance(data, Graph):
         from sepset.ci.tests.oracle import Oracle
 
         hidden = column_options.get("drop") if hides else None
-        unusable = {"test": named, **column_options} | ({"drop": None} if hides else {})
+        unusable = {"test": named, **column_options, "keep_odd_rows": None} | (
+            {"drop": None} if hides else {}
+        )
         given = [option for option, value in unusable.items() if value is not None]
         if given:
             raise InputError(f"A DAG is its own oracle and has no columns, so leave out {given[0]}.")
         oracle = Oracle(data, _hidden_nodes(data, hidden))
         return Source(oracle.table(), None, oracle, "the input is a DAG")
-    read: Any = prepare
-    if roles:
-        from sepset.data.rows.roles import prepare_with_roles, with_index
-
-        data, read = with_index(data, roles), partial(prepare_with_roles, roles=roles)
-    data, adapts = load(data), not textbook and (named is None or named._adapts)
-    table, check = read(
-        data,
-        **{option: value for option, value in column_options.items() if value is not None},
-        prefer=named._reads if named else None,
-        keep_copies=not adapts,
-        keep_order=textbook,
-        protect=protect,
-    )
-    dependent = dependent_row_warnings(table, check, data)
-    rows = table.rows
-    table, odd = without_odd_rows(table, adapts and not keep_odd_rows)
-    derived, named_derived = with_derived(table)
-    said = (*check.warnings, *odd, *named_derived, *dependent)
-    table, check = derived if adapts else table, replace(check, warnings=said)
+    adapts = not textbook and (named is None or named._adapts)
+    needs = {"prefer": named._reads if named else None, "keep_order": textbook, "protect": protect}
+    table, check, lost_rows = read_checked(data, column_options, roles, adapts, **needs)
     return Source(
-        table, check, *((named, "you chose it") if named else _test_for(table, textbook)), table.rows < rows
+        table, check, *((named, "you chose it") if named else _test_for(table, textbook)), lost_rows
     )
 
 

@@ -28,7 +28,11 @@ _PENALTY = 10.0
 class CCIT(Settings):
     """For strong dependence of any kind. It misses most weak ones.
 
-    learner: any scikit-learn classifier or regressor. None takes a fast, smooth classifier.
+    learner: any scikit-learn classifier, or a regressor, whose prediction is cut at a half. None takes ridge
+    regression on 100 Fourier features.
+
+    Two thirds of the rows train it. The statistic is its gain in accuracy on the rest, over a classifier that
+    lacks x, divided by a standard error from those rows, so the p-value is approximate.
     """
 
     name: ClassVar[str] = "ccit"

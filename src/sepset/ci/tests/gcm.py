@@ -26,6 +26,9 @@ class GCM(Settings):
 
     learner: any scikit-learn regressor, or classifier with probabilities. None takes a fast, smooth fit.
     folds: a learner predicts each of this many parts of the rows from the others. None means 5.
+
+    The default fit is least squares on Z's columns, a broken line in each number and up to 100 Fourier
+    features. The statistic is a chi-square on the residuals' products; past 100 it assumes equal variances.
     """
 
     name: ClassVar[str] = "gcm"

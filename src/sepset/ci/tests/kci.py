@@ -25,7 +25,10 @@ _TILE = 256
 class KCI(Settings):
     """For any kind of dependence, on at most 5,000 rows.
 
-    width: of every Gaussian kernel, in standard deviations. None takes the authors' rule.
+    width: of every Gaussian kernel, in standard deviations. None takes the authors' rule: 1.2 under 200 rows,
+    0.7 under 1,200 and else 0.4, times the root of the size of Z; for an empty Z, 0.8, 0.5 or 0.3.
+
+    The null is a gamma law. The first variable's kernel includes Z; which is first follows from their values.
     """
 
     name: ClassVar[str] = "kci"

@@ -38,6 +38,10 @@ class RCoT(FourierSettings):
 
     features: how many random features stand for x, and for y.
     given_features: how many stand for the conditioning set; at most a quarter of the rows are used.
+
+    The null is Lindsay, Pilla and Basak's mixture of four gamma laws. Unlike the published test, this one
+    also regresses on Z's own columns, allows for the regression's degrees of freedom, tests a category of up
+    to 12 levels through its indicators, and puts a floor under the null's variance.
     """
 
     name: ClassVar[str] = "rcot"
