@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, codegen, compiler, serialize
+from llvmlite import ir
+from numba.core import caching, cgutils, codegen, compiler, serialize
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,6 +33,20 @@ def leaf(function: Function) -> Function:
 def routine(function: Function) -> Function:
     """Like `leaf`, for a long function: it is compiled once, and not copied into each caller."""
     return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=False)
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start to read an item of a contiguous array into the cache. A position past its end is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        item = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, to keep, as data
+        arguments = [builder.bitcast(item, cgutils.voidptr_t), *flags]
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments)
+
+    return numba.void(array, position), generate
 
 
 def specialise(

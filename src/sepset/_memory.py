@@ -69,5 +69,7 @@ def _room_under_ulimit() -> Iterator[tuple[int, str]]:
 
 def memory_order(columns: Sequence[Any]) -> list[int]:
     """The positions of these arrays, as they lie. Views of one row-major array read far faster so."""
+    if all(values.flags.contiguous for values in columns):
+        return list(range(len(columns)))
     addresses = [values.__array_interface__["data"][0] for values in columns]
     return sorted(range(len(columns)), key=addresses.__getitem__)

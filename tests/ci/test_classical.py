@@ -17,7 +17,7 @@ from sepset.ci.tester import Setup
 from sepset.ci.tests import contingency
 from sepset.data.check.prepare import prepare
 from sepset.parallel.pool import Pool
-from sepset.stats import counting
+from sepset.stats import layout
 
 
 def residuals(block, given):
@@ -113,7 +113,7 @@ def test_merged_rows_count_as_the_rows_do(monkeypatch, levels):
     frame = with_gaps(categories(levels, 600, skew=4), 0.02).sample(9000, replace=True, random_state=0)
     asked = [(0, 1, range(2, 2 + size)) for size in range(len(levels[:14]) - 1)]
     plain = bound(frame, sepset.ci.G2())
-    monkeypatch.setattr(counting, "_LEAST_ROWS_TO_MERGE", 900)
+    monkeypatch.setattr(layout, "_LEAST_ROWS_TO_MERGE", 900)
     merged = bound(frame, sepset.ci.G2())
     assert merged.tester.layout.weights.max() > plain.tester.layout.weights.max()
     np.testing.assert_allclose(merged.questions(asked).answers, plain.questions(asked).answers, atol=1e-8)
@@ -238,3 +238,16 @@ def test_unsuitable_questions_are_refused(arguments, message):
     frame = pd.DataFrame({"n": np.sin(np.arange(30)), "c": list("xyz") * 10})
     with pytest.raises(sepset.InputError, match=message):
         sepset.ci_test(frame, *arguments)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.05])
+def test_common_and_rare_strata_count_as_scipy_does(gaps):
+    """Enough rows for more whole strata than are kept whole, beside rare ones."""
+    frame = with_gaps(categories([3, 4, 5, 4, 3, 2, 2], 9000, skew=2), gaps)
+    asker = bound(frame, sepset.ci.G2())
+    for size in range(1, 6):
+        z = list(frame.columns[2 : 2 + size])
+        expected = plain_counts(frame, "c0", "c1", z, False)
+        given = Sets.of([range(2, 2 + size)])
+        for replies in asker.listed([0], [1], given), asker.first_separating([0], [1], given, 0, size):
+            assert replies.answers[0, 1:] == pytest.approx(expected)

@@ -2,6 +2,7 @@
 
 A test supplies `answer(state, x, y, z, k)` for the set `z[:k]`. Its first field need only rise
 with p among sets of one size; `finish` then turns the one answer that is kept into a log p.
+`foresee(state, y, v)` hears that v will soon join y's set, in time to fetch what it needs from memory.
 """
 
 from collections.abc import Callable
@@ -16,8 +17,11 @@ from sepset.ci.requests import CACHED, COMPUTED, NO_POOL, SET_SIZE, UNTESTABLE, 
 Fields = tuple[float, float, float, float]
 MOST_RECORDED = 1 << 14  # new answers that one pair may add to the memo in one request
 
-answer: Any = None  # both are replaced in each copy of the loop
+_LOOK_AHEAD = 8  # candidates
+
+answer: Any = None  # all three are replaced in each copy of the loop
 finish: Any = None
+foresee: Any = None
 
 
 class Work(NamedTuple):
@@ -34,8 +38,18 @@ class Work(NamedTuple):
     marks: np.ndarray
 
 
-def build_loop(answer: Callable[..., Any], finish: Callable[..., Any], compiled: bool = True) -> Any:
-    return specialise([_search_pair, _search], compiled, answer=answer, finish=finish)
+@leaf
+def _unforeseen(state: Any, y: int, v: int) -> None:
+    pass
+
+
+def build_loop(
+    answer: Callable[..., Any],
+    finish: Callable[..., Any],
+    compiled: bool = True,
+    foresee: Callable[..., Any] = _unforeseen,
+) -> Any:
+    return specialise([_search_pair, _search], compiled, answer=answer, finish=finish, foresee=foresee)
 
 
 @leaf
@@ -73,6 +87,8 @@ def _search_pair(
     k = count if request.size == WHOLE else request.size
     for i in range(min(k, count)):
         chosen[i] = i
+    for i in range(min(_LOOK_AHEAD, count)):
+        foresee(state, y, work.candidates[i])
     weakest = (np.nan, np.nan, np.nan, 0.0)
     computed = cached = skipped = 0
     changed = 0 if k <= count else -1
@@ -80,6 +96,8 @@ def _search_pair(
     while changed >= 0 and not work.stop[0]:
         for i in range(changed, k):
             z[i] = work.candidates[chosen[i]]
+        if k == 1 and chosen[0] + _LOOK_AHEAD < count:  # larger sets meet each candidate many times
+            foresee(state, y, work.candidates[chosen[0] + _LOOK_AHEAD])
         known = request.tried[item] != NO_POOL
         for i in range(k if known else 0):
             known &= work.marks[z[i]] == item

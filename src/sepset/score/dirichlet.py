@@ -14,8 +14,9 @@ from sepset.ci.tests.tailored import Tailored
 from sepset.data.table import GAP, Table
 from sepset.parallel.pool import Pool
 from sepset.score.protocol import Score, fitted_rows
-from sepset.stats.counting import MOST_CELLS, Layout, Strata, build_layout, count_cells, new_strata
+from sepset.stats.counting import MOST_CELLS, Strata, count_cells, new_strata
 from sepset.stats.features import level_counts
+from sepset.stats.layout import Layout, build_layout
 
 # The screen only proposes, so a sample of rows will do.
 _MOST_SCREEN_ROWS, _MOST_SCREEN_CELLS = 10_000, 20_000_000
@@ -79,7 +80,7 @@ def _dirichlet_step(
         ):
             if at >= k or not counted:
                 order[first + 1 + k], counted = x, counted or at < k
-                count_cells(layout, tallies.strata, first + 1 + k + (at >= k))
+                count_cells(layout, tallies.strata, first + 1 + k + (at >= k), True)
                 for cell in range(total):
                     tables[int(at >= k), cell] = tallies.strata.counts[cell]
             members[0], before = y, levels

@@ -16,15 +16,8 @@ from sepset.ci.requests import WHOLE, Request, Sets
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
-from sepset.stats.counting import (
-    MOST_CELLS,
-    Layout,
-    Strata,
-    build_layout,
-    count_cells,
-    new_strata,
-    sort_complete_rows,
-)
+from sepset.stats.counting import MOST_CELLS, Strata, count_cells, new_strata, sort_complete_rows
+from sepset.stats.layout import Layout, build_layout
 from sepset.stats.tails import log_chi2_tail
 
 _LEAST_HUB_SET = 3
@@ -61,7 +54,7 @@ def _count_test(state: _Counts, x: int, y: int, z: np.ndarray, k: int) -> Fields
         for i in range(k):
             order[z_at + i] = z[i]
         order[pair_at], order[pair_at + 1] = x, y
-        count_cells(layout, state.strata, k + 2)
+        count_cells(layout, state.strata, k + 2, state.z_first[0])
         z_step, y_step = (x_levels * y_levels, 1) if state.z_first[0] else (1, int(z_cells))
         statistic, df, rows = _add_strata(state, int(z_cells), z_step, y_step, x_levels, y_levels)
     else:

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from sepset._errors import InputError, quoted
-from sepset._kernel import leaf, routine
+from sepset._kernel import leaf, prefetch, routine
 from sepset.ci.loop import Fields, as_it_is, build_loop
 from sepset.ci.requests import Request
 from sepset.ci.tester import Settings, Setup, Tester
@@ -70,6 +70,13 @@ def _minus_r_squared(factor: _Factor, x: int, y: int, z: np.ndarray, k: int) -> 
     return -xy * xy / (xx * yy) if min(xx, yy) > VANISHED else 0.0, 0.0, df, float(factor.rows)
 
 
+@leaf
+def _fetch_product(factor: _Factor, y: int, v: int) -> None:
+    """A wide table's correlations outgrow the cache, and each pair reads another row of them."""
+    matrix = factor.products.matrix
+    prefetch(matrix, y * len(matrix) + v)
+
+
 @routine
 def _to_log_p(fields: Fields) -> Fields:
     minus_r_squared, _, df, rows = fields
@@ -109,7 +116,7 @@ class _TesterWithGaps(BlockTester):
 
 
 class _FisherTester(BlockTester):
-    loop = staticmethod(build_loop(_minus_r_squared, _to_log_p))
+    loop = staticmethod(build_loop(_minus_r_squared, _to_log_p, foresee=_fetch_product))
 
     def __init__(self, settings: Settings, table: Table, setup: Setup, moments: Moments) -> None:
         super().__init__(settings, table, setup, moments)
