@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 import pandas as pd
-from common import in_new_process, peak_gigabytes, print_row, run_parts, timed, workload
+from common import available, in_new_process, peak_gigabytes, print_row, run_parts, timed, workload
 
 import sepset
 from sepset.studies.blankets import measure
@@ -48,7 +48,7 @@ def accuracy():
     """The mean distance over all targets and seeds 0 to 2."""
     print_row("Workload", *METHODS)
     totals = np.zeros(len(METHODS))
-    for name in WORKLOADS:
+    for name in available(WORKLOADS):
         tables = [workload(name, seed) for seed in range(3)]
         row = [
             np.mean([distance(sepset.markov_blankets(frame, method, n_jobs=1), dag) for frame, dag in tables])

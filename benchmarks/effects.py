@@ -8,7 +8,7 @@ import itertools
 
 import numpy as np
 import pandas as pd
-from common import SHARED, print_row, run_parts, timed, workload
+from common import SHARED, available, has_generator, print_row, run_parts, timed, workload
 
 import sepset
 from sepset import Graph, Knowledge
@@ -18,15 +18,35 @@ def search(frame, **options):
     return sepset.discover(frame, bootstrap=0, n_jobs=1, **options)
 
 
-def learnt(seeds=range(6)):
-    """40 questions with a causal path and 20 without, for each seed, answered from the learnt graph."""
-    from effects import make  # the reference folder's
+def asked(name, seed):
+    """A table, with 40 questions that have a causal path and 20 that have none, and their true answers.
 
+    Without --data the table is linear, and the truth is a regression on a hundred times the rows.
+    """
+    if has_generator("effects"):
+        from effects import make  # the data folder's
+
+        frame, _, questions = make(name, seed, 40, 20)
+        return frame, questions
+    whole, dag = workload(name + "00", seed)
+    covariance, questions = whole.cov(), []
+    for x, y in np.random.default_rng(seed).permutation(list(itertools.permutations(dag.nodes, 2))):
+        given, path = [x, *dag.parents(x)], x in dag.ancestors(y)
+        slope = np.linalg.solve(covariance.loc[given, given], covariance.loc[given, y])[0] if path else 0
+        questions.append(("path" if path else "none", x, y, -0.5, 0.5, None, slope))
+    table = pd.DataFrame(questions, columns=["kind", "cause", "outcome", "low", "high", "level", "truth"])
+    return whole[: len(whole) // 100], pd.concat(
+        [table.query("kind == 'path'")[:40], table.query("kind == 'none'")[:20]]
+    )
+
+
+def learnt(seeds=range(6)):
+    """Questions answered from the learnt graph."""
     print_row("Workload", "Error", "Coverage", "Width", "Ambiguous", "No path: coverage")
-    for name in ("linear-30-4:2000", "mixed-30-3:2000", "additive-30-3:2000"):
+    for name in ["linear-30-4:2000", *["mixed-30-3:2000", "additive-30-3:2000"] * has_generator("effects")]:
         rows = []
         for seed in seeds:
-            frame, _, questions = make(name, seed, 40, 20)
+            frame, questions = asked(name, seed)
             result = search(frame)
             for q in questions.itertuples():
                 level = q.level if isinstance(q.level, str) else None
@@ -100,7 +120,7 @@ def speed():
     """CPU seconds for the search, for all its strengths, and for the slowest of 20 effects."""
     importlib.import_module("sepset.effects.aipw")
     print_row("Workload", "Search", "Strengths", "Effect")
-    for name in ("mixed-30-3:2000", "linear-100-4:5000", "linear-1000-4:2000", "alarm:500000"):
+    for name in available(["mixed-30-3:2000", "linear-100-4:5000", "linear-1000-4:2000", "alarm:500000"]):
         frame = workload(name)[0]
         search(frame)  # compiles the kernels
         result, searching = timed(lambda frame=frame: search(frame))

@@ -1,12 +1,14 @@
-"""The figures of docs/hidden.md. The parts errors, claims and speed need the reference workloads."""
+"""The figures of docs/hidden.md.
+
+Run: python benchmarks/hidden.py [oracle] [savings] [wide] [errors] [claims] [speed]
+"""
 
 import statistics
 import time
 from collections import Counter
 
 import numpy as np
-import pandas as pd
-from common import print_row, run_parts, timed
+from common import available, print_row, run_parts, timed, workload
 
 import sepset
 from sepset.graph.pag import pag_of_dag
@@ -66,59 +68,62 @@ def wide():
     print_row("500 columns", f"{seconds:.1f} s", sepset.compare(result, true_pag(dag, table)).wrong_marks)
 
 
-def errors():
-    import latent
+def drawn(name, seed):
+    """A table without as many common causes as follow the slash, and the DAG behind it."""
+    whole, count = name.split("/")
+    table, dag = workload(whole, seed)
+    forks = sorted(node for node in dag.nodes if len(dag.children(node)) > 1)
+    return table.drop(columns=np.random.default_rng([seed, 1]).choice(forks, int(count), replace=False)), dag
 
-    def measured(name, seed):
-        table, truth = latent.make(name, seed)
-        return latent.errors(latent.marks_of(discover(table).graph), truth)
+
+def errors():
+    def wrong_marks(name, seeds):
+        tables = (drawn(name, seed) for seed in seeds)
+        return np.mean([sepset.compare(discover(t), true_pag(dag, t)).wrong_marks for t, dag in tables])
 
     print_row("workload", "wrong marks: seeds 0-2", "seeds 3-7", "nothing hidden")
-    rows, runs = [], []
-    for name in WORKLOADS:
-        own = pd.DataFrame([measured(name, seed) for seed in range(8)])
-        clean = np.mean([measured(name.split("/")[0] + "/0", seed)["marks"] for seed in range(3)])
-        rows.append([own.marks[:3].mean(), own.marks[3:].mean(), clean])
-        runs.append(own)
+    rows = []
+    for name in available(WORKLOADS):
+        runs = (name, range(3)), (name, range(3, 8)), (name.split("/")[0] + "/0", range(3))
+        rows.append([wrong_marks(*run) for run in runs])
         print_row(name, *(f"{marks:.0f}" for marks in rows[-1]))
     print_row("sum", *(f"{marks:.0f}" for marks in np.sum(rows, axis=0)))
-    print(pd.concat(runs).mean().round(2).to_string())
 
 
 def claims():
     """How often each kind of edge says only what holds in the DAG that made the table, by its standing."""
-    import latent
-
-    made, held = Counter(), Counter()
-    for name in WORKLOADS:
-        for seed in range(3):
-            table, truth = latent.make(name, seed)
-            result = discover(table, bootstrap="auto")
-            causes = pd.DataFrame(truth.attrs["ancestor"], truth.index, truth.columns)
-            for edge in result.graph.edges:
-                a, b, kind = edge
-                true = {
-                    "->": causes.loc[a, b],
-                    "o->": truth.loc[a, b] and not causes.loc[b, a],
-                    "<->": not causes.loc[a, b] and not causes.loc[b, a],
-                    "o-o": truth.loc[a, b],
-                }[kind]
-                for key in ((kind, "all"), (kind, "firm" if edge in result.firm.edges else "tentative")):
-                    made[key] += 1
-                    held[key] += bool(true)
+    made, held, true_links = Counter(), Counter(), Counter()
+    for table, dag in (drawn(name, seed) for name in available(WORKLOADS) for seed in range(3)):
+        result = discover(table, bootstrap="auto")
+        truth = {frozenset(pair): kind for *pair, kind in true_pag(dag, table).edges}
+        true_links["all"] += list(truth.values()).count("<->")
+        for edge in result.graph.edges:
+            a, b, kind = edge
+            forward, backward = a in dag.ancestors(b), b in dag.ancestors(a)
+            true_kind = truth.get(frozenset((a, b)))
+            true_links["found"] += kind == true_kind == "<->"
+            true = {
+                "->": forward,
+                "o->": true_kind and not backward,
+                "<->": not forward and not backward,
+                "o-o": true_kind,
+            }[kind]
+            for key in ((kind, "all"), (kind, "firm" if edge in result.firm.edges else "tentative")):
+                made[key] += 1
+                held[key] += bool(true)
     for key in sorted(made):
         print_row(*key, made[key], f"{held[key] / made[key]:.0%}")
+    print(f"{true_links['found']} of the {true_links['all']} true <-> edges were found.")
 
 
 def speed():
     import andrey
-    import latent
 
     print_row("workload", "without hidden", "with", "andrey-core's FCI")
-    for name in WORKLOADS:
+    for name in available(WORKLOADS):
         times = []
         for seed in range(3):
-            table = latent.make(name, seed)[0]
+            table = drawn(name, seed)[0]
             jobs = [lambda t=table, way=way: discover(t, hidden=way) for way in (False, True)]
             if name.startswith("linear-100"):
                 jobs.append(lambda t=table: andrey.fci(t.to_numpy(), alpha=0.01))

@@ -4,11 +4,12 @@ Run: python benchmarks/rows.py [experiments] [series] [peer] [danube]
 """
 
 import json
+import re
 import time
 
 import numpy as np
 import pandas as pd
-from common import SHARED, print_row, run_parts
+from common import SHARED, has_generator, print_row, run_parts
 
 import sepset
 
@@ -37,57 +38,85 @@ def discover(data, **options):
     return sepset.discover(data, n_jobs=1, **options), time.process_time() - started
 
 
-def experiments():
-    import real
-    import workloads
+def experiment(seed, batches):
+    """A table with a column `env`, its DAG, and what each environment sets."""
+    if has_generator("workloads"):
+        import workloads
 
-    def errors(frame, truth, targets):
+        frame, arcs, targets = workloads.experiment(seed, batches)
+        return frame, sepset.Graph(frame.columns.drop("env"), arcs), targets
+    dag = sepset.simulate.random_dag(20, degree=3, seed=seed)
+    targets = {f"set {node}": [node] for node in sorted(dag.nodes)[:8]}
+    frame = sepset.simulate.sample(dag, 500, interventions=targets, shift=float(batches), seed=seed)
+    return frame.rename(columns={"environment": "env"}), dag, targets
+
+
+def experiments():
+    def errors(frame, dag, targets):
+        """An undecided edge is half an error."""
         uses = [{"drop": ["env"]}, {"environment": "env"}, {"environment": "env", "interventions": targets}]
-        graphs = [discover(frame, bootstrap=0, **use)[0].graph for use in uses]
-        return [real.score(graph.directed, graph.undirected, truth)["errors"] for graph in graphs]
+        results = (discover(frame, bootstrap=0, **use)[0] for use in uses)
+        differences = (sepset.compare(result, dag, as_given=True).differences for result in results)
+        return [sum(0.5 if d.true and d.found == "--" else 1 for d in own) for own in differences]
 
     print_row("Errors", "Label ignored", "environment", "and interventions")
     for batches in (False, True):
-        drawn = (workloads.experiment(seed, batches) for seed in SEEDS)
-        total = np.sum([errors(frame, {"arcs": arcs}, targets) for frame, arcs, targets in drawn], axis=0)
+        total = np.sum([errors(*experiment(seed, batches)) for seed in SEEDS], axis=0)
         print_row("simulated" + ", batches" * batches, *total)
+    import real
+
     for name in ("sachs", "chamber"):
-        print_row(name, *errors(*real.experiment(name)))
+        frame, truth, targets = real.experiment(name)
+        print_row(name, *errors(frame, sepset.Graph(frame.columns.drop("env"), truth["arcs"]), targets))
+
+
+def lagged_graph(frame, arcs, undecided=()):
+    now, past = [(a, b) for a, b, lag in arcs if not lag], [arc for arc in arcs if arc[2]]
+    return sepset.Graph([c for c in frame if c not in ("time", "unit")], now, undecided, lagged=past)
+
+
+def drawn(name, seed):
+    """A series or panel, and its graph. Without --data, only the linear ones can be drawn."""
+    if has_generator("series"):
+        import series
+
+        frame, arcs = series.make(name, seed)
+        return frame, lagged_graph(frame, arcs)
+    size, units, steps = re.fullmatch(r"linear-(\d+):(?:(\d+)x)?(\d+)", name).groups()
+    graph = sepset.simulate.random_dag(int(size), degree=1.5, lags=1 if units else TRUE_LAGS, seed=seed)
+    return sepset.simulate.sample(graph, int(steps), units=units and int(units), seed=seed), graph
+
+
+def errors_between_columns(found, truth):
+    return sum(len(set(d.pair)) > 1 for d in sepset.compare(found, truth).differences)
 
 
 def ours(name, seed):
-    import series
-
-    frame, arcs = series.make(name, seed)
+    frame, truth = drawn(name, seed)
     result, seconds = discover(frame, time="time", unit="unit" if "unit" in frame else None, bootstrap=0)
-    found = [*result.graph.lagged, *((a, b, 0) for a, b in result.graph.directed)]
-    return (
-        len([1 for a, b, _ in arcs if a != b]),
-        series.errors(arcs, found, result.graph.undirected)["total"],
-        seconds,
-    )
+    arcs = len(truth.directed) + sum(a != b for a, b, _ in truth.lagged)
+    return arcs, errors_between_columns(result, truth), seconds
 
 
 def pcmci_plus(name, seed):
-    import series
     from tigramite.data_processing import DataFrame
     from tigramite.independence_tests.parcorr import ParCorr
     from tigramite.pcmci import PCMCI
 
-    frame, arcs = series.make(name, seed)
+    frame, truth = drawn(name, seed)
     frame, started = frame.drop(columns="time"), time.process_time()
     search = PCMCI(DataFrame(frame.to_numpy()), ParCorr())
     marks = search.run_pcmciplus(tau_max=TRUE_LAGS, pc_alpha=PEER_ALPHA)["graph"]
     seconds, names = time.process_time() - started, frame.columns
     found = [(names[a], names[b], int(lag)) for a, b, lag in np.argwhere(marks == "-->")]
-    undecided = [(names[a], names[b]) for a, b in np.argwhere(np.isin(marks[:, :, 0], ["o-o", "x-x"]))]
-    return series.errors(arcs, found, undecided)["total"], seconds
+    undecided = names.to_numpy()[np.argwhere(np.triu(np.isin(marks[:, :, 0], ["o-o", "x-x"])))]
+    return errors_between_columns(lagged_graph(frame, found, undecided), truth), seconds
 
 
 def series():
-    ours("curved-10:1000", 0), ours("gappy-10:200", 0)  # loads the kernels
     print_row("Workload", "Arcs", "Errors", "Seconds")
-    for name in SERIES:
+    for name in (name for name in SERIES if has_generator("series") or name.startswith("linear")):
+        ours(name, 0)  # loads the kernels
         print_row(name, *np.mean([ours(name, seed) for seed in SEEDS], axis=0).round(2))
 
 
