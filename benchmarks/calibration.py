@@ -24,7 +24,7 @@ from sepset.run.source import open_source, settings_for
 ALPHA = 0.05
 EDGE = 0.3
 FAMILIES = ("linear", "additive", "non-additive", "mixed")
-TESTS = ("fisher-z", "block", "kci", "rcit", "rcot", "gcm", "ccit")
+TESTS = ("fisher-z", "block", "tailored", "kci", "rcit", "rcot", "gcm", "ccit")
 MORE_TESTS = ("g2", "chi2", "block-linear", "gcm-boosted")
 CURVES = (
     lambda v: v,

@@ -82,8 +82,9 @@ def peers():
     for name, job, peer, target in TARGETS:
         if not list(available([name])):
             continue
-        peer_seconds, peer_memory, peer_errors = in_new_process(theirs, name, job, peer)
-        seconds, memory, errors = in_new_process(ours, name, job)
+        # A shared machine's speed drifts, so the two take turns, and each keeps its best.
+        turns = [(in_new_process(theirs, name, job, peer), in_new_process(ours, name, job)) for _ in range(3)]
+        (peer_seconds, peer_memory, peer_errors), (seconds, memory, errors) = map(min, zip(*turns))
         figures = f"{peer_seconds:.3g}", f"{seconds:.3g}", f"{peer_seconds / seconds:.1f}", target
         print_row(name, job, peer, *figures, f"{peer_memory:.2f}", f"{memory:.2f}")
         if errors is not None:
