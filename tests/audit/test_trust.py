@@ -16,6 +16,16 @@ def test_a_clean_table_gets_no_warning_and_no_floor(kind):
     assert (result.warnings, result.min_effect) == ([], 0)
 
 
+def test_on_many_rows_the_result_names_a_floor_that_removes_the_edges_of_misfit():
+    dag = sepset.simulate.random_dag(30, degree=3, seed=11)
+    frame = sepset.simulate.sample(dag, 500_000, kind="mixed", seed=11)
+    plain, floored = (sepset.discover(frame, bootstrap=0, min_effect=floor) for floor in ("auto", 0.02))
+    assert "min_effect=0.02" in plain.reason and "min_effect" not in floored.reason
+    assert sepset.compare(floored, dag).shd < sepset.compare(plain, dag).shd
+    for unaffected in (frame[:5000], frame.select_dtypes("float")):
+        assert "min_effect" not in sepset.discover(unaffected, bootstrap=0).reason
+
+
 def test_an_arrow_is_firm_if_most_refits_draw_it():
     result = sepset.discover(sampled("linear", 1, nodes=20, rows=150, degree=3)[0])
     repeated = {arrow for arrow in result.graph.directed if result.frequency(*arrow).forward >= 0.7}

@@ -92,7 +92,7 @@ def notes(result: "Result") -> list[str]:
     arrows, said = standings.total(), []
     if standings[None]:
         remedy = f"bootstrap={AUTO_REFITS} or --bootstrap {AUTO_REFITS}"
-        said.append(f"The arrows are unchecked. On a table with enough rows, {remedy} shows which are firm.")
+        said.append(f"The arrows are unchecked: {remedy} shows which are firm, unless rows are few.")
     elif arrows:
         said.append(
             f"{standings['firm']:,} of {arrows:,} arrows are firm: known, or drawn by {FIRM_SHARE:.0%} of "

@@ -30,6 +30,7 @@ class LinearTerms(NamedTuple):
 
 class GaussianScore(Score):
     tester: BlockTester
+    approximates_categories = True
 
     def __init__(self, tester: BlockTester, min_effect: float = 0.0) -> None:
         super().__init__(tester, min_effect)

@@ -34,6 +34,7 @@ class Score:
 
     step: Any
     allows_gaps = True  # else the search fills them
+    approximates_categories = False
 
     def __init__(self, tester: Tester, min_effect: float = 0.0) -> None:
         self.tester, self.variables, self.rows = tester, tester.variables, tester.table.sample_size

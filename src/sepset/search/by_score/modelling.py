@@ -5,6 +5,8 @@ import numpy as np
 from sepset._errors import listed, quoted
 from sepset.score.protocol import Score
 
+_APPROXIMATION_ERROR = 0.02  # as a partial correlation; most of the false edges in simulations are weaker
+
 
 def about_categories(score: Score) -> tuple[list[str], dict[str, str]]:
     """A sentence for the result's reason, if there is a category, and a note for each of them."""
@@ -23,3 +25,17 @@ def about_categories(score: Score) -> tuple[list[str], dict[str, str]]:
             notes[name] += f", in the order {listed([table.labels[v][level] for level in order.tolist()], 8)}"
     parts = [way if len(ways) == 1 else f"{way} for {quoted(names, 3)}" for way, names in ways.items()]
     return [f"Categories: {'; '.join(parts)}."] * bool(ways), notes
+
+
+def about_approximation(score: Score) -> list[str]:
+    """A floor is advised, not set: on a large table it would also drop real small effects."""
+    if (
+        score.approximates_categories
+        and score.tester.table.levels.any()
+        and score.binds(_APPROXIMATION_ERROR)
+    ):
+        return [
+            "On this many rows, the approximate model of categories can itself make very weak edges; "
+            f"min_effect={_APPROXIMATION_ERROR} or --min-effect {_APPROXIMATION_ERROR} leaves such edges out."
+        ]
+    return []

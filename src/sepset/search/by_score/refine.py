@@ -18,7 +18,7 @@ from sepset.parallel.pool import Pool
 from sepset.score.choice import bind_score, choose_score
 from sepset.score.protocol import Score
 from sepset.search.by_score.climb import Dag
-from sepset.search.by_score.modelling import about_categories
+from sepset.search.by_score.modelling import about_approximation, about_categories
 from sepset.search.by_score.rules import Rules, rules_for
 from sepset.search.by_score.scored_dag import ScoredDag
 from sepset.search.by_score.starts import REFIT, Ascent, best_of, effort_for, screen, with_gaps_filled
@@ -47,6 +47,8 @@ def search_refine(plan: Plan, table: Table, pool: Pool, bind: Binder = bind_scor
         return findings
     said, findings.column_notes = about_categories(score)
     findings.notes += [f"Score: {test.name} ({note}).", *said]
+    if "min_effect" in plan.method.honours:
+        findings.notes += about_approximation(score)
     findings.notes += ["Missing cells are taken to be missing at random."] * bool(table.gaps.any())
     baseline = getattr(plan.constraints, "baseline", None)
     if plan.constraints is not None and baseline is not plan.constraints:
