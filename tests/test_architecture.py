@@ -14,12 +14,13 @@ LAYERS = [
     "graph",
     "parallel",
     "stats",
+    "design",
     "ci",
     "score",
     "search",
     "audit",
     "effects",
-    "report",
+    "view",
     "results",
     "run",
     "simulate",
@@ -47,9 +48,9 @@ def test_a_package_imports_only_those_above_it():
             continue
         below = LAYERS[LAYERS.index(package) + 1 :] if package in LAYERS else LAYERS
         for imported, lazy in imports(ast.parse(path.read_text(encoding="utf-8"))):
-            notebook_picture = (path.name, imported, lazy) == ("graph.py", "report", True)
+            notebook_picture = (path.name, imported, lazy) == ("graph.py", "view", True)
             assert imported not in below or notebook_picture, f"{path} imports {imported}"
-            assert package != "report" or imported not in ("ci", "score", "search", "audit"), path
+            assert package != "view" or imported not in ("ci", "score", "search", "audit"), path
 
 
 def test_every_public_name_loads():

@@ -7,7 +7,8 @@ They load on first use, so that `sepset --help` does not wait for numba.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from sepset._errors import InputError, SepsetWarning
+from sepset._errors import InputError
+from sepset._notice import Notice, SepsetWarning
 from sepset._version import __version__
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ _HOMES = {
 }
 _MODULES = ("ci", "simulate")
 
-__all__ = ["InputError", "SepsetWarning", "__version__", *_HOMES]
+__all__ = ["InputError", "Notice", "SepsetWarning", "__version__", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

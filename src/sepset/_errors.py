@@ -1,23 +1,12 @@
-"""The error and the warning that users meet, and the wording that their messages share."""
+"""The error that users meet, and the wording that messages share."""
 
 import difflib
 import numbers
-import warnings
 from collections.abc import Collection, Iterable, Sequence
 
 
 class InputError(ValueError):
     """Bad input. The message names the file, column or option, and the remedy."""
-
-
-class SepsetWarning(UserWarning):
-    """Something that limits how far a result can be trusted."""
-
-
-def emit(messages: Iterable[str]) -> None:
-    """Warn of each message on behalf of the public function that calls this."""
-    for message in messages:
-        warnings.warn(message, SepsetWarning, stacklevel=3)
 
 
 def printable(text: str) -> str:

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from sepset import InputError
-from sepset.data.rows.background import Background
-from sepset.data.rows.calendar import background_of
-from sepset.data.rows.halves import half_of
-from sepset.data.rows.lagging import lagged
-from sepset.data.rows.roles import prepare_with_roles
+from sepset.data.halves import half_of
+from sepset.design.background import Background
+from sepset.design.calendar import background_of
+from sepset.design.lagging import lagged
+from sepset.design.roles import prepare_with_roles
 
 STEPS = 120
 KEPT = np.delete(np.arange(STEPS), [7, 8, 50, *range(70, 85)])
@@ -57,9 +57,9 @@ def test_a_clock_gives_its_steps_despite_gaps_and_shuffling(name):
     frame = noise(STEPS, t=stamps)
     kept = np.arange(STEPS) if step is None else KEPT
     table, check = read(frame.iloc[kept].sample(frac=1, random_state=0), time="t")
-    assert table.time.tolist() == kept.tolist()
+    assert table.roles.time.tolist() == kept.tolist()
     assert table.columns[table.index["a"]].tolist() == frame.a[kept].tolist()
-    assert table.step.startswith(step or "1")
+    assert table.roles.step.startswith(step or "1")
     assert not check.warnings
 
 
@@ -78,12 +78,12 @@ def test_a_time_may_be_several_columns(freq, formats, tmp_path):
     noise(STEPS, **{part: dates(freq).strftime(part) for part in formats}).iloc[KEPT].to_csv(
         path := tmp_path / "t.csv", index=False
     )
-    assert read(path, time=formats)[0].time.tolist() == KEPT.tolist()
+    assert read(path, time=formats)[0].roles.time.tolist() == KEPT.tolist()
 
 
 def test_roles_may_be_in_a_frames_index():
     table, _ = read(panel().set_index(["u", "t"]), time="t", unit="u")
-    assert table.time.tolist() == panel().sort_index().t.tolist()
+    assert table.roles.time.tolist() == panel().sort_index().t.tolist()
 
 
 def test_units_may_start_on_different_weekdays():
@@ -93,15 +93,15 @@ def test_units_may_start_on_different_weekdays():
         for week in range(5)
     ]
     table, _ = read(noise(35, t=days, u=np.repeat(range(7), 5)), time="t", unit="u")
-    assert table.step == "1 week"
-    assert (np.diff(table.time.reshape(7, 5)) == 1).all()
+    assert table.roles.step == "1 week"
+    assert (np.diff(table.roles.time.reshape(7, 5)) == 1).all()
 
 
 def test_rows_off_the_grid_or_without_a_time_are_left_out_and_counted():
     times = np.arange(40.0)
     times[[10, 20]] = 10.5, np.nan
     table, check = read(noise(40, t=times), time="t")
-    assert table.time.tolist() == [t for t in range(40) if t not in (10, 20)]
+    assert table.roles.time.tolist() == [t for t in range(40) if t not in (10, 20)]
     assert [("10.5" in warning, "no time" in warning) for warning in check.warnings] == [(0, 1), (1, 0)]
 
 
@@ -172,7 +172,9 @@ def test_lags_agree_with_a_join_on_unit_and_time():
     values = frame.set_index(["u", "t"])
     assert 0.9 < wide.rows / (frame.t - frame.groupby("u").t.transform("min") >= 2).sum() <= 1
     for name, lag, column in zip(wide.names, wide.lags, wide.columns):
-        np.testing.assert_array_equal(column, values[name].reindex(list(zip(wide.unit, wide.time - lag))))
+        np.testing.assert_array_equal(
+            column, values[name].reindex(list(zip(wide.roles.unit, wide.roles.time - lag)))
+        )
 
 
 @pytest.mark.parametrize("units", [2, 30])
@@ -181,11 +183,11 @@ def test_the_background_is_a_least_squares_fit(units):
     frame["a"] = (frame.a + frame.u + np.sqrt(frame.t)).mask(frame.b > 1)
     table, _ = read(frame, time="t", unit="u", season=4)
     values, seen = table.columns[table.index["a"]], table.present(table.index["a"])
-    phases = pd.get_dummies(table.time if units == 30 else table.time % 4)
-    design = np.column_stack([pd.get_dummies(table.unit), phases, table.time]).astype(float)[seen]
+    phases = pd.get_dummies(table.roles.time if units == 30 else table.roles.time % 4)
+    design = np.column_stack([pd.get_dummies(table.roles.unit), phases, table.roles.time]).astype(float)[seen]
     expected = values[seen] - design @ np.linalg.lstsq(design, values[seen])[0]
     np.testing.assert_allclose(
-        background_of(table, table.periods).residual(values)[seen], expected, atol=1e-5
+        background_of(table, table.roles.periods).residual(values)[seen], expected, atol=1e-5
     )
 
 
@@ -203,13 +205,13 @@ def test_helpers_remove_from_a_category_what_its_groups_explain():
 def test_cycles_are_found_only_where_they_are():
     hours = pd.date_range("2020-01-01", periods=2000, freq="h")
     frame = noise(2000, t=hours)
-    assert read(frame, time="t")[0].periods == ()
-    assert read(frame.assign(a=frame.a.cumsum()), time="t")[0].periods == ()
+    assert read(frame, time="t")[0].roles.periods == ()
+    assert read(frame.assign(a=frame.a.cumsum()), time="t")[0].roles.periods == ()
     frame["a"] += 2 * (hours.hour == 9)
-    assert read(frame, time="t")[0].periods == (24,)
+    assert read(frame, time="t")[0].roles.periods == (24,)
     frame["b"] += hours.day_of_week > 4
-    assert read(frame, time="t")[0].periods == (24, 168)
-    assert read(frame, time="t", season=0)[0].periods == ()
+    assert read(frame, time="t")[0].roles.periods == (24, 168)
+    assert read(frame, time="t", season=0)[0].roles.periods == ()
 
 
 def test_a_walk_draws_a_warning_and_its_changes_do_not():
@@ -230,15 +232,17 @@ def test_halves_respect_the_roles_and_ignore_the_order_of_the_rows():
         assert sorted(one.columns[0]) == sorted(other.columns[0])
         return one
 
-    assert np.bincount(half(noise(110, e=[0] * 100 + [1] * 10), environment="e").environment).tolist() == [
+    assert np.bincount(
+        half(noise(110, e=[0] * 100 + [1] * 10), environment="e").roles.environment
+    ).tolist() == [
         50,
         5,
     ]
     assert (
-        sorted(np.bincount(half(noise(100, u=np.arange(100) % 20), unit="u").unit, minlength=20))
+        sorted(np.bincount(half(noise(100, u=np.arange(100) % 20), unit="u").roles.unit, minlength=20))
         == [0] * 10 + [5] * 10
     )
     assert (
-        sorted(np.bincount(half(noise(400, t=range(400)), time="t").time // 10, minlength=40))
+        sorted(np.bincount(half(noise(400, t=range(400)), time="t").roles.time // 10, minlength=40))
         == [0] * 20 + [10] * 20
     )

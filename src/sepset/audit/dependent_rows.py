@@ -29,7 +29,12 @@ _LEAST_CODES = 15  # and as many rows for each
 
 def dependent_row_warnings(table: Table, check: DataCheck, source: Source) -> list[str]:
     """`source` supplies the dates and identifiers that the table has set aside."""
-    if table.rows < _LEAST_ROWS or not table.columns or table.time is not None or table.counts is not None:
+    if (
+        table.rows < _LEAST_ROWS
+        or not table.columns
+        or table.roles.time is not None
+        or table.counts is not None
+    ):
         return []
     if share := _share_of_copies(table):
         return [
@@ -44,7 +49,7 @@ def dependent_row_warnings(table: Table, check: DataCheck, source: Source) -> li
         if column.kind in ("date", "text", "number") and not column.missing
     }
     dates = [column.name for column in check.columns if column.kind == "date" and column.name in aside]
-    unit = None if table.unit is not None else _repeated_unit(table, check, aside, dates)
+    unit = None if table.roles.unit is not None else _repeated_unit(table, check, aside, dates)
     if unit is not None:
         return [
             f"The rows that share a value of {unit!r} are alike in most columns, as repeated measurements "
@@ -59,7 +64,7 @@ def dependent_row_warnings(table: Table, check: DataCheck, source: Source) -> li
         ]
     for clock, rows in _orders(table, aside, dates):
         keys = [_codes(raw, rows) for raw in list(aside.values())[:_MOST_CANDIDATES]]
-        keys += [role[rows] for role in (table.environment, table.unit) if role is not None]
+        keys += [role[rows] for role in (table.roles.environment, table.roles.unit) if role is not None]
         if alike := alike_columns(table, rows, keys):
             clock = clock or next(iter(dates or filter(lambda name: _counts_up(aside[name]), aside)), None)
             return [

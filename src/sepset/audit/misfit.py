@@ -60,7 +60,7 @@ def _noise_sizes(table: Table, y: int, parents: list[int], terms: dict[int, np.n
     """The residuals' distances from their median; NaN where there is none."""
     rows = np.arange(table.rows)[table.complete_rows([y, *parents])]
     if table.targeted is not None:
-        rows = rows[~table.targeted[table.environment, y][rows]]
+        rows = rows[~table.targeted[table.roles.environment, y][rows]]
     both = np.concatenate(
         [terms[y][:1], np.ones((1, table.rows)), *(terms[v] for v in parents if v in terms)]
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sepset._errors import InputError, whole_number
-from sepset.data.rows.halves import half_of
+from sepset.data.halves import half_of
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 from sepset.search.plan import Plan

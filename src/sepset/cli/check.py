@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import sepset
-from sepset._errors import emit
+from sepset._notice import emit
 from sepset.cli.groups import with_groups
 from sepset.cli.reading import TableOptions
 from sepset.cli.running import showing_progress

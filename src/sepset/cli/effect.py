@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 import sepset
-from sepset._errors import emit, unknown
+from sepset._errors import unknown
+from sepset._notice import emit
 from sepset.cli.discover import GraphOptions, run_search
 from sepset.cli.groups import with_groups
 from sepset.cli.knowledge import KnowledgeOptions, split_names

@@ -59,7 +59,7 @@ class OutputOptions:
             if not self.around:
                 raise InputError("--steps counts edges from the --around variables, so give --around too.")
         if self.min_strength is not None:
-            from sepset.report.scene import check_strength
+            from sepset.view.scene import check_strength
 
             check_strength("--min-strength", self.min_strength)
         for flag, given in (("--around", self.around), ("--min-strength", self.min_strength is not None)):

@@ -19,10 +19,10 @@ def without_odd_rows(table: Table, leave_out: bool) -> tuple[Table, list[str]]:
     """The table, less its odd rows if they are to be left out, and a warning that names them."""
     rows, columns = _odd_rows(table)
     if table.targeted is not None:  # an experiment may set a column as far out as it likes
-        rows = rows[~table.targeted[table.environment, :][rows].any(axis=1)]
+        rows = rows[~table.targeted[table.roles.environment, :][rows].any(axis=1)]
     if not len(rows):
         return table, []
-    positions = rows if table.origin is None else np.sort(table.origin[rows])
+    positions = rows if table.roles.origin is None else np.sort(table.roles.origin[rows])
     names, places = (
         quoted(sorted(table.names[v] for v in columns), 6),
         listed([f"{row + 1:,}" for row in positions]),

@@ -1,14 +1,15 @@
 """The typed table that every test reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from sepset.data.rows import Rows
+
 GAP = -1  # the code of a missing cell in a category column
-_ROLES = ("counts", "environment", "unit", "time", "origin")
 _MOST_KEY_COLUMNS = 24  # enough to tell rows apart
 
 
@@ -32,13 +33,7 @@ class Table:
     labels: tuple[tuple[str, ...], ...] = ()  # per column: its levels' labels by code; () for a number
     logged: frozenset[str] = frozenset()  # the columns that are in logarithms
     coded: frozenset[str] = frozenset()  # the categories that were declared, so their numerals are codes
-    # What the rows are. Each is int64 per row, or None.
-    counts: np.ndarray | None = None  # how many cases the row stands for
-    environment: np.ndarray | None = None
-    unit: np.ndarray | None = None
-    time: np.ndarray | None = None  # in steps
-    origin: np.ndarray | None = None  # the row's position in the user's data, if that is not its own
-    worth: float = 1.0  # the share of a case that each is worth, once the means of groups are removed
+    roles: Rows = field(default_factory=Rows)
     # What the data check found, where the test is ours to choose.
     determined: tuple[tuple[str, str], ...] = ()  # a column, and a category that it determines
     one_hot: tuple[tuple[str, ...], ...] = ()  # groups of indicators that sum to one
@@ -52,13 +47,17 @@ class Table:
         """Each name's column; with lags, its present one."""
         return {name: i for i, name in enumerate(self.names) if self.lags is None or not self.lags[i]}
 
+    @property
+    def counts(self) -> np.ndarray | None:
+        return self.roles.counts
+
     @cached_property
     def cases(self) -> int:
         return self.rows if self.counts is None else int(self.counts.sum())
 
     @property
     def sample_size(self) -> int:
-        return round(self.cases * self.worth)
+        return round(self.cases * self.roles.worth)
 
     @cached_property
     def row_order(self) -> np.ndarray:
@@ -97,14 +96,17 @@ class Table:
 
     def take(self, rows: np.ndarray) -> Self:
         """The same columns on some of the rows. `center` and `scale` are then approximate."""
-        roles = {role: values[rows] for role in _ROLES if (values := getattr(self, role)) is not None}
-        part = replace(self, columns=tuple(values[rows] for values in self.columns), rows=len(rows), **roles)
+        columns = tuple(values[rows] for values in self.columns)
+        part = replace(self, columns=columns, rows=len(rows), roles=self.roles.take(rows))
         return part.recounted(part.counts)
 
     def recounted(self, counts: np.ndarray | None) -> Self:
         weights = np.ones(self.rows * bool(self.gaps.any()), np.int64) if counts is None else counts
         gaps = [weights[~self.present(v)].sum() if gap else 0 for v, gap in enumerate(self.gaps)]
-        return replace(self, counts=counts, gaps=np.array(gaps, np.int64))
+        return replace(self, roles=replace(self.roles, counts=counts), gaps=np.array(gaps, np.int64))
+
+    def with_roles(self, **changes: Any) -> Self:
+        return replace(self, roles=replace(self.roles, **changes))
 
     def select(self, chosen: Sequence[int]) -> Self:
         """Some of the columns, on the same rows."""

@@ -47,7 +47,7 @@ def estimate(question: Question, given: list[int], between: list[int], learner: 
     fit, curved = model.best_fit(targets)
     warnings = _overlap(model, fit, curved, given)
 
-    contrasts, clusters = model.contrasts(curved), rows.strata[-1] if table.unit is not None else None
+    contrasts, clusters = model.contrasts(curved), rows.strata[-1] if table.roles.unit is not None else None
     sizes = contrasts @ fit.coefficients[: contrasts.shape[1]]
     errors = np.array([fit.errors(contrast, clusters) for contrast in contrasts])
     estimator = "least squares with splines" if curved else "least squares"
@@ -97,7 +97,10 @@ def _fewest_cases(question: Question, rows: Rows) -> int:
 def _overlap(model: "_Model", fit: Fit, curved: bool, given: list[int]) -> list[str]:
     """Warn where comparable rows hardly differ in the cause, and refuse where they do not at all."""
     table = model.question.table
-    name, roles = table.names[model.question.cause], {"environment": table.environment, "unit": table.unit}
+    name, roles = (
+        table.names[model.question.cause],
+        {"environment": table.roles.environment, "unit": table.roles.unit},
+    )
     held = [repr(table.names[v]) for v in given] + [
         f"the {role}" for role in roles if roles[role] is not None
     ]

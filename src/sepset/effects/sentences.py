@@ -92,7 +92,7 @@ class Sentences:
     def _adjusting(self, case: Case) -> str:
         table = self.table
         parts = [f"adjusting for {listed(case.adjustment)}" if case.adjustment else "with no adjustment"]
-        roles = {"environment": table.environment, "unit": table.unit}
+        roles = {"environment": table.roles.environment, "unit": table.roles.unit}
         parts += [f"within each {role}" for role, codes in roles.items() if codes is not None]
         if case.rows < table.cases:
             parts.append(f"on the {case.rows:,} of {table.cases:,} rows that can be used")

@@ -32,11 +32,11 @@ class Rows(NamedTuple):
 def complete_rows(table: Table, columns: list[int], untouched: Sequence[int] = ()) -> Rows:
     """Less those of any experiment that sets a column in `untouched`, which then ignores its causes."""
     index = table.complete_rows(columns)
-    if table.targeted is not None and table.environment is not None:
+    if table.targeted is not None and table.roles.environment is not None:
         index = np.arange(table.rows)[index]
         acting = np.flatnonzero(table.targeted[:, list(untouched)].any(axis=1))
-        index = index[~np.isin(table.environment[index], acting)]
-    roles = [role for role in (table.environment, table.unit) if role is not None]
+        index = index[~np.isin(table.roles.environment[index], acting)]
+    roles = [role for role in (table.roles.environment, table.roles.unit) if role is not None]
     return Rows(
         {v: table.columns[v][index] for v in columns},
         None if table.counts is None else table.counts[index].astype(float),
@@ -48,7 +48,12 @@ def counted_rows(table: Table, columns: list[int], untouched: Sequence[int]) -> 
     """`complete_rows`, but a long table of categories becomes one counted row for each combination."""
     sizes = [int(table.levels[v]) + 1 for v in columns]  # with the gaps as a level
     cells = math.prod(sizes)
-    if 1 in sizes or cells > table.rows // 2 or table.unit is not None or table.environment is not None:
+    if (
+        1 in sizes
+        or cells > table.rows // 2
+        or table.roles.unit is not None
+        or table.roles.environment is not None
+    ):
         return complete_rows(table, columns, untouched)
     cell: np.ndarray = np.zeros(table.rows, np.int16 if cells < 2**15 else np.int64)
     for v, size in zip(columns, sizes):

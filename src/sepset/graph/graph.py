@@ -6,8 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from sepset._errors import InputError, emit, printable, quoted, unknown, whole_number
+from sepset._errors import InputError, printable, quoted, unknown, whole_number
 from sepset._files import FilePath, write_atomically
+from sepset._notice import emit
 
 if TYPE_CHECKING:
     import networkx
@@ -183,7 +184,7 @@ class Graph:
         return dag
 
     def _repr_svg_(self) -> str:
-        from sepset.report.outputs import notebook_svg
+        from sepset.view.outputs import notebook_svg
 
         return notebook_svg(self)
 

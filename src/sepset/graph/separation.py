@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from sepset._errors import InputError, emit, quoted, unknown
+from sepset._errors import InputError, quoted, unknown
+from sepset._notice import emit
 from sepset.graph.convert import _choose_arrows
 from sepset.graph.graph import Graph, Pair
 

@@ -11,7 +11,7 @@ from sepset.results.membership import REMARKS, Membership
 from sepset.search.blanket.evidence import Evidence
 
 if TYPE_CHECKING:
-    from sepset.report.picture import Picture
+    from sepset.view.picture import Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)

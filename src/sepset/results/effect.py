@@ -4,7 +4,8 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from sepset._errors import InputError, emit, unknown, whole_number
+from sepset._errors import InputError, unknown, whole_number
+from sepset._notice import emit
 from sepset.data.check.record import DataCheck
 from sepset.effects.answer import Beliefs, answer
 from sepset.effects.effect import Effect

@@ -85,7 +85,7 @@ def rows_for_result(result: Result, data: Any, reading: dict[str, Any]) -> tuple
 def _read(source: Any, reading: dict[str, Any], **options: Any) -> tuple[Table, DataCheck]:
     options |= {option: reading[option] for option in _COLUMN_OPTIONS if option in reading}
     if roles := {option: reading[option] for option in _ROW_OPTIONS if option in reading}:
-        from sepset.data.rows.roles import prepare_with_roles
+        from sepset.design.roles import prepare_with_roles
 
         return prepare_with_roles(source, roles=roles, **options)
     return prepare(source, **options)

@@ -7,16 +7,16 @@ from sepset._errors import InputError
 from sepset._files import FilePath, check_writable, write_atomically
 from sepset.graph.formats import GRAPH_EXTENSIONS, render_graph
 from sepset.graph.graph import Graph
-from sepset.report import graph_page, scene
-from sepset.report.blanket_page import blanket_page
-from sepset.report.findings import blanket_findings
-from sepset.report.outputs import cell_html, for_a_cell
-from sepset.report.picture import PICTURE_EXTENSIONS, Picture, check_fonts
-from sepset.report.records import Run
 from sepset.results.shown import knowledge_by_name, run_of
 from sepset.results.shown_blanket import blanket_scene, candidates
 from sepset.results.shown_graph import edge_values, result_scene
 from sepset.results.shown_pairs import explained
+from sepset.view import graph_page, scene
+from sepset.view.blanket_page import blanket_page
+from sepset.view.findings import blanket_findings
+from sepset.view.outputs import cell_html, for_a_cell
+from sepset.view.picture import PICTURE_EXTENSIONS, Picture, check_fonts
+from sepset.view.records import Run
 
 DRAWN_EXTENSIONS = (".html", *PICTURE_EXTENSIONS)
 _EXTENSIONS = {

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sepset._errors import InputError, emit, whole_number
+from sepset._errors import InputError, whole_number
+from sepset._notice import emit
 from sepset.audit.firmness import FIRM_SHARE
 from sepset.audit.weak_links import weak_pairs
 from sepset.data.table import Table
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     import pandas
 
     from sepset.effects.effect import Effect
-    from sepset.report.picture import Picture
+    from sepset.view.picture import Picture
 
 _REJECTED = 0.05  # a score has no alpha, and a pair with a p-value under this is not called separated
 _MIRRORED = {"->": "<-", "o->": "<-o"}

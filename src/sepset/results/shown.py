@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sepset._errors import listed
 from sepset.ci.cost import Cost
 from sepset.graph.knowledge import Knowledge
-from sepset.report.records import Run
+from sepset.view.records import Run
 
 if TYPE_CHECKING:
     from sepset.results.finding import Finding

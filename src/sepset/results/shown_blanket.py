@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sepset.report.records import Candidate
-from sepset.report.scene import P_KEYS, PLAIN_WIDTH, Key, Link, Scene, share_keys, width_of_p, width_of_share
-from sepset.report.style import shortened
 from sepset.results.shown import refits_of
+from sepset.view.records import Candidate
+from sepset.view.scene import P_KEYS, PLAIN_WIDTH, Key, Link, Scene, share_keys, width_of_p, width_of_share
+from sepset.view.style import shortened
 
 if TYPE_CHECKING:
     from sepset.results.blanket import Blanket

@@ -9,7 +9,8 @@ import numpy as np
 from sepset.effects.strength import Strength
 from sepset.effects.wording import figure, setting
 from sepset.graph.knowledge import REST
-from sepset.report.scene import (
+from sepset.results.shown import knowledge_by_name, refits_of
+from sepset.view.scene import (
     P_KEYS,
     WEAK_WIDTH,
     Key,
@@ -21,8 +22,7 @@ from sepset.report.scene import (
     width_of_share,
     width_of_strength,
 )
-from sepset.report.style import LINKS
-from sepset.results.shown import knowledge_by_name, refits_of
+from sepset.view.style import LINKS
 
 if TYPE_CHECKING:
     from sepset.results.result import Result

@@ -17,10 +17,10 @@ import numpy as np
 
 from sepset._errors import format_p, printable
 from sepset.graph.graph import Pair
-from sepset.report.scene import Link
 from sepset.results.explanation import EdgeFrequency, Explanation
 from sepset.results.result import Result
 from sepset.search.evidence import ALL_OTHERS, MOST_VARIABLES_SAVED_IN_FULL, STEPS, pair_keys
+from sepset.view.scene import Link
 
 _BLANK_ROWS, _BLANK_P = 987_654_321, 0.987
 _BLANK_SHARES = EdgeFrequency(0.11, 0.22, 0.33, 0.44)

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sepset._errors import InputError, emit
+from sepset._errors import InputError
+from sepset._notice import emit
 from sepset._saved import envelope
 from sepset.audit.blanket_cautions import about_blankets
 from sepset.graph.knowledge import Knowledge

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sepset._errors import emit
+from sepset._notice import emit
 from sepset._saved import envelope
 from sepset.audit.cautions import about_graph
 from sepset.audit.firmness import edge_shares, firm_edges

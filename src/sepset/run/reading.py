@@ -27,7 +27,7 @@ def read_checked(
     keep_odd_rows = given.pop("keep_odd_rows", False)
     read: Any = prepare
     if roles:
-        from sepset.data.rows.roles import prepare_with_roles, with_index
+        from sepset.design.roles import prepare_with_roles, with_index
 
         data, read = with_index(data, roles), partial(prepare_with_roles, roles=roles)
     data = load(data)

@@ -12,7 +12,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from sepset._errors import InputError, emit, unknown
+from sepset._errors import InputError, unknown
+from sepset._notice import emit
 from sepset.data.check.choices import KINDS
 from sepset.data.limits import FEW_LEVELS, MIN_ROWS
 from sepset.data.read.frames import from_memory

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from sepset._errors import InputError, emit, format_p, printable, quoted, whole_number
+from sepset._errors import InputError, format_p, printable, quoted, whole_number
+from sepset._notice import emit
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
 from sepset.ci.requests import Answer

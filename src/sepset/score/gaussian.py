@@ -53,7 +53,7 @@ class GaussianScore(Score):
             spread = np.sqrt(np.maximum(np.diag(each), FLOOR))
             each /= np.outer(spread, spread)
         self.covariances = np.array(covariances) if subsets else np.ascontiguousarray(covariances[0])[None]
-        self.fitted_rows = np.array(rows) * float(table.worth)
+        self.fitted_rows = np.array(rows) * float(table.roles.worth)
         self.single = bool((np.diff(self.starts) == 1).all())
         self.step = linear_step if self.single else block_step
         self.charges = self._charges()

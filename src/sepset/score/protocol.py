@@ -89,7 +89,9 @@ def fitted_rows(table: Table) -> tuple[list[np.ndarray], np.ndarray]:
     patterns, which = np.unique(
         np.vstack([np.zeros(len(table.targeted), bool), table.targeted.T]), axis=0, return_inverse=True
     )
-    return [np.flatnonzero(~pattern[table.environment]) for pattern in patterns[1:]], which.ravel()[1:].copy()
+    return [np.flatnonzero(~pattern[table.roles.environment]) for pattern in patterns[1:]], which.ravel()[
+        1:
+    ].copy()
 
 
 @functools.cache

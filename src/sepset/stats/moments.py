@@ -146,7 +146,7 @@ class Moments:
 
     def rows_together(self) -> np.ndarray:
         """For each pair of variables, the sample that has both; empty for a table without gaps."""
-        return self.overlap[0] * self.table.worth if self.has_gaps else _NOTHING
+        return self.overlap[0] * self.table.roles.worth if self.has_gaps else _NOTHING
 
     @cached_property
     def fitted(self) -> np.ndarray:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TypeVar
 
-from sepset._errors import InputError, emit, quoted
+from sepset._errors import InputError, quoted
+from sepset._notice import emit
 
 Read = TypeVar("Read")
 

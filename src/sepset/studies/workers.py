@@ -14,7 +14,8 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from sepset import _progress
-from sepset._errors import InputError, SepsetWarning
+from sepset._errors import InputError
+from sepset._notice import SepsetWarning
 
 Row = dict[str, Any]
 Task = Callable[[], list[Row]]  # must pickle: a partial of a module's function

@@ -31,6 +31,7 @@ from sepset.data.limits import MAX_LEVELS, MIN_ROWS
 from sepset.data.read.cells import count_cases
 from sepset.data.read.frames import from_memory
 from sepset.data.read.matrix import CorrelationMatrix
+from sepset.data.rows import Rows
 from sepset.data.source import RawColumn, Remarks, Source, Stamps, Unusable, Words
 from sepset.data.table import GAP, Table
 
@@ -242,7 +243,7 @@ def _assemble(
         center=np.append(summary.center, 0.0)[where],
         scale=np.append(summary.scale, 1.0)[where],
         labels=tuple(column.labels for column in ordered),
-        counts=weights,
+        roles=Rows(counts=weights),
         logged=frozenset(c.name for c in ordered if choices.types.get(c.name) == "log"),
         coded=frozenset(c.name for c in ordered if c.levels and (c.forced or c.declared)),
     )

@@ -13,8 +13,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from sepset._errors import InputError, emit, whole_number
+from sepset._errors import InputError, whole_number
 from sepset._files import FilePath
+from sepset._notice import emit
 from sepset.data.limits import MAX_FILE_BYTES
 from sepset.data.read.formats import TEXT, Format, format_of
 from sepset.data.read.frames import from_memory, to_frame

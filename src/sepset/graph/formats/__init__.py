@@ -9,8 +9,9 @@ import unicodedata
 from collections.abc import Iterable
 from types import ModuleType
 
-from sepset._errors import InputError, emit, quoted
+from sepset._errors import InputError, quoted
 from sepset._files import FilePath
+from sepset._notice import emit
 from sepset.graph.formats import bif, dagitty, dot, edge_list, gml, graphml, json_graph, tetrad
 from sepset.graph.formats.edges import LAGS, PAG, EdgeValues
 from sepset.graph.formats.source import Malformed, excerpt, extension_of, naming, read_text

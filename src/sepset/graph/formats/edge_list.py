@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from sepset._errors import emit
+from sepset._notice import emit
 from sepset.graph.formats.edges import (
     KIND_NAMES,
     LAGS,

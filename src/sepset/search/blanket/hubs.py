@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sepset._errors import emit
+from sepset._notice import emit
 from sepset.search.blanket.asker import BlanketAsker
 
 # Tuned on hubs of 15 to 500 neighbours, so that no published network or random graph draws the warning.

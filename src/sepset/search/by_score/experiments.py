@@ -7,8 +7,8 @@ import numpy as np
 
 from sepset._errors import quoted
 from sepset.data.read.cells import code_type
-from sepset.data.rows.background import Background, with_helpers
-from sepset.data.rows.described import Described
+from sepset.data.table import Table
+from sepset.design.background import Background, with_helpers
 from sepset.parallel.pool import Pool
 from sepset.search.by_score.refine import search_refine
 from sepset.search.by_score.structure import Structure, helper_warnings
@@ -19,17 +19,25 @@ from sepset.search.plan import Findings, IndexPair, Oriented, Plan
 _MOST_OPTIONAL_LEVELS = 30  # with more, the environment seldom pays for its place as a parent
 
 
-def search_within(plan: Plan, table: Described, pool: Pool) -> Findings:
-    groups = table.unit if table.environment is None else table.environment
+def search_within(plan: Plan, table: Table, pool: Pool) -> Findings:
+    groups = table.roles.unit if table.roles.environment is None else table.roles.environment
     assert groups is not None
-    size, count, column = len(table.names), len(np.unique(groups)), table.group_column
+    size, count, column = (
+        len(table.names),
+        len(np.unique(groups)),
+        table.roles.named["unit" if table.roles.environment is None else "environment"],
+    )
     structure, searched, warnings = Structure.of(plan.constraints, size), table, []
     if table.targeted is not None:
         # A column that every environment sets has no causes here, and no rows on which to fit any.
         always = table.targeted[np.unique(groups)].all(axis=0)
         structure, searched = structure.within(~always), replace(table, targeted=table.targeted & ~always)
     by_counts = plan.named_test and plan.test._reads == "category"
-    if table.environment is not None and table.levels.all() and (by_counts or count <= _MOST_OPTIONAL_LEVELS):
+    if (
+        table.roles.environment is not None
+        and table.levels.all()
+        and (by_counts or count <= _MOST_OPTIONAL_LEVELS)
+    ):
         # Tables of counts cannot afford a needless parent, so each column takes the environment if it pays.
         levels = int(groups.max()) + 1
         searched = with_helpers(searched, [f"({column})"], [groups.astype(code_type(levels))], levels)
@@ -59,7 +67,7 @@ def orient_by_experiments(findings: Findings, plan: Plan) -> Oriented:
         return orient(findings, plan)
     assert findings.dag is not None
     structure, shown = Structure.of(plan.constraints, len(table.names)), {}
-    present = np.unique(table.environment)
+    present = np.unique(table.roles.environment)
     # A column with a table of its own for each environment fits either direction, whatever was done.
     counted = plan.test._reads == "category"
     pliant = {v for v, causes in enumerate(findings.dag) if counted and len(table.names) in causes}
@@ -83,7 +91,7 @@ def _reason(table: Any, arrow: IndexPair, telling: np.ndarray) -> str:
     cause, effect = (table.names[v] for v in arrow)
     on_cause = table.targeted[telling, arrow[0]]
     labels = quoted(
-        (table.environments[code] for code in (telling[on_cause] if on_cause.any() else telling)), 3
+        (table.roles.environments[code] for code in (telling[on_cause] if on_cause.any() else telling)), 3
     )
     seen = (
         f"{cause}, and {effect} still follows it"

@@ -10,12 +10,11 @@ from sepset._errors import InputError, quoted, whole_number
 from sepset._memory import require_memory
 from sepset.ci.cost import Ledger
 from sepset.ci.tests.tailored import Tailored
-from sepset.data.rows.calendar import background_of, by_wave, calendar_of
-from sepset.data.rows.described import Described
-from sepset.data.rows.lagging import ages, lagged
-from sepset.data.rows.panel import corrected
-from sepset.data.rows.series import LEAST_STEPS, LONG_PANEL
 from sepset.data.table import Table
+from sepset.design.calendar import background_of, by_wave, calendar_of
+from sepset.design.lagging import ages, lagged
+from sepset.design.panel import corrected
+from sepset.design.series import LEAST_STEPS, LONG_PANEL
 from sepset.parallel.pool import Pool
 from sepset.search.by_score.refine import REFINE, search_refine
 from sepset.search.by_score.series_curves import curved_causes
@@ -37,12 +36,12 @@ class _Lagged(NamedTuple):
     linear: bool = False  # the rows are a linear model's, and show no curves
 
 
-def search_series(plan: Plan, table: Described, pool: Pool) -> Findings:
+def search_series(plan: Plan, table: Table, pool: Pool) -> Findings:
     spent, size = Ledger(), len(table.names)
     chosen = plan.named_test and plan.test != Tailored()
     lags, limit = _lag_range(table, plan.given.get("lags"))
     wide = _lagged_table(plan, table, lags)
-    may_shorten = table.unit is not None and lags == 2 and "lags" not in plan.given and not wide.linear
+    may_shorten = table.roles.unit is not None and lags == 2 and "lags" not in plan.given and not wide.linear
     if may_shorten and (shorter := _lagged_table(plan, table, 1)).linear:
         wide, lags, limit = shorter, 1, 1  # a short panel's correction is worth more than a second lag
     while True:
@@ -84,7 +83,7 @@ def search_series(plan: Plan, table: Described, pool: Pool) -> Findings:
     return findings
 
 
-def _lag_range(table: Described, given: Any) -> tuple[int, int]:
+def _lag_range(table: Table, given: Any) -> tuple[int, int]:
     """The largest lag to start with, and how far it may be doubled."""
     age, size = np.sort(ages(table)), len(table.names)
     if given is not None:
@@ -94,25 +93,31 @@ def _lag_range(table: Described, given: Any) -> tuple[int, int]:
                 f"Too few steps for lags={lags}: this table allows at most {most}. Give fewer lags."
             )
         return lags, lags
-    steps = int(np.median(np.bincount(table.unit)[table.unit])) if table.unit is not None else table.rows
-    most = max(steps // _STEPS_PER_LAG, 2 if table.unit is not None and steps >= _WAVES_FOR_TWO_LAGS else 1)
+    steps = (
+        int(np.median(np.bincount(table.roles.unit)[table.roles.unit]))
+        if table.roles.unit is not None
+        else table.rows
+    )
+    most = max(
+        steps // _STEPS_PER_LAG, 2 if table.roles.unit is not None and steps >= _WAVES_FOR_TWO_LAGS else 1
+    )
     most = min(most, int(age[-LEAST_STEPS]))
     first = max(min(most, _FIRST_LAGS, _MOST_FIRST_COPIES // size - 1), 1)
     return first, max(first, min(most, _MOST_DOUBLED_LAGS, _MOST_DOUBLED_COPIES // size - 1))
 
 
-def _lagged_table(plan: Plan, table: Described, lags: int) -> _Lagged:
+def _lagged_table(plan: Plan, table: Table, lags: int) -> _Lagged:
     """The lagged copies, less the calendar and the units' levels."""
     copies = (lags + 1) * len(table.names)
     require_memory(
         8.0 * copies * (3 * table.rows + 2 * copies), "Lagging this table", "Use fewer lags or columns."
     )
     wide, warnings = lagged(table, lags), []
-    background = background_of(wide, table.periods)
-    waves = 0 if wide.unit is None else wide.rows / len(np.unique(wide.unit))
+    background = background_of(wide, table.roles.periods)
+    waves = 0 if wide.roles.unit is None else wide.rows / len(np.unique(wide.roles.unit))
     short = 0 < waves < LONG_PANEL - lags
     counted = plan.named_test and plan.test._reads == "category"
-    if short and not counted and (fitted := corrected(wide, table.periods)):
+    if short and not counted and (fitted := corrected(wide, table.roles.periods)):
         scored = sorted(name for name, v in table.index.items() if table.levels[v] > 2)
         remark = (
             f"In a short panel, the levels of {quoted(scored, 10)} are placed on one scale, and strengths "
@@ -120,7 +125,7 @@ def _lagged_table(plan: Plan, table: Described, lags: int) -> _Lagged:
         )
         return _Lagged(fitted, 0, [remark] * bool(scored), linear=True)
     if waves and wide.rows - background.size < max(LEAST_STEPS, wide.rows / 10):
-        wide, background = replace(wide, unit=None), calendar_of(wide, table.periods)
+        wide, background = wide.with_roles(unit=None), calendar_of(wide, table.roles.periods)
         warnings.append(
             f"With lags up to {lags}, it takes {lags + 2} waves to tell a unit's own level from a cause. The "
             "units are pooled instead, so lasting differences between them may pass for lagged arrows."
@@ -141,14 +146,16 @@ def _lagged_table(plan: Plan, table: Described, lags: int) -> _Lagged:
     )
 
 
-def _account(table: Described, lags: int, rows: int) -> str:
-    cycles = " and ".join(f"{period:.5g}" for period in table.periods)
+def _account(table: Table, lags: int, rows: int) -> str:
+    cycles = " and ".join(f"{period:.5g}" for period in table.roles.periods)
     removed = (
         ["each wave's mean"] if by_wave(table) else ["a trend", *[f"cycles of {cycles} steps"] * bool(cycles)]
     )
-    removed += [f"the level of each {table.group_column!r}"] * (table.unit is not None)
-    changes = f" Changes are used for {quoted(table.differenced, 5)}." if table.differenced else ""
-    span = f"steps of {table.step}, lags up to {lags}, {rows:,} rows used"
+    removed += [f"the level of each {table.roles.named.get('unit')!r}"] * (table.roles.unit is not None)
+    changes = (
+        f" Changes are used for {quoted(table.roles.differenced, 5)}." if table.roles.differenced else ""
+    )
+    span = f"steps of {table.roles.step}, lags up to {lags}, {rows:,} rows used"
     return f"Time: {span}. Removed: {', '.join(removed)}.{changes}"
 
 

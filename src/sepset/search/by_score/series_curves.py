@@ -38,6 +38,6 @@ def curved_causes(
     gains = np.zeros((len(table.names), len(effects)))
     np.add.at(gains, owners[is_curve], (values @ np.reshape(residuals, (-1, table.rows)).T)[is_curve] ** 2)
     bar = 2 * math.log(len(table.names) * len(present)) + _MARGIN
-    gains *= table.worth * allowed[:, effects]
+    gains *= table.roles.worth * allowed[:, effects]
     gains[present[-1] + 1 :] = 0  # helpers
     return tuple(np.unique(gains.argmax(axis=0)[gains.max(axis=0) > bar]).tolist())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sepset._errors import InputError
-from sepset.data.rows.background import MOST_HELPERS
+from sepset.design.background import MOST_HELPERS
 from sepset.graph.constraints import Constraints
 from sepset.search.plan import IndexPair, Plan
 

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import sepset
-from sepset._errors import InputError, emit
+from sepset._errors import InputError
+from sepset._notice import emit
 from sepset.studies.networks import read_networks
 from sepset.studies.p3pc import oracle, sampled
 from sepset.studies.p3pc.statements import check_statements

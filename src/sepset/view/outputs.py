@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from sepset.graph.graph import Graph
-from sepset.report.layout import MOST_LAYERED_BOXES
-from sepset.report.markup import asset, items, text
-from sepset.report.picture import Picture
-from sepset.report.records import Run
-from sepset.report.scene import Scene, around, busiest, graph_scene
+from sepset.view.layout import MOST_LAYERED_BOXES
+from sepset.view.markup import asset, items, text
+from sepset.view.picture import Picture
+from sepset.view.records import Run
+from sepset.view.scene import Scene, around, busiest, graph_scene
 
 
 def notebook_svg(graph: Graph) -> str:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepset.report import graphviz
-from sepset.report.scene import Link, Scene
-from sepset.report.style import FONT_SIZE, LINKS, SMALL_FONT, box_size, has_hidden_cause, text_width
+from sepset.view import graphviz
+from sepset.view.scene import Link, Scene
+from sepset.view.style import FONT_SIZE, LINKS, SMALL_FONT, box_size, has_hidden_cause, text_width
 
 # Past these, layers are too wide to read and slow to find, so a part is laid out by springs.
 MOST_LAYERED_BOXES, MOST_LAYERED_LINKS = 100, 250

@@ -65,7 +65,7 @@ class Background:
             values if table.levels[v] else self.residual(values) + table.center[v]
             for v, values in enumerate(table.columns)
         ]
-        table = replace(with_columns(table, columns), worth=1 - (self.size - 1) / table.cases)
+        table = with_columns(table, columns).with_roles(worth=1 - (self.size - 1) / table.cases)
         helpers = self._helpers(table)
         names = [f"(background {i + 1})" for i in range(len(helpers))]
         return with_helpers(table, names, list(helpers), 0), len(helpers)

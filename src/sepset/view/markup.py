@@ -7,8 +7,8 @@ from importlib import resources
 from typing import Any
 
 from sepset._errors import format_p, printable
-from sepset.report.scene import Key
-from sepset.report.style import BOXES, LINKS, SIGNS, colour, has_hidden_cause
+from sepset.view.scene import Key
+from sepset.view.style import BOXES, LINKS, SIGNS, colour, has_hidden_cause
 
 _ROWS_WORTH_A_FILTER = 10
 _MOST_ROWS_UNFOLDED, _ROWS_WHEN_FOLDED = 25, 12
@@ -28,7 +28,7 @@ _QUESTION = (
 
 
 def asset(name: str) -> str:
-    return resources.files("sepset.report").joinpath("assets", name).read_text(encoding="utf-8")
+    return resources.files("sepset.view").joinpath("assets", name).read_text(encoding="utf-8")
 
 
 def text(value: object) -> str:

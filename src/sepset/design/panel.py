@@ -10,9 +10,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from sepset.data.rows.background import indicators_of, with_columns
-from sepset.data.rows.calendar import calendar_of
 from sepset.data.table import Table
+from sepset.design.background import indicators_of, with_columns
+from sepset.design.calendar import calendar_of
 
 T = TypeVar("T", bound=Table)
 
@@ -35,8 +35,8 @@ def corrected(wide: T, periods: Sequence[float]) -> T | None:
         return None
     past = int(np.count_nonzero(wide.lags))
     wide = wide.take(complete)
-    assert wide.unit is not None and wide.time is not None
-    opens = np.append(True, (np.diff(wide.unit) != 0) | (np.diff(wide.time) != 1))
+    assert wide.roles.unit is not None and wide.roles.time is not None
+    opens = np.append(True, (np.diff(wide.roles.unit) != 0) | (np.diff(wide.roles.time) != 1))
     runs, firsts = np.cumsum(opens) - 1, np.flatnonzero(opens)
     lengths, free = np.bincount(runs), wide.rows - len(firsts)
     if np.count_nonzero(lengths > 1) < _RUNS_PER_PAST_COPY * (past + 1):
@@ -56,7 +56,7 @@ def corrected(wide: T, periods: Sequence[float]) -> T | None:
     length = lengths.mean()
     cases = free * (length - 1) / (length + 1)  # a rule of thumb, from simulated panels of 4 to 12 waves
     columns = list(np.ascontiguousarray((np.hstack([x, y]) * wide.scale + wide.center)[kept].T))
-    return with_columns(wide.take(kept), columns, worth=cases / len(kept))
+    return with_columns(wide.take(kept), columns).with_roles(worth=cases / len(kept))
 
 
 def _as_numbers(wide: T) -> T:

@@ -4,8 +4,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from sepset.data.rows.background import with_columns
 from sepset.data.table import GAP, Table
+from sepset.design.background import with_columns
 
 T = TypeVar("T", bound=Table)
 _MOST_DROPPED = 0.1  # of the rows
@@ -14,14 +14,14 @@ _MOST_DROPPED = 0.1  # of the rows
 
 
 def units_of(table: Table) -> np.ndarray:
-    return np.zeros(table.rows, np.int64) if table.unit is None else table.unit
+    return np.zeros(table.rows, np.int64) if table.roles.unit is None else table.roles.unit
 
 
 def ages(table: Table) -> np.ndarray:
     """How many steps each row comes after its unit's first."""
-    assert table.time is not None
+    assert table.roles.time is not None
     units = units_of(table)
-    return table.time - table.time[np.searchsorted(units, units)]
+    return table.roles.time - table.roles.time[np.searchsorted(units, units)]
 
 
 def earlier_rows(table: Table, lag: int) -> np.ndarray:

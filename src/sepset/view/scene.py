@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from sepset._errors import InputError, quoted, unknown, whole_number
 from sepset.graph.graph import Graph
-from sepset.report.style import SIGNS, shortened
-from sepset.report.wording import CLAIMS
+from sepset.view.style import SIGNS, shortened
+from sepset.view.wording import CLAIMS
 
 PLAIN_WIDTH, WEAK_WIDTH, _THINNEST = 1.4, 1.0, 0.6
 # With neither strengths nor resamples: an edge gets the first width whose p-value its test is below.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sepset.data.rows.background import Background, indicators_of, orthonormal, spread_of
-from sepset.data.rows.lagging import earlier_rows
 from sepset.data.table import Table
+from sepset.design.background import Background, indicators_of, orthonormal, spread_of
+from sepset.design.lagging import earlier_rows
 
 _LEAST_UNITS_PER_WAVE = 5  # with fewer, the waves' means would take much of what the units have to say
 _MOST_PHASES = 24  # a longer cycle gets only its first harmonics
@@ -19,21 +19,23 @@ _MOST_COLUMNS = 200  # in which to look for cycles
 
 def by_wave(table: Table) -> bool:
     """Whether each wave's mean stands for the calendar."""
-    assert table.time is not None
-    return table.unit is not None and table.rows >= _LEAST_UNITS_PER_WAVE * len(np.unique(table.time))
+    assert table.roles.time is not None
+    return table.roles.unit is not None and table.rows >= _LEAST_UNITS_PER_WAVE * len(
+        np.unique(table.roles.time)
+    )
 
 
 def calendar_of(table: Table, periods: Sequence[float]) -> Background:
-    assert table.time is not None
+    assert table.roles.time is not None
     if by_wave(table):
-        return Background.of_groups(np.unique(table.time, return_inverse=True)[1])
-    return Background.of_terms(_terms(table.time, periods))
+        return Background.of_groups(np.unique(table.roles.time, return_inverse=True)[1])
+    return Background.of_terms(_terms(table.roles.time, periods))
 
 
 def background_of(table: Table, periods: Sequence[float]) -> Background:
     """The calendar, and each unit's level."""
     calendar = calendar_of(table, periods)
-    return calendar if table.unit is None else Background.of_groups(table.unit) + calendar
+    return calendar if table.roles.unit is None else Background.of_groups(table.roles.unit) + calendar
 
 
 def _terms(time: np.ndarray, periods: Sequence[float]) -> np.ndarray:
@@ -49,8 +51,8 @@ def _terms(time: np.ndarray, periods: Sequence[float]) -> np.ndarray:
 
 def find_periods(table: Table, candidates: Sequence[float]) -> tuple[float, ...]:
     """Keep the period that explains most beyond chance, given each column's own two lags, and repeat."""
-    assert table.time is not None
-    candidates = [period for period in candidates if LEAST_CYCLES * period <= np.ptp(table.time) + 1]
+    assert table.roles.time is not None
+    candidates = [period for period in candidates if LEAST_CYCLES * period <= np.ptp(table.roles.time) + 1]
     columns = [
         values
         for v in range(0, len(table.names), -(-len(table.names) // _MOST_COLUMNS))
@@ -60,14 +62,14 @@ def find_periods(table: Table, candidates: Sequence[float]) -> tuple[float, ...]
     kept: list[float] = []
     rarity = math.log(max(len(columns), 1) / _FALSE_CYCLES)
     while columns and (untried := [period for period in candidates if period not in kept]):
-        background, known = background_of(table, kept), orthonormal(_terms(table.time, kept))
+        background, known = background_of(table, kept), orthonormal(_terms(table.roles.time, kept))
         left = np.array([background.residual(values) / (spread_of(values) or 1) for values in columns])
         own = np.pad(left, [(0, 0), (0, 1)], constant_values=np.nan)[:, earlier]  # columns, lags, rows
         complete = ~np.isnan(own).any(axis=1, keepdims=True)
         own, rows = np.where(complete, own, 0), np.maximum(complete.sum(axis=(1, 2)), 2)
         products, gains = own @ own.transpose(0, 2, 1), []
         for period in untried:
-            terms = _terms(table.time, [period])
+            terms = _terms(table.roles.time, [period])
             basis = orthonormal(terms - known @ (known.T @ terms))
             shared = own @ basis
             after = _noise(products - shared @ shared.transpose(0, 2, 1), rows)

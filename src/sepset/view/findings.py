@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from sepset.report.markup import counted, items, text
-from sepset.report.records import Candidate
-from sepset.report.scene import Link, Scene
-from sepset.report.style import SIGNS
-from sepset.report.wording import CLAIMS, TIES, VERBS
+from sepset.view.markup import counted, items, text
+from sepset.view.records import Candidate
+from sepset.view.scene import Link, Scene
+from sepset.view.style import SIGNS
+from sepset.view.wording import CLAIMS, TIES, VERBS
 
 CAUSAL = ("arrow", "firm", "ancestor")
 _MOST_OUTCOMES, _MOST_NAMED = 4, 6

@@ -9,10 +9,10 @@ from pathlib import PurePath
 
 from sepset._errors import InputError, printable
 from sepset._files import FilePath, write_atomically
-from sepset.report.graphviz import has_fonts, label, run, statement
-from sepset.report.layout import Layout, Point, label_font, label_place, lay_out, marks
-from sepset.report.scene import Key, Scene
-from sepset.report.style import (
+from sepset.view.graphviz import has_fonts, label, run, statement
+from sepset.view.layout import Layout, Point, label_font, label_place, lay_out, marks
+from sepset.view.scene import Key, Scene
+from sepset.view.style import (
     BOXES,
     FONT_SIZE,
     GREY,

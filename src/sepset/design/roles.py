@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,18 +14,18 @@ from sepset.data.check.missing import without_missing
 from sepset.data.check.prepare import load, prepare
 from sepset.data.check.record import DataCheck
 from sepset.data.read.levels import levels_of
-from sepset.data.rows.background import Background
-from sepset.data.rows.clock import times_of
-from sepset.data.rows.described import Described
-from sepset.data.rows.series import as_series, place_in_time
 from sepset.data.source import Source, spell
+from sepset.data.table import Table
+from sepset.design.background import Background
+from sepset.design.clock import times_of
+from sepset.design.series import as_series, place_in_time
 
 _NOTES = {"environment": "each row's environment", "unit": "each row's unit", "time": "each row's time"}
 _NEEDS = {"interventions": "environment", "lags": "time", "season": "time", "difference": "time"}
 _LEAST_FREE_ROWS = 4  # beyond one for each group
 
 
-def prepare_with_roles(data: Any, *, roles: dict[str, Any], **options: Any) -> tuple[Described, DataCheck]:
+def prepare_with_roles(data: Any, *, roles: dict[str, Any], **options: Any) -> tuple[Table, DataCheck]:
     """As `prepare`. `roles` holds the row options that were given. A series comes back in order."""
     columns = _role_columns(roles, options.get("counts"))
     notes = {name: _NOTES[role] for role, names in columns.items() for name in names}
@@ -37,15 +37,13 @@ def prepare_with_roles(data: Any, *, roles: dict[str, Any], **options: Any) -> t
     values: dict[str, Any]
     source, values, labels, warnings = _read_roles(source, columns, options.get("missing"))
     group = next((role for role in ("environment", "unit") if role in columns), "")
-    words: dict[str, Any] = {"group_column": columns[group][0] if group else ""}
+    words: dict[str, Any] = {"named": {role: names[0] for role, names in columns.items()}}
     if "time" in columns:
         grid = place_in_time(values["time"], values.get("unit"), labels, columns, warnings)
         values["time"], words["step"] = grid.steps, grid.step
         source, values = _on_rows(grid.steps >= 0, source, values)
     plain, check = prepare(source, roles=notes, **options)
-    parts: dict[str, Any] = {field.name: getattr(plain, field.name) for field in fields(plain)}
-    parts |= values | words
-    table = Described(**parts)
+    table = plain.with_roles(**values, **words)
 
     if "time" in columns:
         table, aside = as_series(table, grid.cycles, roles, check, warnings)
@@ -53,11 +51,11 @@ def prepare_with_roles(data: Any, *, roles: dict[str, Any], **options: Any) -> t
         _refuse_small_groups(table, group, labels)
         background = Background.of_groups(values[group], table.counts)
         fixed = [name for name, v in table.index.items() if background.explains(table, v)]
-        aside = dict.fromkeys(fixed, f"constant within each {table.group_column!r}")
+        aside = dict.fromkeys(fixed, f"constant within each {columns[group][0]!r}")
     table, check = _set_aside(table, check, aside, warnings)
     if group == "environment":
         targeted = _targets(roles.get("interventions"), labels, table, check)
-        table = replace(table, environments=labels, targeted=targeted)
+        table = replace(table, targeted=targeted).with_roles(environments=labels)
     return table, check
 
 
@@ -119,8 +117,8 @@ def _on_rows(
     return source.take(np.flatnonzero(kept)), {role: column[kept] for role, column in values.items()}
 
 
-def _refuse_small_groups(table: Described, role: str, labels: tuple[str, ...]) -> None:
-    sizes, column = np.bincount(getattr(table, role), table.counts), table.group_column
+def _refuse_small_groups(table: Table, role: str, labels: tuple[str, ...]) -> None:
+    sizes, column = np.bincount(getattr(table.roles, role), table.counts), table.roles.named[role]
     if table.cases - np.count_nonzero(sizes) < _LEAST_FREE_ROWS:
         raise InputError(
             f"Hardly any value of {column!r} has more than one row, so nothing is left to compare within "
@@ -135,8 +133,8 @@ def _refuse_small_groups(table: Described, role: str, labels: tuple[str, ...]) -
 
 
 def _set_aside(
-    table: Described, check: DataCheck, reasons: dict[str, str], warnings: list[str]
-) -> tuple[Described, DataCheck]:
+    table: Table, check: DataCheck, reasons: dict[str, str], warnings: list[str]
+) -> tuple[Table, DataCheck]:
     for reason in dict.fromkeys(reasons.values()):
         names = quoted((name for name in check.used if reasons.get(name) == reason), 30)
         warnings.append(f"Set aside as {reason}, so that its effects cannot be told from that: {names}.")
@@ -149,7 +147,7 @@ def _set_aside(
     return table, replace(check, columns=columns, warnings=(*check.warnings, *warnings))
 
 
-def _targets(given: Any, labels: tuple[str, ...], table: Described, check: DataCheck) -> np.ndarray | None:
+def _targets(given: Any, labels: tuple[str, ...], table: Table, check: DataCheck) -> np.ndarray | None:
     """Environments by columns: whether the one acted on the other."""
     if given is None:
         return None
@@ -158,13 +156,12 @@ def _targets(given: Any, labels: tuple[str, ...], table: Described, check: DataC
             "interventions must map environments to the columns acted on, as in {'drug': ['akt']}."
         )
     targeted = np.zeros((len(labels), len(table.names)), bool)
-    known = [column.name for column in check.columns if column.name != table.group_column]
+    known = [column.name for column in check.columns if column.name not in table.roles.named.values()]
     for value, names in given.items():
         label = spell(value) if isinstance(value, float) else str(value).strip()
         if label not in labels:
-            raise InputError(
-                f"In interventions: {unknown(f'value of {table.group_column!r},', label, labels)}"
-            )
+            kind = f"value of {table.roles.named['environment']!r},"
+            raise InputError(f"In interventions: {unknown(kind, label, labels)}")
         listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
         for name in (str(name) for name in listed if name is not None):
             if name not in known:

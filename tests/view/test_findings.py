@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import sepset
-from sepset.report.findings import CAUSAL, graph_findings, sentence
-from sepset.report.scene import Link, Scene
-from sepset.report.style import LINKS, SIGNS, shortened
-from sepset.report.wording import CLAIMS
+from sepset.view.findings import CAUSAL, graph_findings, sentence
+from sepset.view.scene import Link, Scene
+from sepset.view.style import LINKS, SIGNS, shortened
+from sepset.view.wording import CLAIMS
 
 
 def words(markup):

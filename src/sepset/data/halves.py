@@ -1,7 +1,5 @@
 """Random halves of a table, drawn as its rows' roles require."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from sepset.data.table import Table
@@ -15,17 +13,20 @@ def half_of(table: Table, rng: np.random.Generator) -> Table:
 
     A half drawn without replacement has none, and varies about the whole as much as a bootstrap sample does.
     """
-    if table.unit is not None and len(np.unique(table.unit)) >= _LEAST_UNITS:
-        return _whole_groups(table, table.unit, rng)
-    if table.time is not None:
-        moments = np.unique(table.time, return_inverse=True)[1]
+    if table.roles.unit is not None and len(np.unique(table.roles.unit)) >= _LEAST_UNITS:
+        return _whole_groups(table, table.roles.unit, rng)
+    if table.roles.time is not None:
+        moments = np.unique(table.roles.time, return_inverse=True)[1]
         return _whole_groups(table, moments * _BLOCKS // (moments.max() + 1), rng)
-    order, strata = table.row_order, table.unit if table.environment is None else table.environment
+    order, strata = (
+        table.row_order,
+        table.roles.unit if table.roles.environment is None else table.roles.environment,
+    )
     if strata is not None:  # rows that tie in value differ in their stratum
         order = order[np.argsort(strata[order], kind="stable")]
     if table.counts is not None:
         counts = rng.binomial(table.counts[order], 0.5)
-        return replace(table.take(order[counts > 0]), counts=counts[counts > 0])
+        return table.take(order[counts > 0]).with_roles(counts=counts[counts > 0])
     if strata is None:
         return table.take(np.sort(order[rng.choice(table.rows, (table.rows + 1) // 2, replace=False)]))
     order = rng.permutation(order)

@@ -3,13 +3,13 @@
 from collections import Counter
 from typing import Any
 
-from sepset.report.findings import CAUSAL, by_rank, graph_findings
-from sepset.report.layout import MOST_LAYERED_BOXES, MOST_LAYERED_LINKS
-from sepset.report.markup import cell, counted, mark, number, p_cell, table_section, text
-from sepset.report.page import Content, page
-from sepset.report.records import Run
-from sepset.report.scene import Link, Scene, busiest
-from sepset.report.wording import CLAIMS
+from sepset.view.findings import CAUSAL, by_rank, graph_findings
+from sepset.view.layout import MOST_LAYERED_BOXES, MOST_LAYERED_LINKS
+from sepset.view.markup import cell, counted, mark, number, p_cell, table_section, text
+from sepset.view.page import Content, page
+from sepset.view.records import Run
+from sepset.view.scene import Link, Scene, busiest
+from sepset.view.wording import CLAIMS
 
 _VIEWS = (
     '<span class="switch"><button data-show="whole">{}</button>'

@@ -2,18 +2,17 @@
 
 import numbers
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from sepset._errors import InputError, quoted, unknown
 from sepset.data.check.record import DataCheck
-from sepset.data.rows.background import Background, with_columns
-from sepset.data.rows.calendar import LEAST_CYCLES, background_of, by_wave, calendar_of, find_periods
-from sepset.data.rows.clock import Grid, label_of, on_grid
-from sepset.data.rows.described import Described
-from sepset.data.rows.lagging import ages, earlier_rows, shifted, units_of
+from sepset.data.table import Table
+from sepset.design.background import Background, with_columns
+from sepset.design.calendar import LEAST_CYCLES, background_of, by_wave, calendar_of, find_periods
+from sepset.design.clock import Grid, label_of, on_grid
+from sepset.design.lagging import ages, earlier_rows, shifted, units_of
 
 LEAST_STEPS = 15  # that follow another, over all units
 LONG_PANEL = 30  # waves, from which a unit's mean is nearly free of any one step's noise
@@ -65,13 +64,13 @@ def _refuse_few_steps(count: int | np.integer, name: str) -> None:
 
 
 def as_series(
-    table: Described, cycles: tuple[float, ...], roles: dict[str, Any], check: DataCheck, warnings: list[str]
-) -> tuple[Described, dict[str, str]]:
+    table: Table, cycles: tuple[float, ...], roles: dict[str, Any], check: DataCheck, warnings: list[str]
+) -> tuple[Table, dict[str, str]]:
     """The table in order, and the columns to set aside, each with the reason."""
-    if table.unit is not None and not np.ptp(table.unit):
-        table = replace(table, unit=None)
-    assert table.time is not None
-    order = np.lexsort((table.time, units_of(table)))
+    if table.roles.unit is not None and not np.ptp(table.roles.unit):
+        table = table.with_roles(unit=None)
+    assert table.roles.time is not None
+    order = np.lexsort((table.roles.time, units_of(table)))
     table = _in_changes(table.take(order), roles.get("difference", ()), check)
     if table.gaps.all():  # a row with no values says no more than an absent one
         table = table.take(
@@ -79,15 +78,15 @@ def as_series(
         )
     _refuse_few_steps(np.count_nonzero(earlier_rows(table, 1) >= 0), "time")
     if "season" in roles:
-        table = replace(table, periods=_given_periods(roles["season"], int(ages(table).max()) + 1))
+        table = table.with_roles(periods=_given_periods(roles["season"], int(ages(table).max()) + 1))
     elif not by_wave(table):
-        table = replace(table, periods=find_periods(table, cycles))
+        table = table.with_roles(periods=find_periods(table, cycles))
 
     calendar = "the same for all units in each wave" if by_wave(table) else "fixed by the calendar"
-    tests = {calendar: calendar_of(table, table.periods)}
-    background = background_of(table, table.periods)
-    if table.unit is not None:
-        tests[f"constant within each {table.group_column!r}"] = Background.of_groups(table.unit)
+    tests = {calendar: calendar_of(table, table.roles.periods)}
+    background = background_of(table, table.roles.periods)
+    if table.roles.unit is not None:
+        tests[f"constant within each {table.roles.named['unit']!r}"] = Background.of_groups(table.roles.unit)
     aside = {
         name: next(
             (reason for reason, part in tests.items() if part.explains(table, v)), "fixed by unit and time"
@@ -104,7 +103,7 @@ def as_series(
     return table, aside
 
 
-def _in_changes(table: Described, given: Any, check: DataCheck) -> Described:
+def _in_changes(table: Table, given: Any, check: DataCheck) -> Table:
     """With these columns' changes since the last step in place of their values. True means every number."""
     if isinstance(given, bool):
         given = [name for name, v in table.index.items() if given and not table.levels[v]]
@@ -126,7 +125,7 @@ def _in_changes(table: Described, given: Any, check: DataCheck) -> Described:
         values - shifted(table, v, earlier) if table.names[v] in names else values
         for v, values in enumerate(table.columns)
     ]
-    return with_columns(table, columns, differenced=tuple(names)).take(np.flatnonzero(ages(table)))
+    return with_columns(table, columns).with_roles(differenced=tuple(names)).take(np.flatnonzero(ages(table)))
 
 
 def _given_periods(given: Any, steps: int) -> tuple[float, ...]:
@@ -144,9 +143,9 @@ def _given_periods(given: Any, steps: int) -> tuple[float, ...]:
     return tuple(sorted({float(period) for period in periods if period}))
 
 
-def _wandering(table: Described, background: Background) -> list[str]:
+def _wandering(table: Table, background: Background) -> list[str]:
     steps = table.rows / len(np.unique(units_of(table)))
-    if table.unit is not None and steps < LONG_PANEL:
+    if table.roles.unit is not None and steps < LONG_PANEL:
         return []
     earlier, names = earlier_rows(table, 1), []
     for v in np.flatnonzero(table.levels == 0).tolist():

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from sepset._errors import printable
 from sepset.data.check.record import DataCheck
-from sepset.report.findings import sentence, steadiness
-from sepset.report.markup import (
+from sepset.view.findings import sentence, steadiness
+from sepset.view.markup import (
     asset,
     cell,
     counted,
@@ -22,11 +22,11 @@ from sepset.report.markup import (
     table_section,
     text,
 )
-from sepset.report.picture import Picture
-from sepset.report.records import Run
-from sepset.report.scene import Scene
-from sepset.report.style import SIGNS, shortened
-from sepset.report.wording import CLAIMS
+from sepset.view.picture import Picture
+from sepset.view.records import Run
+from sepset.view.scene import Scene
+from sepset.view.style import SIGNS, shortened
+from sepset.view.wording import CLAIMS
 
 _SCRIPTS = (
     "base.js",

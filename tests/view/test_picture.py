@@ -9,13 +9,13 @@ import pytest
 from support import ROOT, random_dag, run_command
 
 import sepset
-from sepset.report.graphviz import has_fonts
-from sepset.report.layout import lay_out
-from sepset.report.picture import Picture
-from sepset.report.scene import Scene, graph_scene
-from sepset.report.style import box_size
 from sepset.results.outputs import draw
 from sepset.simulate import random_dag as sized_dag
+from sepset.view.graphviz import has_fonts
+from sepset.view.layout import lay_out
+from sepset.view.picture import Picture
+from sepset.view.scene import Scene, graph_scene
+from sepset.view.style import box_size
 
 
 def groups(picture, prefix):

@@ -3,11 +3,11 @@
 from collections import Counter
 
 from sepset._errors import printable
-from sepset.report.findings import blanket_findings
-from sepset.report.markup import cell, number, p_cell, table_section, text
-from sepset.report.page import Content, page
-from sepset.report.records import Candidate, Run
-from sepset.report.scene import Scene
+from sepset.view.findings import blanket_findings
+from sepset.view.markup import cell, number, p_cell, table_section, text
+from sepset.view.page import Content, page
+from sepset.view.records import Candidate, Run
+from sepset.view.scene import Scene
 
 _ROLES = {"neighbor": "neighbour", "spouse": "spouse", "member": "member", None: "not a member"}
 _PLAINLY = {

@@ -1,1 +1,0 @@
-"""What the rows are: environments, units and steps of time."""
