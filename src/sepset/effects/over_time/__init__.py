@@ -1,0 +1,1 @@
+"""What follows a change, step by step, in a series or a panel."""
