@@ -45,7 +45,7 @@ def has_fonts() -> bool:
     """With no font at all, every letter is the same empty box, and a PDF embeds nothing."""
     probe = ["node [shape=plain] iiii WWWW"]
     narrow, wide = json.loads(run(probe, "dot", "json0"))["objects"]
-    return narrow["width"] != wide["width"] or b"/FontDescriptor" in run(probe, "dot", "pdf:cairo")
+    return narrow["width"] != wide["width"] or b"/FontDescriptor" in run(probe, "dot", "pdf")
 
 
 @contextlib.contextmanager

@@ -67,7 +67,8 @@ class Picture:
         else:
             most = min(math.sqrt(_MOST_PIXELS / width / height), _MOST_PIXELS_A_SIDE / max(width, height))
             setting = statement("graph", dpi=f"{min(_DOTS_PER_INCH, most):.1f}")
-        return run([setting, *self._statements(legend=True)], "nop2", f"{extension[1:]}:cairo")
+        # No renderer is named, since the wheels have Quartz on macOS and Cairo elsewhere.
+        return run([setting, *self._statements(legend=True)], "nop2", extension[1:])
 
     def _svg(self, legend: bool = True) -> str:
         """Variable i is the group with id v{i}, drawn link i is e{i}, and its "?" is q{i}."""
