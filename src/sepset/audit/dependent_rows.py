@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sepset._errors import InputError, quoted
+from sepset._notice import Notice
 from sepset.audit.neighbours import alike_columns, ranks_of
 from sepset.data.check.record import DataCheck
 from sepset.data.source import RawColumn, Source, Stamps, Words
@@ -27,7 +28,7 @@ _LEAST_UNIT_SHARE, _LEAST_CODE_SHARE = 0.25, 0.15  # of a column's variance
 _LEAST_CODES = 15  # and as many rows for each
 
 
-def dependent_row_warnings(table: Table, check: DataCheck, source: Source) -> list[str]:
+def dependent_row_warnings(table: Table, check: DataCheck, source: Source) -> list[Notice]:
     """`source` supplies the dates and identifiers that the table has set aside."""
     if (
         table.rows < _LEAST_ROWS
@@ -37,42 +38,57 @@ def dependent_row_warnings(table: Table, check: DataCheck, source: Source) -> li
     ):
         return []
     if share := _share_of_copies(table):
-        return [
+        finding = (
             f"About {share:.0%} of the rows repeat another row exactly, which chance cannot explain. Each "
-            "copy counts as fresh evidence, so the graph may have false edges. Drop the copies. If they are "
-            "separate cases, say so with a column of counts and counts= or --counts."
-        ]
+            "copy counts as fresh evidence, so edges may be false and intervals too narrow."
+        )
+        remedy = "Drop the copies. If they are separate cases, say so with a column of counts and counts= or --counts."
+        return [Notice("repeated-rows", finding, remedy, values={"share": share})]
     aside = {
         column.name: raw
         for column, raw in zip(check.columns, source.columns)
-        if not column.used and column.note and source.rows == table.rows
+        if column.aside and source.rows == table.rows
         if column.kind in ("date", "text", "number") and not column.missing
     }
     dates = [column.name for column in check.columns if column.kind == "date" and column.name in aside]
     unit = None if table.roles.unit is not None else _repeated_unit(table, check, aside, dates)
     if unit is not None:
-        return [
+        finding = (
             f"The rows that share a value of {unit!r} are alike in most columns, as repeated measurements "
-            f"are. They are not independent, so the graph may have false edges. Pass unit={unit!r} or "
-            "--unit, and if they were taken at regular times, time= or --time too."
-        ]
+            "are. They are not independent, so edges may be false and intervals too narrow."
+        )
+        remedy = (
+            f"Pass unit={unit!r} or --unit, and if they were taken at regular times, time= or --time too."
+        )
+        return [Notice("repeated-units", finding, remedy, [unit])]
     if coded := _coded_groups(table):
-        return [
+        finding = (
             f"{quoted(coded, 5)} is fitted as a quantity, but other columns jump from each of its values to "
-            "the next, as with codes of sites or stores. A cause may then be missed, and false edges drawn. "
-            f"If so, pass types={{{coded[0]!r}: 'category'}} or --type."
+            "the next, as with codes of sites or stores. A cause may then be missed, and false edges drawn."
+        )
+        return [
+            Notice(
+                "numbers-as-names",
+                finding,
+                f"If so, pass types={{{coded[0]!r}: 'category'}} or --type.",
+                coded,
+            )
         ]
     for clock, rows in _orders(table, aside, dates):
         keys = [_codes(raw, rows) for raw in list(aside.values())[:_MOST_CANDIDATES]]
         keys += [role[rows] for role in (table.roles.environment, table.roles.unit) if role is not None]
         if alike := alike_columns(table, rows, keys):
             clock = clock or next(iter(dates or filter(lambda name: _counts_up(aside[name]), aside)), None)
-            return [
-                f"Neighbouring rows are alike in {quoted((table.names[v] for v in alike), 3)}, so the rows "
-                "are not independent and the graph may have false edges. If they are a series, pass "
-                f"time={repr(clock) if clock else ''} or --time; if they are repeated measurements or "
-                "batches, unit= or environment=."
-            ]
+            names = [table.names[v] for v in alike]
+            finding = (
+                f"Neighbouring rows are alike in {quoted(names, 3)}, so the rows are not independent. Edges "
+                "may be false, and intervals too narrow."
+            )
+            remedy = (
+                f"If they are a series, pass time={repr(clock) if clock else ''} or --time; if they are "
+                "repeated measurements or batches, unit= or environment=."
+            )
+            return [Notice("neighbouring-rows-alike", finding, remedy, names)]
     return []
 
 

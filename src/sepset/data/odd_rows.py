@@ -7,6 +7,7 @@ import numpy as np
 
 from sepset._errors import listed, quoted
 from sepset._memory import memory_order
+from sepset._notice import Notice, Value
 from sepset.data.table import Table
 
 # Tuned so that t(3), log-normal and zero-inflated tables of 100 to 50,000 rows keep every row.
@@ -15,7 +16,7 @@ _DECADES = 4  # of rarity, by which a row must lie beyond the tail of the others
 _MOST_COLUMNS, _LEAST_VALUES = 100, 10
 
 
-def without_odd_rows(table: Table, leave_out: bool) -> tuple[Table, list[str]]:
+def without_odd_rows(table: Table, leave_out: bool) -> tuple[Table, list[Notice]]:
     """The table, less its odd rows if they are to be left out, and a warning that names them."""
     rows, columns = _odd_rows(table)
     if table.targeted is not None:  # an experiment may set a column as far out as it likes
@@ -23,14 +24,13 @@ def without_odd_rows(table: Table, leave_out: bool) -> tuple[Table, list[str]]:
     if not len(rows):
         return table, []
     positions = rows if table.roles.origin is None else np.sort(table.roles.origin[rows])
-    names, places = (
-        quoted(sorted(table.names[v] for v in columns), 6),
-        listed([f"{row + 1:,}" for row in positions]),
-    )
-    said = f"A few odd values dominate {names}, and could make edges by themselves: "
+    names = sorted(table.names[v] for v in columns)
+    places = listed([f"{row + 1:,}" for row in positions])
+    figures: dict[str, Value] = {"rows": len(rows)}
+    said = f"A few odd values dominate {quoted(names, 6)}, and could make edges by themselves: "
     said += f"{'row' if len(rows) == 1 else 'rows'} {places} (counting from 1)."
     if not leave_out:
-        return table, [f"{said} Correct them, or remove those rows."]
+        return table, [Notice("odd-rows", said, "Correct them, or remove those rows.", names, figures)]
     table = table.take(np.delete(np.arange(table.rows), rows))
     center, scale = table.center.copy(), table.scale.copy()
     for v in np.flatnonzero(table.levels == 0).tolist():
@@ -38,7 +38,9 @@ def without_odd_rows(table: Table, leave_out: bool) -> tuple[Table, list[str]]:
         if len(values):
             center[v], scale[v] = center[v] + scale[v] * values.mean(), scale[v] * (values.std() or 1)
     remedy = "Such rows are left out; to keep them, use keep_odd_rows=True or --keep-odd-rows."
-    return replace(table, center=center, scale=scale), [f"{said} {remedy}"]
+    return replace(table, center=center, scale=scale), [
+        Notice("odd-rows-left-out", said, remedy, names, figures)
+    ]
 
 
 def _odd_rows(table: Table) -> tuple[np.ndarray, list[int]]:

@@ -12,7 +12,8 @@ from sepset.data.limits import FEW_LEVELS
 from sepset.data.read.cells import ambiguous_number, decimal_mark, to_number, with_numbers
 from sepset.data.read.gaps import is_number_gap
 from sepset.data.read.stamps import are_stamps
-from sepset.data.source import Remarks, Words
+from sepset.data.remarks import Remarks
+from sepset.data.source import Words
 
 _SIGN = r"[$¢-¥\u058f\u060b\u09f3\u0e3f\u17db\u20a0-\u20cf\ufdfc\uffe0\uffe1\uffe5\uffe6]"
 # Letters before a number are a currency only if they are on this list, since "Site 12" is a name.
@@ -66,8 +67,8 @@ def read_amounts(name: str, raw: Words, words: list[str], wanted: str | None, re
         return raw  # floats would merge them
     if len(units) > 1:
         if len(units) <= 3 and "" not in units:
-            item = f"{name!r} ({', '.join(sorted(units))})"
-            remarks.add("Amounts in more than one unit are read as text", item, "Convert them to one unit.")
+            fault = "Amounts in more than one unit are read as text"
+            remarks.add("mixed-units", fault, name, "Convert them to one unit.", ", ".join(sorted(units)))
         return raw
     unit, digits = units.pop(), [amount.digits for amount in amounts.values()]
     mark = decimal_mark(digits[:1000]) or raw.decimal or ("." if unit in _POINT_CURRENCIES else None)
@@ -82,5 +83,5 @@ def read_amounts(name: str, raw: Words, words: list[str], wanted: str | None, re
     if all(map(math.isnan, value.values())):
         return raw
     if unit:
-        remarks.add("Read as numbers, without their unit", f"{name!r} ({unit})")
+        remarks.add("unit-removed", "Read as numbers, without their unit", name, detail=unit)
     return with_numbers(raw, [value.get(word, math.nan) for word in raw.words])

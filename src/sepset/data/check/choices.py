@@ -3,19 +3,25 @@
 import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sepset._errors import InputError, unknown
+from sepset.data.check.aside import Aside
 from sepset.data.source import distinct_names
 
 KINDS = ("number", "category")
 TYPES = (*KINDS, "log")
 
 
+class LeftOut(NamedTuple):
+    aside: Aside
+    note: str
+
+
 @dataclass(frozen=True)
 class Choices:
     types: dict[str, str]
-    left_out: dict[str, str]  # name: the note that says so
+    left_out: dict[str, LeftOut]
     protected: set[str]
     missing: dict[str | None, set[str]]  # the codes of each column, and under None those of all
 
@@ -59,14 +65,14 @@ def read_choices(
         )
 
     protected = set(existing(protect))
-    left_out = dict.fromkeys(listed(drop), "dropped")
+    left_out = dict.fromkeys(listed(drop), LeftOut(Aside.LEFT_OUT, "dropped"))
     if dropped := sorted(protected & left_out.keys()):
         raise InputError(
             f"Column {dropped[0]!r} is needed, but it is dropped. Take it out of drop= or --drop."
         )
     if columns is not None:
         chosen = protected.union(listed(columns))
-        left_out |= {name: "not chosen" for name in names if name not in chosen}
+        left_out |= {name: LeftOut(Aside.LEFT_OUT, "not chosen") for name in names if name not in chosen}
 
     if not isinstance(counts, str | numbers.Integral | None):
         raise InputError(f"counts must be the name of a column, not a {type(counts).__name__}.")
@@ -74,7 +80,7 @@ def read_choices(
     for name, note in zip(existing(notes), notes.values()):
         if name in protected:
             raise InputError(f"Column {name!r} is {note}, so it cannot be a variable too. Choose another.")
-        left_out[name] = note
+        left_out[name] = LeftOut(Aside.ROLE, note)
     remedy = "Give each its own name, or leave them all out with drop= or --drop."
     distinct_names((name for name in names if name not in left_out), remedy)
 

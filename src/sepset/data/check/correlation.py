@@ -9,7 +9,8 @@ from sepset.data.check.column import Column, describe
 from sepset.data.check.order import settle_copies
 from sepset.data.check.record import DataCheck
 from sepset.data.read.matrix import CorrelationMatrix
-from sepset.data.source import Remarks, Source
+from sepset.data.remarks import Remarks
+from sepset.data.source import Source
 from sepset.data.table import Table
 
 
@@ -58,11 +59,11 @@ def prepare_matrix(
         resort = np.lexsort(np.sort(among, axis=1).round(9).T)
         firsts = firsts[resort][np.concatenate(by_strength(np.vecdot(among, among)[resort]))]
     kept = np.array(list(dict.fromkeys(j for i in firsts for j in groups[i])))
-    kept, used = np.sort(kept) if keep_order else kept, {columns[i] for i in kept}
+    kept = np.sort(kept) if keep_order else kept
     zeros = np.zeros(len(kept), np.int64)
     names = tuple(given.names[i] for i in kept)
     table = Table(
         names, (), given.rows, zeros, zeros, zeros + 0.0, zeros + 1.0, given.matrix[np.ix_(kept, kept)]
     )
-    checks = describe(given.names, list(columns.values()), used, choices.left_out)
-    return table, DataCheck(checks, given.rows, tuple(remarks.messages()))
+    checks = describe(given.names, list(columns.values()), choices.left_out)
+    return table, DataCheck(checks, given.rows, remarks.notices())

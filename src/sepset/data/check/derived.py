@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from sepset._errors import quoted
+from sepset._notice import Notice
 from sepset.data.check.relations import relations_despite_gaps
 from sepset.data.table import Table
 
@@ -17,35 +18,39 @@ _MOST_LOG_ROWS, _MOST_ZEROS = 2000, 0.2
 _MOST_NAMED = 10
 
 
-def with_derived(table: Table) -> tuple[Table, list[str]]:
+def with_derived(table: Table) -> tuple[Table, list[Notice]]:
     """The table with `one_hot` and `determined` set, and the warnings that name them and any product."""
     if not table.columns or len(table.names) > _MOST_COLUMNS:
         return table, []
     names = table.names
     groups = sorted(tuple(sorted(names[v] for v in group)) for group in _one_hot_groups(table))
     determined = sorted((names[fine], names[coarse]) for fine, coarse in _determined(table))
-    warnings = [
-        f"The indicators {quoted(group, 30)} always sum to one, so they are the levels of one category. "
-        "Edges among them mean nothing, and an edge at one stands for the group. Merge them into one column."
-        for group in groups[:_MOST_NAMED]
-    ]
-    warnings += [
-        f"The indicators {quoted(group, 30)} never hold together, so they seem to be levels of one category. "
-        "Edges among them mean nothing. Merge them into one column."
-        for group in _dummies(table, {name for group in groups for name in group})[:_MOST_NAMED]
-    ]
+    notices = []
+    for group in groups[:_MOST_NAMED]:
+        finding = (
+            f"The indicators {quoted(group, 30)} always sum to one, so they are the levels of one category. "
+            "Edges among them mean nothing, and an edge at one stands for the group."
+        )
+        notices.append(Notice("indicators-sum-to-one", finding, "Merge them into one column.", group))
+    for dummies in _dummies(table, {name for group in groups for name in group})[:_MOST_NAMED]:
+        finding = (
+            f"The indicators {quoted(dummies, 30)} never hold together, so they seem to be levels of one "
+            "category. Edges among them mean nothing."
+        )
+        notices.append(Notice("exclusive-indicators", finding, "Merge them into one column.", dummies))
     if determined:
         pairs = "; ".join(f"{fine!r} determines {coarse!r}" for fine, coarse in determined[:30])
-        warnings.append(
-            f"Derived categories: {pairs}. Either of a pair may stand in for the other as a cause, "
-            "so drop the one that you do not need."
+        finding = f"Derived categories: {pairs}. Either of a pair may stand in for the other as a cause."
+        columns = dict.fromkeys(name for pair in determined for name in pair)
+        notices.append(Notice("derived-category", finding, "Drop the one that you do not need.", columns))
+    for group in _products(table)[:_MOST_NAMED]:
+        finding = (
+            f"A product or ratio ties {quoted(group, 30)}. Edges among them, and near them, may be wrong."
         )
-    warnings += [
-        f"A product or ratio ties {quoted(group, 30)}. Edges among them, and near them, may be wrong. "
-        "Drop the derived one with drop= or --drop."
-        for group in _products(table)[:_MOST_NAMED]
-    ]
-    return replace(table, one_hot=tuple(groups), determined=tuple(determined)), warnings
+        notices.append(
+            Notice("product-relation", finding, "Drop the derived one with drop= or --drop.", group)
+        )
+    return replace(table, one_hot=tuple(groups), determined=tuple(determined)), notices
 
 
 def _head(table: Table, columns: np.ndarray) -> np.ndarray:

@@ -5,8 +5,10 @@ import re
 
 import numpy as np
 
-from sepset.data.check.column import Column, Reason
-from sepset.data.source import Remarks
+from sepset._notice import Notice
+from sepset.data.check.aside import Aside
+from sepset.data.check.column import Column
+from sepset.data.remarks import Remarks
 
 # "id", "record_id", "Respondent ID", "userId", "SEQN"; but not "lipid" or "COVID".
 _IDENTIFIER = re.compile(
@@ -28,18 +30,19 @@ def note_identifiers(used: list[Column], remarks: Remarks) -> None:
             continue
         if not (column.values > np.floor(column.values)).any():
             remarks.add(
+                "named-like-identifier",
                 "Used as a quantity, though it is named like an identifier",
-                repr(column.name),
+                column.name,
                 "Leave it out with drop= or --drop, or give its type with types= or --type.",
             )
 
 
 def note_transposed(typed: list[Column], named_rows: bool, remarks: Remarks) -> None:
     """Named rows, and columns that all rank them alike and on one scale: each column is a sample."""
-    named_rows = named_rows or any(c.kind == "text" and c.reason is Reason.IDENTIFIER for c in typed)
+    named_rows = named_rows or any(c.kind == "text" and c.aside is Aside.IDENTIFIER for c in typed)
     if not named_rows:
         return
-    used = [column for column in typed if not column.reason]
+    used = [column for column in typed if not column.aside]
     numbers = [column.values for column in used if not column.levels]
     if len(numbers) < max(LEAST_SAMPLES, 0.8 * len(used)) or len(numbers[0]) < ROWS_PER_SAMPLE * len(numbers):
         return
@@ -54,22 +57,27 @@ def note_transposed(typed: list[Column], named_rows: bool, remarks: Remarks) -> 
     sizes = np.sqrt(np.diag(products)) + 1e-9
     alike = np.median((products / np.outer(sizes, sizes))[np.triu_indices(len(block), 1)])
     if alike > ALIKE and means.std() < ranks.std() / 2:
-        remarks.add(
-            "The rows are named, and the columns are alike, as samples are with genes in rows",
-            f"{len(numbers[0]):,} rows, {len(numbers):,} columns",
-            "If each column is one sample, transpose the table, with read_table's transpose= or --transpose.",
+        finding = (
+            "The rows are named, and the columns are alike, as samples are with genes in rows: "
+            f"{len(numbers[0]):,} rows, {len(numbers):,} columns."
         )
+        remedy = (
+            "If each column is one sample, transpose the table, with read_table's transpose= or --transpose."
+        )
+        remarks.append(Notice("looks-transposed", finding, remedy))
 
 
 def note_header_rows(used: list[Column], remarks: Remarks) -> None:
     """A frame can start with what was a file's second header row: a level of its own in most categories."""
-    categories = [(column.counts, column.values[0]) for column in used if column.counts]
-    lone = [counts for counts, first in categories if first >= 0 and counts[first] == 1]
-    chance = math.prod(counts.count(1) / sum(counts) for counts in lone)
+    categories = [column for column in used if column.counts]
+    lone = {
+        c.name: c.counts for c in categories if c.counts and c.values[0] >= 0 and c.counts[c.values[0]] == 1
+    }
+    chance = math.prod(counts.count(1) / sum(counts) for counts in lone.values())
     if len(lone) >= max(LEAST_HEADINGS, len(categories) / 2) and chance < BY_CHANCE:
-        remarks.add(
-            "The first row holds a level that no other row does, in",
-            f"{len(lone):,} columns",
+        finding = f"The first row holds a level that no other row does, in: {len(lone):,} columns."
+        remedy = (
             "If it is more of the header, as in a survey's export, remove it and any like it, or give the "
-            "file's path instead of a frame.",
+            "file's path instead of a frame."
         )
+        remarks.append(Notice("first-row-like-header", finding, remedy, lone))

@@ -5,12 +5,14 @@ from collections import Counter
 import numpy as np
 
 from sepset._errors import InputError
-from sepset.data.check.column import Column, Reason, one_value
+from sepset.data.check.aside import Aside
+from sepset.data.check.column import Column, one_value
 from sepset.data.check.sentinels import note_odd_levels
 from sepset.data.limits import FEW_LEVELS, MAX_LEVELS, MIN_ROWS
 from sepset.data.read.cells import LONG, count_levels, relabel
 from sepset.data.read.levels import labels_of
-from sepset.data.source import Remarks, spell
+from sepset.data.remarks import Remarks
+from sepset.data.source import spell
 
 HEAD = 24  # rows that are enough to show that most columns are plain quantities
 ROWS_PER_CODE = 3  # values repeat at least this often, on average, where they are codes
@@ -50,7 +52,7 @@ def type_numbers(
     present, levels = sum(counts), len(counts)
     missing = (len(values) if weights is None else int(weights.sum())) - present
     if levels == 0:
-        return Column(name, "empty", values, missing, reason=Reason.EMPTY)
+        return Column(name, "empty", values, missing, aside=Aside.EMPTY)
     if np.isinf(distinct[[0, -1]]).any():
         raise refuse_infinite(name, values)
     if levels == 1:
@@ -60,9 +62,7 @@ def type_numbers(
     few = levels == 2 or (levels <= FEW_LEVELS and present >= ROWS_PER_CODE * levels)
     whole = bool((distinct == np.floor(distinct)).all())
     if not wanted and whole and levels == present >= MIN_ROWS and _counts_rows(values, distinct):
-        return Column(
-            name, "number", values.astype(np.float64, copy=False), missing, reason=Reason.IDENTIFIER
-        )
+        return Column(name, "number", values.astype(np.float64, copy=False), missing, aside=Aside.IDENTIFIER)
     if wanted:
         kind = wanted
     elif prefer == "category":
@@ -73,8 +73,9 @@ def type_numbers(
     if kind == "number":
         if few and levels > 2 and not wanted:
             remarks.add(
+                "few-values-as-quantity",
                 "Used as quantities, though their few values may be codes for categories",
-                repr(name),
+                name,
                 "If they are codes, leave the test on auto. If not, say so with types= or --type.",
             )
         return Column(name, kind, values.astype(np.float64, copy=False), missing)
@@ -127,14 +128,12 @@ def restore_ranks(columns: list[Column]) -> None:
     shuffled = [
         column
         for column in columns
-        if column.reason is Reason.IDENTIFIER
-        and column.kind == "number"
-        and (np.diff(column.values) < 0).any()
+        if column.aside is Aside.IDENTIFIER and column.kind == "number" and (np.diff(column.values) < 0).any()
     ]
     spans = Counter(float(np.ptp(column.values)) for column in shuffled)
     for column in shuffled:
         if spans[float(np.ptp(column.values))] >= 3:
-            column.reason = None
+            column.aside = None
 
 
 def _on_grid(distinct: np.ndarray) -> bool:

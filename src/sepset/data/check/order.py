@@ -6,11 +6,12 @@ from collections import defaultdict
 
 import numpy as np
 
+from sepset.data.check.aside import Aside
 from sepset.data.check.association import Tie
 from sepset.data.check.choices import Choices
 from sepset.data.check.column import Column
 from sepset.data.read.cells import relabel
-from sepset.data.source import Remarks
+from sepset.data.remarks import Remarks
 
 SAME_KURTOSIS = 1e-6  # as a ratio: closer values are a tie, since rounding could order them either way
 SAME_PROJECTION = 1e-3
@@ -87,11 +88,12 @@ def settle_copies(copies: list[Column], choices: Choices, keep: bool, remarks: R
         if column is original:
             continue
         column.note = f"a copy of {original.name!r}"
-        item = f"{column.name!r} (of {original.name!r})"
+        detail = f"of {original.name!r}"
         if column in kept:
-            remarks.add(
-                "Copies that stay in use", item, "A copy hides its original's edges; drop one of each pair."
-            )
+            remedy = "A copy hides its original's edges; drop one of each pair."
+            remarks.add("copy-in-use", "Copies that stay in use", column.name, remedy, detail)
         else:
-            remarks.add("Set aside as a copy", item, "To keep the other instead, use drop= or --drop.")
+            column.aside = Aside.COPY
+            remedy = "To keep the other instead, use drop= or --drop."
+            remarks.add("copied-column", "Set aside as a copy", column.name, remedy, detail)
     return kept

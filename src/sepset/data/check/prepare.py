@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from sepset._errors import InputError
+from sepset.data.check.aside import UNUSABLE, Aside
 from sepset.data.check.association import order_by_association
 from sepset.data.check.choices import Choices, read_choices
-from sepset.data.check.column import Column, Reason, describe
+from sepset.data.check.column import Column, describe
 from sepset.data.check.correlation import prepare_matrix, refuse_matrix_as_rows
 from sepset.data.check.counts import counted_rows
 from sepset.data.check.hints import note_header_rows, note_identifiers, note_transposed
@@ -31,8 +32,9 @@ from sepset.data.limits import MAX_LEVELS, MIN_ROWS
 from sepset.data.read.cells import count_cases
 from sepset.data.read.frames import from_memory
 from sepset.data.read.matrix import CorrelationMatrix
+from sepset.data.remarks import Remarks
 from sepset.data.rows import Rows
-from sepset.data.source import RawColumn, Remarks, Source, Stamps, Unusable, Words
+from sepset.data.source import RawColumn, Source, Stamps, Unusable, Words
 from sepset.data.table import GAP, Table
 
 MOST_MISSING = 0.8
@@ -74,27 +76,26 @@ def prepare(
     remarks = Remarks()
     typed = _type_columns(without_missing(source, choices), choices, prefer, weights, remarks)
 
-    numbers = [column for column in typed if column.counts is None and not column.reason]
+    numbers = [column for column in typed if column.counts is None and not column.aside]
     summary = profile([column.values for column in numbers], source.rows, weights)
     for i in np.flatnonzero(np.isinf(summary.low) | np.isinf(summary.high)):
         raise refuse_infinite(numbers[i].name, numbers[i].values)
     for i in np.flatnonzero(summary.gaps):
         numbers[i].missing = int(summary.gaps[i])
     for i in np.flatnonzero(summary.low == summary.high):  # integers that float64 cannot tell apart
-        numbers[i].reason = Reason.CONSTANT
+        numbers[i].aside = Aside.CONSTANT
     _set_aside(typed, cases, choices, remarks)
     _note_numbers(numbers, summary, weights, remarks)
     note_transposed(typed, source.row_names is not None, remarks)
 
     ordered = _search_order(typed, numbers, summary, weights, choices, keep_copies, keep_order, remarks)
     if not ordered:
-        raise InputError(" ".join(["No usable column remains.", *remarks.messages()])[:2000])
-    kept = set(ordered)
-    used = [column for column in typed if column in kept]
+        raise InputError(" ".join(["No usable column remains.", *remarks.notices()])[:2000])
+    used = [column for column in typed if not column.aside]
     note_identifiers(used, remarks)
     note_header_rows(used, remarks)
-    warnings = (*source.warnings, *remarks.messages())
-    found = DataCheck(describe(source.names, typed, kept, choices.left_out), cases, warnings)
+    warnings = (*source.warnings, *remarks.notices())
+    found = DataCheck(describe(source.names, typed, choices.left_out), cases, warnings)
     return _assemble(used if keep_order else ordered, numbers, summary, weights, choices), found
 
 
@@ -129,7 +130,7 @@ def _type_columns(
             )
         if wanted:
             column.forced, column.note = True, "type given"
-        if wanted == "log" and not column.reason:
+        if wanted == "log" and not column.aside:
             in_logarithms(column)
         typed.append(column)
     restore_ranks(typed)
@@ -145,11 +146,9 @@ def _type_column(
     remarks: Remarks,
 ) -> Column:
     if isinstance(raw, Stamps):
-        return Column(
-            name, "date", raw.values, count_cases(np.isnat(raw.values), weights), reason=Reason.DATE
-        )
+        return Column(name, "date", raw.values, count_cases(np.isnat(raw.values), weights), aside=Aside.DATE)
     if isinstance(raw, Unusable):
-        return Column(name, "other", raw.absent, count_cases(raw.absent, weights), reason=Reason.OTHER)
+        return Column(name, "other", raw.absent, count_cases(raw.absent, weights), aside=Aside.OTHER)
     if not isinstance(raw, Words):
         return type_numbers(name, raw, wanted, prefer, weights, remarks)
     # Behind value labels are numbers, which a test of numbers can use as it would without the labels.
@@ -170,29 +169,31 @@ def _note_numbers(
     ends = np.array([summary.low, summary.high])
     whole = np.flatnonzero((ends == np.floor(ends)).any(axis=0) | (summary.tied > 0))
     suspects = [numbers[i] for i in whole if summary.tied[i] or any(map(is_usual_code, ends[:, i].tolist()))]
-    note_sentinels([column for column in suspects if not column.reason], weights, remarks)
+    note_sentinels([column for column in suspects if not column.aside], weights, remarks)
     for i in np.flatnonzero((summary.low > 0) & (summary.kurtosis > LONG_TAILS)):
-        if not (numbers[i].reason or numbers[i].forced):
+        if not (numbers[i].aside or numbers[i].forced):
             suggest_logarithms(numbers[i], weights)
 
 
 def _set_aside(typed: list[Column], cases: int, choices: Choices, remarks: Remarks) -> None:
     """Settle which columns no test can use; name them, or refuse where one is needed."""
     for column in typed:
-        if not (column.reason or column.missing or column.counts):
+        if not (column.aside or column.missing or column.counts):
             continue
         needed = column.name in choices.protected
-        if not column.reason and column.levels > MAX_LEVELS:
-            column.reason = Reason.PAST_LIMIT
+        if not column.aside and column.levels > MAX_LEVELS:
+            column.aside = Aside.PAST_LIMIT
         sparse = column.missing > MOST_MISSING * cases or cases - column.missing < MIN_ROWS
-        if sparse and not (column.reason or needed or column.forced):
-            column.reason = Reason.MOSTLY_MISSING
-        if reason := column.reason:
-            if needed or (column.forced and reason not in (Reason.CONSTANT, Reason.TICK_BOX, Reason.EMPTY)):
-                remedy = reason.remedy or "Leave it out, or choose another."
-                raise InputError(f"Column {column.name!r} cannot be used: it is {reason.phrase}. {remedy}")
-            remarks.add(f"Set aside as {reason.phrase}", repr(column.name), reason.remedy)
-            column.note = reason.phrase
+        if sparse and not (column.aside or needed or column.forced):
+            column.aside = Aside.MOSTLY_MISSING
+        if column.aside:
+            code, phrase, remedy = UNUSABLE[column.aside]
+            no_values = column.aside in (Aside.CONSTANT, Aside.TICK_BOX, Aside.EMPTY)
+            if needed or (column.forced and not no_values):
+                remedy = remedy or "Leave it out, or choose another."
+                raise InputError(f"Column {column.name!r} cannot be used: it is {phrase}. {remedy}")
+            remarks.add(code, f"Set aside as {phrase}", column.name, remedy)
+            column.note = phrase
 
 
 def _search_order(
@@ -206,11 +207,11 @@ def _search_order(
     remarks: Remarks,
 ) -> list[Column]:
     """The columns in use, in search order, with copies named and perhaps set aside."""
-    usable = np.array([not column.reason for column in numbers], bool)
+    usable = np.array([not column.aside for column in numbers], bool)
     moments = dict(zip(numbers, zip(summary.center.tolist(), summary.scale.tolist())))
     keys = (key[usable] for key in (summary.center, summary.scale, summary.kurtosis, summary.projection))
-    ties = order_numbers([column for column in numbers if not column.reason], *keys)
-    ties += order_categories([column for column in typed if column.counts and not column.reason])
+    ties = order_numbers([column for column in numbers if not column.aside], *keys)
+    ties += order_categories([column for column in typed if column.counts and not column.aside])
     groups = (
         [copies for tie in ties for copies in tie]
         if keep_order

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sepset._errors import quoted
+from sepset._notice import Notice
 from sepset.data.table import Table
 
 # Shares of a column's variance that the other columns leave unexplained.
@@ -23,7 +24,7 @@ Relation = tuple[frozenset[int], bool]  # its columns, and whether it is exact
 
 def relation_warnings(
     table: Table, among: Sequence[int] | np.ndarray | None = None, correlation: np.ndarray | None = None
-) -> list[str]:
+) -> list[Notice]:
     """Name the relations among these number columns, whose `correlation` the caller may have already."""
     chosen = np.flatnonzero(table.levels == 0) if among is None else np.asarray(among, np.intp)
     if not 2 <= len(chosen) < table.rows:
@@ -35,15 +36,20 @@ def relation_warnings(
             correlation = _correlation(table, chosen, slice(None))
         found = _relations(correlation, chosen, table.rows)
     named = sorted({(tuple(sorted(table.names[i] for i in members)), exact) for members, exact in found})
-    messages = [
-        f"{'An exact' if exact else 'A near-exact'} linear relation ties {quoted(names, 30)}. Tests cannot "
-        "tell such columns apart, so edges near them may be wrong. Drop the derived one with drop= or --drop."
-        for names, exact in named[:MOST_RELATIONS]
-    ]
+    remedy = "Drop the derived one with drop= or --drop."
+    notices = []
+    for names, exact in named[:MOST_RELATIONS]:
+        finding = (
+            f"{'An exact' if exact else 'A near-exact'} linear relation ties {quoted(names, 30)}. Tests "
+            "cannot tell such columns apart, so edges near them may be wrong."
+        )
+        notices.append(Notice("linear-relation", finding, remedy, names, {"exact": exact}))
     if rest := named[MOST_RELATIONS:]:
         columns = sorted({name for names, _ in rest for name in names})
-        messages.append(f"Linear relations also tie {quoted(columns, 50)}.")
-    return messages
+        notices.append(
+            Notice("linear-relation", f"Linear relations also tie {quoted(columns, 50)}.", "", columns)
+        )
+    return notices
 
 
 def relations_despite_gaps(table: Table, chosen: np.ndarray) -> Iterator[Relation]:

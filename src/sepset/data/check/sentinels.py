@@ -7,7 +7,8 @@ import numpy as np
 
 from sepset.data.check.column import Column
 from sepset.data.limits import FEW_LEVELS
-from sepset.data.source import Remarks, spell
+from sepset.data.remarks import Remarks
+from sepset.data.source import spell
 
 FAR = 4  # standard deviations of the other values, between the nearest of them and the suspects
 APART = 0.5  # enough for a usual code, or for a value that is far out in another column
@@ -118,8 +119,9 @@ def _note_codes(name: str, values: list[float], remarks: Remarks) -> None:
     listed = ", ".join(codes)
     fault = f"The value {listed} repeats" if len(codes) == 1 else f"The values {listed} repeat"
     remarks.add(
+        "possible-code",
         f"{fault}, far from the others, in",
-        repr(name),
+        name,
         f"If {'it means' if len(codes) == 1 else 'they mean'} missing, say so with missing=[{listed}] or "
         f"{' '.join(f'--missing={code}' for code in codes)}; for one column, missing={{NAME: [{listed}]}} "
         f"or --missing NAME={codes[0]}.",

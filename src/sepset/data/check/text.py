@@ -9,7 +9,8 @@ import numpy as np
 
 from sepset._errors import InputError, quoted
 from sepset.data.check.amounts import read_amounts
-from sepset.data.check.column import Column, Reason, one_value
+from sepset.data.check.aside import Aside
+from sepset.data.check.column import Column, one_value
 from sepset.data.limits import FEW_LEVELS
 from sepset.data.read.cells import (
     LONG,
@@ -21,10 +22,11 @@ from sepset.data.read.cells import (
     to_number,
     with_numbers,
 )
-from sepset.data.read.gaps import gap_words, is_gap, note_gap_words
+from sepset.data.read.gaps import gap_words, is_gap
 from sepset.data.read.levels import labels_of
 from sepset.data.read.stamps import are_stamps
-from sepset.data.source import Remarks, Words
+from sepset.data.remarks import Remarks
+from sepset.data.source import Words
 
 ROWS_PER_LEVEL = 5  # with fewer, on average, text of many levels can support no test
 
@@ -57,7 +59,11 @@ def type_words(
     quantity = wanted == "number" or (not wanted and len(numbers) > FEW_LEVELS)
     if not (raw.declared or (wanted == "category" and not len(numbers))):
         gaps = gap_words(counts, len(numbers), quantity)
-        note_gap_words(name, gaps, len(numbers), remarks)
+        if gaps:
+            remedy = (
+                "" if len(numbers) else "If it is a level, make the column a category with types= or --type."
+            )
+            remarks.add("gap-words", f"Read {quoted(sorted(gaps))} as missing in", name, remedy)
         counts = {word: count for word, count in counts.items() if word not in gaps}
 
     if not counts or (len(numbers) and wanted != "category" and all(map(_INFINITE.fullmatch, counts))):
@@ -65,7 +71,7 @@ def type_words(
     if len(numbers) or wanted == "number":
         _judge_mixture(name, raw, counts, quantity, wanted, weights, remarks)
     column = _categories(name, raw, counts, numbers, wanted, weights)
-    if not column.reason and not raw.declared:
+    if not column.aside and not raw.declared:
         _note_lookalikes(name, counts, remarks)
     return column
 
@@ -83,7 +89,7 @@ def _values(name: str, words: list[str], remarks: Remarks) -> list[float]:
     if not numerals or not all(word.isdecimal() and int(word) >= LONG for word in numerals):
         return values
     least = min(map(int, numerals))
-    remarks.add("To keep every digit, the least value is taken from", repr(name))
+    remarks.add("long-numbers-shifted", "To keep every digit, the least value is taken from", name)
     return [float(int(word) - least) if word.isdecimal() else math.nan for word in words]
 
 
@@ -98,9 +104,11 @@ def _note_lookalikes(name: str, words: Iterable[str], remarks: Remarks) -> None:
         other = seen.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
         if other != word:
             remarks.add(
+                "lookalike-levels",
                 "Levels that differ only in spelling are kept apart",
-                f"{name!r} ({other[:40]!r} and {word[:40]!r})",
+                name,
                 "If they mean the same, spell them alike.",
+                f"{other[:40]!r} and {word[:40]!r}",
             )
             return
 
@@ -146,11 +154,13 @@ def _judge_mixture(
         )
     if not wanted and numbers >= words:
         remarks.add(
+            "numbers-among-words",
             "Numbers mixed with words, and so read as text",
-            f"{name!r} ({quoted((word[:40] for word in sorted(counts)), 3)})",
+            name,
             "Values beyond a limit stay as levels of their own."
             if censored
             else "If the words mean missing, name them with missing= or --missing.",
+            quoted((word[:40] for word in sorted(counts)), 3),
         )
 
 
@@ -183,9 +193,9 @@ def _categories(
     if wanted:
         pass
     elif not raw.declared and are_stamps(words):
-        column.kind, column.reason = "date", Reason.DATE
+        column.kind, column.aside = "date", Aside.DATE
     elif levels > 2 and levels >= 0.95 * present:
-        column.kind, column.reason = "text", Reason.IDENTIFIER
+        column.kind, column.aside = "text", Aside.IDENTIFIER
     elif levels > FEW_LEVELS and present < ROWS_PER_LEVEL * levels:
-        column.kind, column.reason = "text", Reason.MANY_LEVELS
+        column.kind, column.aside = "text", Aside.MANY_LEVELS
     return column
