@@ -1,12 +1,13 @@
 """Columns as they arrive from a file or a frame, before they are typed."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from sepset._errors import InputError, quoted, unknown
+from sepset._notice import Notice
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,17 @@ class Unusable:
 RawColumn = np.ndarray | Words | Stamps | Unusable  # an array holds floats, integers or booleans
 
 
+@dataclass(frozen=True)
+class Declared:
+    """What a file says of one of its columns, beside the cells."""
+
+    label: str = ""  # such as the question that was asked
+    nominal: bool = False  # its values have no order; SPSS says so by default of any few whole numbers
+    value_labels: Mapping[float, str] = field(default_factory=dict)  # they may cover only some values
+    missing: tuple[float, ...] = ()  # the codes that it calls missing; their cells are gaps already
+    weights: bool = False  # it holds the rows' weights
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """A table whose columns are not yet typed, with what its reader had to say."""
@@ -46,8 +58,19 @@ class Source:
     names: list[str]  # they may repeat, since the user may yet drop those that do
     columns: list[RawColumn]
     rows: int
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     row_names: Sequence[str] | None = None  # they are not among the columns
+    declared: Mapping[str, Declared] = field(default_factory=dict)  # by name, for the columns that have any
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The variable label of each column that has one."""
+        return {name: said.label for name, said in self.declared.items() if said.label}
+
+    @property
+    def weight_column(self) -> str | None:
+        """The column that the file itself gives as the rows' weights."""
+        return next((name for name, said in self.declared.items() if said.weights), None)
 
     def column(self, name: object) -> RawColumn:
         if str(name) not in self.names:
@@ -57,7 +80,8 @@ class Source:
 
     def take(self, rows: np.ndarray) -> "Source":
         """The same columns on the rows at these positions."""
-        return Source(self.names, [_take(column, rows) for column in self.columns], len(rows), self.warnings)
+        columns = [_take(column, rows) for column in self.columns]
+        return replace(self, columns=columns, rows=len(rows), row_names=None)
 
 
 def _take(column: RawColumn, rows: np.ndarray) -> RawColumn:
@@ -87,13 +111,18 @@ class Remarks:
     """Warnings in the making. Columns with the same fault share one, which names each."""
 
     def __init__(self) -> None:
-        self._items: dict[tuple[str, str], list[str]] = {}
+        self._items: dict[tuple[str, str, str], list[tuple[str, tuple[str, ...]]]] = {}
 
-    def add(self, fault: str, item: str, remedy: str = "") -> None:
-        self._items.setdefault((fault, remedy), []).append(item)
+    def add(
+        self, fault: str, item: str, remedy: str = "", *, code: str = "", columns: Iterable[str] = ()
+    ) -> None:
+        """`item` is one entry in the list that follows `fault`, and `columns` are those that it names."""
+        self._items.setdefault((code, fault, remedy), []).append((item, tuple(columns)))
 
-    def messages(self) -> list[str]:
-        return [
-            f"{fault}: {', '.join(items)}. {remedy}".rstrip()
-            for (fault, remedy), items in self._items.items()
-        ]
+    def messages(self) -> list[Notice]:
+        notices = []
+        for (code, fault, remedy), entries in self._items.items():
+            items = ", ".join(item for item, _ in entries)
+            columns = dict.fromkeys(name for _, names in entries for name in names)
+            notices.append(Notice(code, f"{fault}: {items}.", remedy, columns))
+        return notices

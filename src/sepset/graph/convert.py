@@ -4,6 +4,7 @@ import heapq
 from typing import TYPE_CHECKING, Any
 
 from sepset._errors import quoted
+from sepset._notice import Notice
 from sepset.graph.graph import Graph, Pair, refuse_cycle
 from sepset.graph.pdag import Pdag
 
@@ -21,6 +22,7 @@ def to_networkx(graph: Graph, values: "EdgeValues | None" = None) -> "networkx.D
     graph._refuse_unheld("A networkx graph", lags=True)
     network: networkx.DiGraph = networkx.MultiDiGraph() if graph.lagged else networkx.DiGraph()
     network.add_nodes_from(graph.nodes)
+    network.add_nodes_from(graph.latent, latent=True)
     for a, b, kind, attributes in edges_of(graph, values or {}):
         for ends in [(a, b), (b, a)] if kind == "--" else [(a, b)]:
             network.add_edge(*ends, type=KIND_NAMES[kind], **attributes)
@@ -33,12 +35,12 @@ def to_pgmpy(graph: Graph) -> Any:
         from pgmpy.base import PDAG
     except ImportError as error:
         raise ImportError(f"to_pgmpy needs pgmpy ({error}). Install it with `pip install pgmpy`.") from error
-    converted = PDAG(directed_ebunch=list(graph.directed), undirected_ebunch=list(graph.undirected))
+    converted = PDAG(list(graph.directed), list(graph.undirected), latents=list(graph.latent))
     converted.add_nodes_from(graph.nodes)
     return converted
 
 
-def to_dag(graph: Graph) -> "tuple[networkx.DiGraph, list[str]]":
+def to_dag(graph: Graph) -> "tuple[networkx.DiGraph, list[Notice]]":
     """One DAG with this graph's edges and arrows, and any warning about it."""
     import networkx
 
@@ -47,11 +49,14 @@ def to_dag(graph: Graph) -> "tuple[networkx.DiGraph, list[str]]":
     chosen, colliders = _choose_arrows(graph)
     dag: networkx.DiGraph = networkx.DiGraph()
     dag.add_nodes_from(graph.nodes)
+    dag.add_nodes_from(graph.latent, observed="no")  # as DoWhy marks them
     dag.add_edges_from(graph.directed, arbitrary=False)
     dag.add_edges_from(chosen, arbitrary=True)
-    warning = (
+    warning = Notice(
+        "added-collider",
         "No DAG has exactly this graph's colliders, which happens when tests err or a cause is hidden. "
-        f"This one keeps every arrow and has no cycle, but adds a collider at {quoted(colliders, 8)}."
+        f"This one keeps every arrow and has no cycle, but adds a collider at {quoted(colliders, 8)}.",
+        columns=colliders,
     )
     return dag, [warning] if colliders else []
 

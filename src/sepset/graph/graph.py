@@ -36,6 +36,7 @@ class Graph:
     a node's own past included. Graphs are equal when they have the same nodes, edges and lagged arcs.
     A PAG (`is_pag`) allows for hidden causes. A circle or a "<->" makes a graph one, and so does `pag`.
     A directed cycle is allowed, since published reference graphs have them; no search returns one.
+    `latent` has the nodes that are not measured, as DAGitty and Tetrad files mark them.
     """
 
     def __init__(
@@ -47,6 +48,7 @@ class Graph:
         edges: Iterable[Iterable[Any]] = (),
         lagged: Iterable[Iterable[Any]] = (),
         pag: bool = False,
+        latent: Iterable[Any] = (),
     ) -> None:
         self.nodes: tuple[str, ...] = tuple(map(str, nodes))
         self._index = {name: i for i, name in enumerate(self.nodes)}
@@ -76,6 +78,8 @@ class Graph:
             for cause, effect, lag in (_triple(arc, "('a', 'b', 1)") for arc in lagged)
         }
         self.lagged: tuple[Arc, ...] = tuple((self.nodes[a], self.nodes[b], n) for a, b, n in sorted(arcs))
+        unmeasured = set(map(self._position, [latent] if isinstance(latent, str) else latent))
+        self.latent: tuple[str, ...] = tuple(self.nodes[v] for v in sorted(unmeasured))
 
     def _position(self, name: Any) -> int:
         try:
@@ -195,12 +199,17 @@ class Graph:
             parts["edges"] = self.edges
         if self.lagged:
             parts["lagged"] = self.lagged
-        saved = {"nodes": list(self.nodes), **{key: list(map(list, part)) for key, part in parts.items()}}
+        saved: dict[str, Any] = {
+            "nodes": list(self.nodes),
+            **{key: list(map(list, part)) for key, part in parts.items()},
+        }
+        if self.latent:
+            saved["latent"] = list(self.latent)
         return {**saved, "pag": True} if self.is_pag else saved
 
     @classmethod
     def _from_dict(cls, saved: Mapping[str, Any]) -> "Graph":
-        keys = ("directed", "undirected", "edges", "lagged", "pag")
+        keys = ("directed", "undirected", "edges", "lagged", "pag", "latent")
         return cls(saved["nodes"], **{key: saved[key] for key in keys if key in saved})
 
     def _refuse_unheld(self, holder: str, *, pag: bool = False, lags: bool = False) -> None:

@@ -175,3 +175,11 @@ def test_damaged_files_never_crash_a_reader(extension, tmp_path):
             assert path.name in str(error)
             refusals += 1
     assert refusals > 10
+
+
+@pytest.mark.parametrize("extension", [".json", ".csv", ".dot", ".graphml", ".gml", ".dagitty", ".tetrad"])
+def test_latent_nodes_stay_latent(extension, tmp_path):
+    graph = Graph(["x", "ability", "y", "alone"], [("ability", "x"), ("ability", "y")], latent=["ability"])
+    graph.save(tmp_path / f"graph{extension}")
+    read = read_graph(tmp_path / f"graph{extension}")
+    assert (read, read.latent) == (graph, ("ability",))

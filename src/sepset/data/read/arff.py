@@ -12,6 +12,7 @@ from typing import IO
 import numpy as np
 
 from sepset._errors import InputError
+from sepset._notice import Notice
 from sepset.data.limits import check_size
 from sepset.data.read.cells import split_labels
 from sepset.data.read.delimited import text_lines
@@ -22,7 +23,7 @@ _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNOREC
 
 
 def read_arff(stream: IO[bytes], encoding: str | None) -> Source:
-    warnings: list[str] = []
+    warnings: list[Notice] = []
     stripped = enumerate(map(str.strip, text_lines(stream, encoding, warnings)), 1)
     lines = ((number, line) for number, line in stripped if line and line[0] != "%")
     names, levels = _attributes(lines)

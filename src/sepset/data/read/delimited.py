@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from sepset._errors import InputError
+from sepset._notice import Notice
 from sepset.data.limits import MAX_LINE
 from sepset.data.read.cells import looks_numeric
 from sepset.data.read.gaps import is_number_gap
@@ -22,7 +23,7 @@ _NAME_ENCODING = "Name its encoding with read_table's encoding= or --encoding."
 
 
 def text_rows(
-    stream: IO[bytes], delimiter: str | None, encoding: str | None, skip: int, warnings: list[str]
+    stream: IO[bytes], delimiter: str | None, encoding: str | None, skip: int, warnings: list[Notice]
 ) -> Iterator[Row]:
     delimiter = _NAMED_DELIMITERS.get(delimiter or "", delimiter)
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
@@ -48,7 +49,7 @@ def text_rows(
         ) from None
 
 
-def _encoding(stream: IO[bytes], warnings: list[str]) -> str:
+def _encoding(stream: IO[bytes], warnings: list[Notice]) -> str:
     import chardet
 
     sample = stream.read(1 << 22)
@@ -57,14 +58,13 @@ def _encoding(stream: IO[bytes], warnings: list[str]) -> str:
     if found is None:
         raise InputError(f"It is not text, or any other known format. Is it text after all? {_NAME_ENCODING}")
     if found.endswith("1252"):
-        warnings.append(
-            "The file is not UTF-8, so it was read as Windows-1252. If its names look wrong, name its "
-            "encoding with read_table's encoding= or --encoding."
-        )
+        finding = "The file is not UTF-8, so it was read as Windows-1252."
+        remedy = "If its names look wrong, name its encoding with read_table's encoding= or --encoding."
+        warnings.append(Notice("guessed-encoding", finding, remedy))
     return "utf-8" if found == "ascii" else found  # the rest of the file may go beyond the sample
 
 
-def text_lines(stream: IO[bytes], encoding: str | None, warnings: list[str]) -> Iterator[str]:
+def text_lines(stream: IO[bytes], encoding: str | None, warnings: list[Notice]) -> Iterator[str]:
     encoding = encoding or _encoding(stream, warnings)
     try:
         text = io.TextIOWrapper(stream, encoding, newline="")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO, Any, NamedTuple
 
+from sepset._notice import Notice
 from sepset.data.read.arff import read_arff
 from sepset.data.read.arrow import read_feather, read_parquet
 from sepset.data.read.delimited import Row, text_rows
@@ -29,13 +30,13 @@ class Format(NamedTuple):
 def _read_text(stream: IO[bytes], delimiter: str | None, encoding: str | None, **layout: Any) -> Any:
     size = stream.seek(0, io.SEEK_END)
     stream.seek(0)
-    warnings: list[str] = []
+    warnings: list[Notice] = []
     rows = text_rows(stream, delimiter, encoding, layout["skip"] or 0, warnings)
     return _from_rows(rows, size, warnings, **layout)
 
 
 def _read_workbook(stream: IO[bytes], sheet: str | None, decimal: str | None, **layout: Any) -> Any:
-    warnings: list[str] = []
+    warnings: list[Notice] = []
     rows = sheet_rows(stream, sheet, layout["skip"] or 0, decimal or ".", warnings)
     return _from_rows(rows, 0, warnings, decimal or ".", **layout)
 
@@ -43,7 +44,7 @@ def _read_workbook(stream: IO[bytes], sheet: str | None, decimal: str | None, **
 def _from_rows(
     rows: Iterator[Row],
     size: int,
-    warnings: list[str],
+    warnings: list[Notice],
     decimal: str | None,
     header: bool | None,
     skip: int | None,

@@ -2,20 +2,21 @@
 
 import datetime
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from sepset._errors import InputError
+from sepset._notice import Notice
 from sepset.data.limits import check_size
 from sepset.data.read.cells import LONG, split_labels
 from sepset.data.read.stamps import local_or_utc
-from sepset.data.source import RawColumn, Source, Stamps, Unusable, Words, distinct_names
+from sepset.data.source import Declared, RawColumn, Source, Stamps, Unusable, Words, distinct_names
 
-# What `read_table` leaves in `DataFrame.attrs`: its warnings; and by column, the numbers behind value
-# labels or the file's decimal mark.
-READER_WARNINGS, READER_KNOWS = "sepset_warnings", "sepset_columns"
+# What `read_table` leaves in `DataFrame.attrs`: its warnings; by column, the numbers behind value labels or
+# the file's decimal mark; and what the file declares. All can be written as JSON, as `to_parquet` does.
+READER_WARNINGS, READER_KNOWS, FILE_DECLARES = "sepset_warnings", "sepset_columns", "sepset_declared"
 _EPOCH, _ZERO = datetime.date(1970, 1, 1), np.datetime64(0, "ns")
 
 
@@ -55,9 +56,21 @@ def _from_pandas(frame: Any) -> Source:
     warnings, known = frame.attrs.get(READER_WARNINGS), frame.attrs.get(READER_KNOWS)
     if isinstance(known, dict):
         columns = [_with_known(raw, known.get(name)) for name, raw in zip(names, columns)]
-    warnings = tuple(map(str, warnings)) if isinstance(warnings, list) else ()
+    warnings = tuple(map(_as_notice, warnings)) if isinstance(warnings, list) else ()
+    said = frame.attrs.get(FILE_DECLARES, {})
+    declared = {name: _as_declared(said[name]) for name in names if name in said}
     row_names = frame.index if frame.index.inferred_type == "string" else None
-    return Source(names, columns, len(frame), warnings, row_names)
+    return Source(names, columns, len(frame), warnings, row_names, declared)
+
+
+def _as_notice(warning: str) -> Notice:
+    """A frame that has been through a Parquet file has only the text of its warnings."""
+    return warning if isinstance(warning, Notice) else Notice("earlier-reading", str(warning))
+
+
+def _as_declared(fields: dict[str, Any]) -> Declared:
+    value_labels = {float(value): label for value, label in fields["value_labels"].items()}
+    return replace(Declared(**fields), value_labels=value_labels, missing=tuple(fields["missing"]))
 
 
 def _with_known(raw: RawColumn, known: Any) -> RawColumn:
@@ -81,7 +94,8 @@ def to_frame(source: Source) -> Any:
         if isinstance(raw, Words)
         and (raw.stands_for or (raw.decimal and any(map(str.isdigit, "".join(raw.words[:5])))))
     }
-    notes = {READER_WARNINGS: list(source.warnings), READER_KNOWS: known}
+    declared = {name: asdict(said) for name, said in source.declared.items() if said != Declared()}
+    notes = {READER_WARNINGS: list(source.warnings), READER_KNOWS: known, FILE_DECLARES: declared}
     frame.attrs.update({key: note for key, note in notes.items() if note})
     return frame
 

@@ -50,4 +50,10 @@ def gap_words(words: Iterable[str], levels: int, quantity: bool) -> list[str]:
 def note_gap_words(name: str, words: list[str], levels: int, remarks: Remarks) -> None:
     if words:
         remedy = "" if levels else "If it is a level, make the column a category with types= or --type."
-        remarks.add(f"Read {quoted(sorted(words))} as missing in", repr(name), remedy)
+        remarks.add(
+            f"Read {quoted(sorted(words))} as missing in",
+            repr(name),
+            remedy,
+            code="words-as-missing",
+            columns=[name],
+        )

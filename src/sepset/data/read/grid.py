@@ -9,6 +9,7 @@ import numpy as np
 
 from sepset._errors import InputError
 from sepset._memory import require_memory
+from sepset._notice import Notice
 from sepset.data.limits import check_size
 from sepset.data.read.cells import (
     LONG,
@@ -27,10 +28,12 @@ BLOCK_CELLS = 10_000  # few enough that their strings stay in the processor's ca
 BYTES_PER_CELL = 20  # at the peak, when the blocks are joined
 LARGE_FILE = 50_000_000
 DECIMAL_CELLS = 2_000  # cells with a mark in them that are enough to show which mark is the decimal
-ROW_NAMES = "Set aside as row names: the unnamed first column. To keep it, give it a name."
+ROW_NAMES = Notice(
+    "row-names", "Set aside as row names: the unnamed first column.", "To keep it, give it a name."
+)
 
 
-def read_grid(layout: Layout, decimal: str | None, size: int, warnings: list[str]) -> Source:
+def read_grid(layout: Layout, decimal: str | None, size: int, warnings: list[Notice]) -> Source:
     """Read the table. `size` is the length of its text, or 0 where that is not known."""
     _check_fit(layout, size)
     converter = _Converter(len(layout.names), decimal or _find_decimal(layout))
@@ -181,7 +184,13 @@ def _name_unnamed(position: int, column: RawColumn, layout: Layout, remarks: Rem
             "Add the missing name, or use read_table's delimiter= or --delimiter if they are split wrongly."
         )
     name = f"column {position + 1}"
-    remarks.add("The header has no name for", repr(name), "Columns are counted from 1.")
+    remarks.add(
+        "The header has no name for",
+        repr(name),
+        "Columns are counted from 1.",
+        code="unnamed-column",
+        columns=[name],
+    )
     return name
 
 

@@ -11,7 +11,7 @@ from sepset._errors import InputError
 from sepset.data.limits import check_size
 from sepset.data.read.cells import code_type
 from sepset.data.read.frames import from_memory
-from sepset.data.source import RawColumn, Remarks, Source, Words, spell
+from sepset.data.source import Declared, RawColumn, Remarks, Source, Words, spell
 
 _NO_ANSWER = re.compile(
     r"refus|declin|do(n.?t| not) know|missing|unknown|not (applic|asked|stated|ascert)|no (answer|resp)|"
@@ -36,7 +36,17 @@ def read_labelled(stream: IO[bytes], reader: str, encoding: str | None) -> Sourc
         with_value_labels(name, raw, meta.variable_value_labels.get(name, {}), remarks)
         for name, raw in zip(source.names, source.columns)
     ]
-    return replace(source, columns=columns, warnings=tuple(remarks.messages()))
+    declared = {name: _declared(name, meta) for name in source.names}
+    return replace(source, columns=columns, warnings=tuple(remarks.messages()), declared=declared)
+
+
+def _declared(name: str, meta: Any) -> Declared:
+    labels = meta.variable_value_labels.get(name, {})
+    return Declared(
+        label=meta.column_names_to_labels.get(name) or "",
+        nominal=meta.variable_measure.get(name) == "nominal",
+        value_labels={float(value): label for value, label in labels.items() if not isinstance(value, str)},
+    )
 
 
 def _check_xport(stream: IO[bytes], row_bytes: int) -> None:
@@ -63,6 +73,8 @@ def with_value_labels(name: str, raw: RawColumn, labels: dict[Any, str], remarks
                 "A value that is labelled as no answer is used as it stands in",
                 f"{name!r} ({spell(value)} is {labels[value][:40]!r})",
                 "If it means missing, say so with missing={NAME: CODE} or --missing NAME=CODE.",
+                code="labelled-no-answer",
+                columns=[name],
             )
         return raw
     words = [labels[value].strip() for value in values]

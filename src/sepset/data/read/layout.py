@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sepset._errors import InputError
+from sepset._notice import Notice
 from sepset.data.limits import check_size
 from sepset.data.read.cells import looks_numeric, to_number
 from sepset.data.read.delimited import Row
@@ -33,7 +34,7 @@ class Layout:
     short_header: bool  # as R writes it: no cell above the row names
 
 
-def find_layout(rows: Iterator[Row], header: bool | None, titles: bool, warnings: list[str]) -> Layout:
+def find_layout(rows: Iterator[Row], header: bool | None, titles: bool, warnings: list[Notice]) -> Layout:
     """Find the table. With `titles` false it starts on the first row that is not blank."""
     head, after_blank = _head(rows)
     rows = (row for row in rows if any(map(str.strip, row[1])))
@@ -58,17 +59,15 @@ def find_layout(rows: Iterator[Row], header: bool | None, titles: bool, warnings
         warnings.append(_more_header(head[start + 1 : start + 1 + extra], kept=bool(header)))
         extra = 0 if header else extra
     if start:
-        warnings.append(
-            f"Skipped what is above line {line:,} as a title: {' '.join(cells[0]).strip()[:60]!r}. "
-            "To say where the table starts, use read_table's skip= or --skip."
-        )
+        finding = f"Skipped what is above line {line:,} as a title: {' '.join(cells[0]).strip()[:60]!r}."
+        remedy = "To say where the table starts, use read_table's skip= or --skip."
+        warnings.append(Notice("skipped-title", finding, remedy, values={"line": line}))
     if not is_header and header is None:
-        warnings.append(
-            f"Line {line:,} looks like data, so the columns are named by position, from '0'. {_SETTLE_HEADER}"
-        )
-
+        finding = f"Line {line:,} looks like data, so the columns are named by position, from '0'."
+        warnings.append(Notice("no-header", finding, _SETTLE_HEADER, values={"line": line}))
     if is_header and header is None and all(map(_is_value, first)):
-        warnings.append(f"Read the numbers on line {line:,} as the columns' names. {_SETTLE_HEADER}")
+        finding = f"Read the numbers on line {line:,} as the columns' names."
+        warnings.append(Notice("numbers-as-header", finding, _SETTLE_HEADER, values={"line": line}))
 
     data = head[start + is_header + extra :]
     names = [cell.strip() for cell in first] if is_header else list(map(str, range(width)))
@@ -83,17 +82,19 @@ def find_layout(rows: Iterator[Row], header: bool | None, titles: bool, warnings
     return Layout(names, [row for _, row in data], body, short)
 
 
-def _more_header(rows: list[Row], kept: bool) -> str:
+def _more_header(rows: list[Row], kept: bool) -> Notice:
     lines = f"line {rows[0][0]:,}" if len(rows) == 1 else f"the {len(rows)} rows from line {rows[0][0]:,}"
     sample = ", ".join(filter(None, rows[0][1]))[:60]
     if kept:
-        return (
-            f"Read {lines} as data, but it looks like more of the header: {sample!r}. To leave it out, do "
-            "not give header= or --header."
+        return Notice(
+            "header-rows-kept",
+            f"Read {lines} as data, but it looks like more of the header: {sample!r}.",
+            "To leave it out, do not give header= or --header.",
         )
-    return (
-        f"Left out {lines} as more of the header: {sample!r}. If that is data, give read_table's header=True "
-        "or --header."
+    return Notice(
+        "header-rows-left-out",
+        f"Left out {lines} as more of the header: {sample!r}.",
+        "If that is data, give read_table's header=True or --header.",
     )
 
 
@@ -198,7 +199,7 @@ def _is_header(first: list[str], below: list[list[str]], width: int) -> bool:
 
 
 def _body(
-    rows: Iterator[Row], width: int, header: list[str] | None, warnings: list[str]
+    rows: Iterator[Row], width: int, header: list[str] | None, warnings: list[Notice]
 ) -> Iterator[list[str]]:
     """Check each row's length, and hold each back until the next, to see whether the last is a total."""
     if header and any(map(_is_value, filter(None, header))):
@@ -220,7 +221,8 @@ def _body(
     if held is None:
         return
     if _TOTAL.fullmatch(held[0].strip()) and held[0] not in first_cells:
-        warnings.append(f"Left out the last row, line {line:,}, because it is a total.")
+        finding = f"Left out the last row, line {line:,}, because it is a total."
+        warnings.append(Notice("total-row", finding, values={"line": line}))
     else:
         yield held
 

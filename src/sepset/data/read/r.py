@@ -38,7 +38,9 @@ def read_r(stream: IO[bytes], sheet: str | None, encoding: str | None) -> Source
     table, remarks = tables.pop(chosen), Remarks()
     if tables and sheet is None:
         remedy = "To choose one, use read_table's sheet= or --sheet."
-        remarks.add(f"Read the largest table, {chosen!r}, and not", quoted(tables, 10), remedy)
+        remarks.add(
+            f"Read the largest table, {chosen!r}, and not", quoted(tables, 10), remedy, code="several-tables"
+        )
     source = from_memory(table.to_pandas() if hasattr(table, "to_pandas") else table)
     return replace(source, warnings=tuple(remarks.messages()))
 

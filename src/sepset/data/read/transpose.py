@@ -23,7 +23,8 @@ def transposed(source: Source) -> Source:
     # Columns of words alone, before the first that has a number, describe the rows: symbols, descriptions.
     start = next((i for i, (_, raw) in enumerate(columns) if _has_numbers(raw)), 0)
     if start:
-        remarks.add("Left out as notes on the rows", quoted((name for name, _ in columns[:start]), 10))
+        notes = [name for name, _ in columns[:start]]
+        remarks.add("Left out as notes on the rows", quoted(notes, 10), code="notes-on-rows", columns=notes)
     columns = columns[start:]
     check_size(len(columns), source.rows)
     require_memory(8.0 * source.rows * len(columns), "Transposing it", "Save fewer rows or columns.")
@@ -40,7 +41,7 @@ def transposed(source: Source) -> Source:
     for i, own in words.items():
         texts = [own.get(j) or (repr(x) if x == x else "") for j, x in enumerate(numbers[i].tolist())]
         turned[i] = numbers_with_gaps(names[i], split_labels(np.arange(len(texts)), texts), remarks)
-    warnings = [warning for warning in source.warnings if warning != ROW_NAMES]
+    warnings = [warning for warning in source.warnings if warning.code != ROW_NAMES.code]
     return Source(names, turned, len(columns), (*warnings, *remarks.messages()))
 
 

@@ -5,13 +5,14 @@ from datetime import timedelta
 from typing import IO, Any
 
 from sepset._errors import InputError, quoted, unknown
+from sepset._notice import Notice
 from sepset.data.limits import check_size
 from sepset.data.read.delimited import Row
 from sepset.data.source import spell
 
 
 def sheet_rows(
-    stream: IO[bytes], sheet: str | None, skip: int, decimal: str, warnings: list[str]
+    stream: IO[bytes], sheet: str | None, skip: int, decimal: str, warnings: list[Notice]
 ) -> Iterator[Row]:
     import python_calamine as calamine
 
@@ -30,9 +31,9 @@ def sheet_rows(
         return
     largest, *others = sheets
     if others:
+        finding = f"Read the largest sheet, {largest.name!r}, and not {quoted((s.name for s in others), 10)}."
         warnings.append(
-            f"Read the largest sheet, {largest.name!r}, and not {quoted((s.name for s in others), 10)}. "
-            "To choose one, use read_table's sheet= or --sheet."
+            Notice("several-tables", finding, "To choose one, use read_table's sheet= or --sheet.")
         )
     check_size(largest.height, largest.width)
     for line, cells in enumerate(largest.to_python(skip_empty_area=False)[skip:], skip + 1):

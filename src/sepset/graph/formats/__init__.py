@@ -11,7 +11,7 @@ from types import ModuleType
 
 from sepset._errors import InputError, quoted
 from sepset._files import FilePath
-from sepset._notice import emit
+from sepset._notice import Notice, emit
 from sepset.graph.formats import bif, dagitty, dot, edge_list, gml, graphml, json_graph, tetrad
 from sepset.graph.formats.edges import LAGS, PAG, EdgeValues
 from sepset.graph.formats.source import Malformed, excerpt, extension_of, naming, read_text
@@ -53,7 +53,12 @@ def read_with_origin(path: FilePath) -> tuple[Graph, bool]:
         graph = reader.parse(text)
     if reader in (edge_list, dot, dagitty):  # an edge declares its own ends, so a typo makes a new node
         emit(
-            f"{str(path)!r} has the separate nodes {quoted(names, 5)}. If they are one, spell them alike."
+            Notice(
+                "lookalike-nodes",
+                f"{str(path)!r} has the separate nodes {quoted(names, 5)}.",
+                "If they are one, spell them alike.",
+                names,
+            )
             for names in _lookalikes(graph.nodes)
         )
     return graph, False

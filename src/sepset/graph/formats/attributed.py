@@ -28,7 +28,8 @@ def from_networkx(format_name: str, parse: Callable[[Any], Any]) -> Graph:
     for a, b, attributes in network.edges(data=True):
         is_arrow = network.is_directed() and str(attributes.get("type")).lower() != "undirected"
         edges.append((names[a], names[b], "->" if is_arrow else "--", lag_of(attributes.get("lag"))))
-    return graph_of(names.values(), edges)
+    latent = [names[node] for node, marked in network.nodes(data="latent") if marked in (True, "true")]
+    return graph_of(names.values(), edges, latent=latent)
 
 
 def named_network(graph: Graph, values: EdgeValues) -> Any:

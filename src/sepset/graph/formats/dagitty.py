@@ -12,6 +12,7 @@ HOLDS = (PAG,)
 START = re.compile(r"\s*+(?:strict\s+)?(dag|pdag|mag|pag|digraph|graph)\b", re.I)
 MOST_EDGES = 2_000_000  # `{a b} -> {c d}` multiplies
 
+_LATENT = {"latent", "l", "unobserved", "u"}
 _PLAIN_SYMBOLS = ("->", "<-", "--")
 _PAG_SYMBOLS = ("->", "<-", "<->", "@->", "<-@", "@-@")
 _TOKEN = re.compile(
@@ -35,13 +36,14 @@ def parse(text: str) -> Graph:
     parser.accept("name")  # the graph's own
     nodes = parser.group()
     parser.expect("end", "the end of the file")
-    return Graph(nodes, edges=parser.edges, pag=parser.is_pag)
+    return Graph(nodes, edges=parser.edges, pag=parser.is_pag, latent=parser.latent)
 
 
 class _Parser:
     def __init__(self, text: str, start: int, is_pag: bool) -> None:
         self.text, self.is_pag = text, is_pag
         self.edges: list[Edge] = []
+        self.latent: list[str] = []
         tokens = [_token(match) for match in _TOKEN.finditer(text, start)]
         self.waiting = [_Token("end", "", len(text.rstrip())), *reversed(tokens)]
 
@@ -73,16 +75,29 @@ class _Parser:
         if left == ["graph"] and self.waiting[-1].kind == "[":  # more settings
             left = []
         nodes = list(left)
+        is_chain = self.waiting[-1].kind == "edge"
         while mark := self.accept("edge"):
             right = self.operand()
             self.join(left, mark, right)
             nodes += right
             left = right
-        if self.accept("["):
-            while any(self.accept(kind) for kind in ("name", "=", ",", ";", "-")):
-                pass
-            self.expect("]", "']'")
+        if self.attribute_names() & _LATENT and not is_chain:
+            self.latent += nodes
         return nodes
+
+    def attribute_names(self) -> set[str]:
+        """The names in a list such as `[latent, pos="1,2"]`, if one comes next."""
+        names: set[str] = set()
+        if not self.accept("["):
+            return names
+        is_value = False
+        while self.waiting[-1].kind in ("name", "=", ",", ";", "-"):
+            token = self.waiting.pop()
+            if token.kind == "name" and not is_value:
+                names.add(token.text)
+            is_value = token.kind in ("=", "-")
+        self.expect("]", "']'")
+        return names
 
     def operand(self) -> list[str]:
         return self.group() if self.waiting[-1].kind == "{" else [self.expect("name", "a name").text]
@@ -112,7 +127,9 @@ def _token(match: re.Match[str]) -> _Token:
 
 def render(graph: Graph, values: EdgeValues) -> str:
     keyword = "pag" if graph.is_pag else "pdag" if graph.undirected else "dag"
-    lines = [keyword + " {", *map(_written, graph.nodes)]
+    lines = [keyword + " {"]
+    for name in graph.nodes:
+        lines.append(f"{_written(name)} [latent]" if name in graph.latent else _written(name))
     for a, b, kind, own in edges_of(graph, values):
         texts = {key: re.sub(r'["\\\0-\x1f\x7f]', " ", as_text(value)) for key, value in own.items()}
         attributes = ",".join(f'{key}="{text}"' for key, text in texts.items())

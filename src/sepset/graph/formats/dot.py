@@ -55,7 +55,8 @@ def parse(text: str) -> Graph:
                 f"The edge {a!r} <-> {b!r} allows for a hidden cause, which only a PAG can hold here. "
                 "Add the cause as a node, or write pag=true in the graph if this is one."
             )
-    return graph_of(names.values(), edges, is_pag)
+    latent = [names[node] for node in dot.nodes() if node.attr.get("latent") in ("true", "1")]
+    return graph_of(names.values(), edges, is_pag, latent)
 
 
 def _names(nodes: list[Any]) -> dict[str, str]:
@@ -96,6 +97,8 @@ def render(graph: Graph, values: EdgeValues) -> str:
             attributes[_NAME_ATTRIBUTE] = f":{quote(name)}"  # the colon tells an empty name from no attribute
         if attributes or "&" in name:
             attributes["label"] = _label(name)
+        if name in graph.latent:
+            attributes |= {"latent": "true", "style": "dashed"}
         dot.add_node(identifiers[name], **attributes)
     for a, b, kind, own in edges_of(graph, values):
         attributes = {key: _label(as_text(value)) for key, value in own.items()}

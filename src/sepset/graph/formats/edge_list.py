@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from sepset._notice import emit
+from sepset._notice import Notice, emit
 from sepset.graph.formats.edges import (
     KIND_NAMES,
     LAGS,
@@ -31,6 +31,7 @@ _WORDS = {
     **dict.fromkeys(("undirected", "false", "0"), "--"),
     "bidirected": "<->",
 }
+_LATENT = "latent"  # the type of a row that marks its node as latent
 _SYMBOL = re.compile(r"[<o-]-[>o-]|->|<-|--")
 # A formula's start, or nothing at all. Apostrophes before either count too, so that guarding can be undone.
 _NEEDS_GUARD = re.compile(r"'*(?:\s*[=+\-@]|[\t\r]|\Z)")
@@ -55,6 +56,7 @@ def parse(text: str) -> Graph:
     kind = next((header.index(name) for name in _KIND_COLUMNS if name in header), None)
     nodes: dict[str, None] = {}
     edges: list[Listed] = []
+    latent = []
     scores = {}
     is_pag = False
     for line, row in rows:
@@ -65,7 +67,9 @@ def parse(text: str) -> Graph:
         cells = dict(zip(header, row))
         start, end = (row[column] for column in ends)
         mark = "" if kind is None or kind >= len(row) else row[kind].strip()
-        if not start or (mark and not end):
+        if mark == _LATENT and not end:
+            latent.append(_unguard(start))
+        if not start or (mark not in ("", _LATENT) and not end):
             raise Malformed("An edge lacks one of its ends. Fill it in.", line)
         nodes.update(dict.fromkeys(_unguard(cell) for cell in (start, end) if cell))
         if end:
@@ -81,7 +85,7 @@ def parse(text: str) -> Graph:
             scores[start, end, lag] = {name: cells[name] for name in _SCORE_COLUMNS if name in cells}
     if kind is None:
         _check_scores(scores, len(nodes))
-    return graph_of(nodes, edges, is_pag)
+    return graph_of(nodes, edges, is_pag, latent)
 
 
 def _check_scores(scores: dict[tuple[str, str, int], dict[str, str]], nodes: int) -> None:
@@ -99,7 +103,8 @@ def _check_scores(scores: dict[tuple[str, str, int], dict[str, str]], nodes: int
             remedy = "Keep only the rows that are edges; in bnlearn, save arcs(averaged.network(...))."
             if len(scores) >= nodes * (nodes - 1):
                 raise Malformed(f"It scores every pair, rather than lists a graph: {clue}. {remedy}")
-            emit([f"Each row of the edge list is read as an edge, though {clue}. {remedy}"])
+            finding = f"Each row of the edge list is read as an edge, though {clue}."
+            emit([Notice("scored-edge-list", finding, remedy, [a, b])])
             return
 
 
@@ -145,7 +150,9 @@ def render(graph: Graph, values: EdgeValues) -> str:
     writer.writerow(["from", "to", "type", *columns])
     for a, b, kind, own in edges:
         writer.writerow([guard(a), guard(b), KIND_NAMES[kind], *(_cell(own.get(key)) for key in columns)])
-    writer.writerows([guard(name), *[""] * (2 + len(columns))] for name in graph.nodes if name not in joined)
+    for name in graph.nodes:
+        if name in graph.latent or name not in joined:
+            writer.writerow([guard(name), "", _LATENT if name in graph.latent else "", *[""] * len(columns)])
     return text.getvalue()
 
 

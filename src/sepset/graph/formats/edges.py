@@ -71,7 +71,9 @@ def lag_of(cell: Any, line: int | None = None) -> int:
     return int(lag)
 
 
-def graph_of(nodes: Iterable[str], listed: list[Listed], is_pag: bool = False) -> Graph:
+def graph_of(
+    nodes: Iterable[str], listed: list[Listed], is_pag: bool = False, latent: Iterable[str] = ()
+) -> Graph:
     """a -> b with b -> a is a - b, as bnlearn, pcalg and pgmpy mean it in a list of arrows."""
     arrows = {(a, b) for a, b, kind, lag in listed if kind == "->" and not lag}
     edges, lagged = [], []
@@ -82,4 +84,4 @@ def graph_of(nodes: Iterable[str], listed: list[Listed], is_pag: bool = False) -
             lagged.append((a, b, lag))
         else:
             raise Malformed(f"The edge {a!r} {kind} {b!r} has a lag. Make it an arrow from the earlier end.")
-    return Graph(nodes, edges=edges, lagged=lagged, pag=is_pag)
+    return Graph(nodes, edges=edges, lagged=lagged, pag=is_pag, latent=latent)

@@ -40,8 +40,11 @@ def _graph(part: Any) -> Graph:
             raise Malformed(f'"{key}" must be a list of {content}, as in {json.dumps([example])}.')
     if not isinstance(pag := part.get("pag", False), bool):
         raise Malformed('"pag" must be true or false.')
+    if not _are_names(latent := part.get("latent", [])):
+        raise Malformed('"latent" must be a list of names.')
     arrows = part.get("arcs", []) + part.get("directed", [])
-    return Graph._from_dict({key: part[key] for key in ("nodes", *keys)} | {"directed": arrows, "pag": pag})
+    lists = {key: part[key] for key in ("nodes", *keys)}
+    return Graph._from_dict(lists | {"directed": arrows, "pag": pag, "latent": latent})
 
 
 def _are_rows(value: Any, length: int) -> bool:
@@ -55,6 +58,8 @@ def _are_names(value: Any) -> bool:
 def render(graph: Graph, values: EdgeValues) -> str:
     """A bare graph. The JSON that carries values is the saved result."""
     document = {"nodes": graph.nodes, "arcs": graph.directed} if graph.is_dag else graph._to_dict()
+    if graph.latent:
+        document["latent"] = graph.latent
     return json.dumps(document) + "\n"
 
 

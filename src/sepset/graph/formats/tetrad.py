@@ -16,7 +16,7 @@ _LATENT = re.compile(r"\((.+)\)")
 
 
 def parse(text: str) -> Graph:
-    nodes: list[str] = []
+    declared: list[str] = []
     edge_lines: list[tuple[int, str]] = []
     sections = ["before"]
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
@@ -25,8 +25,7 @@ def parse(text: str) -> Graph:
                 raise Malformed("A second graph starts here. Keep one.", number)
             sections.append(line)
         elif sections[-1] == "Graph Nodes:":
-            names = filter(None, map(str.strip, re.split("[;,]", line)))
-            nodes += [latent[1] if (latent := _LATENT.fullmatch(name)) else name for name in names]
+            declared += filter(None, map(str.strip, re.split("[;,]", line)))
         elif sections[-1] == "Graph Edges:" and line:
             if line.endswith(":") and not _EDGE.fullmatch(line):  # attributes or triples follow
                 sections.append("after")
@@ -35,8 +34,11 @@ def parse(text: str) -> Graph:
     for section in ("Graph Nodes:", "Graph Edges:"):
         if section not in sections:
             raise Malformed(f"Tetrad text has a line {section!r}, and this has none.")
+    nodes = [name[1:-1] if _LATENT.fullmatch(name) else name for name in declared]
+    latent = [name[1:-1] for name in declared if _LATENT.fullmatch(name)]
     known = dict.fromkeys(nodes)
-    return Graph(nodes, edges=filter(None, (_edge(line, number, known) for number, line in edge_lines)))
+    edges = [_edge(line, number, known) for number, line in edge_lines]
+    return Graph(nodes, edges=filter(None, edges), latent=latent)
 
 
 def _edge(line: str, number: int, nodes: Collection[str]) -> Edge | None:
@@ -54,7 +56,8 @@ def _edge(line: str, number: int, nodes: Collection[str]) -> Edge | None:
 
 def render(graph: Graph, values: EdgeValues) -> str:
     """The format has no place for `values`."""
-    lines = ["Graph Nodes:", ";".join(graph.nodes), "", "Graph Edges:"]
+    declared = [f"({name})" if name in graph.latent else name for name in graph.nodes]
+    lines = ["Graph Nodes:", ";".join(declared), "", "Graph Edges:"]
     lines += [f"{number}. {a} {kind:->3} {b}" for number, (a, b, kind) in enumerate(graph.edges, 1)]
     return "\n".join(lines) + "\n"
 
