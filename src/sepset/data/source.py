@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import tzinfo
 
 import numpy as np
 
@@ -28,6 +29,8 @@ class Stamps:
     """A column that its frame or file types as dates (datetime64) or as times of day (timedelta64)."""
 
     values: np.ndarray  # NaT where missing
+    local: np.ndarray | None = None  # as the user's clock showed them, where `values` are in UTC
+    zone: tzinfo | None = None  # of that clock, if it has a name
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +92,7 @@ def _take(column: RawColumn, rows: np.ndarray) -> RawColumn:
         numbers = None if column.numbers is None else column.numbers[rows]
         return replace(column, codes=column.codes[rows], numbers=numbers)
     if isinstance(column, Stamps):
-        return Stamps(column.values[rows])
+        return Stamps(column.values[rows], None if column.local is None else column.local[rows], column.zone)
     return Unusable(column.absent[rows]) if isinstance(column, Unusable) else column[rows]
 
 

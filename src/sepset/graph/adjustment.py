@@ -27,7 +27,7 @@ class Route(NamedTuple):
 
 def adjustment_set(graph: Graph, cause: Any, outcome: Any) -> tuple[str, ...]:
     cause, outcome = known_node(graph, cause), known_node(graph, outcome)
-    first, *others = routes = find_routes(graph, cause, outcome)
+    first, *others = routes = find_routes(graph, cause, outcome, graph.latent)
     question = f"the effect of {cause!r} on {outcome!r}"
     if others:
         edges = ", ".join(f"{a!r} -- {b!r}" for a, b in deciding_edges(route.assumed for route in routes))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from sepset._errors import InputError, quoted, unknown
-from sepset._notice import emit
+from sepset._notice import Notice, emit
 from sepset.graph.convert import _choose_arrows
 from sepset.graph.graph import Graph, Pair
 
@@ -46,12 +46,11 @@ def d_separated(graph: Graph, a: Any, b: Any, given: Any = ()) -> bool:
     refuse_lags(graph, "Separation")
     member = Member(graph)
     if member.misfits:
-        emit(
-            [
-                "No DAG has exactly this graph's colliders, so the answer is for one that adds a collider "
-                f"at {quoted(member.misfits, 8)}."
-            ]
+        finding = (
+            "No DAG has exactly this graph's colliders, so the answer is for one that adds a collider "
+            f"at {quoted(member.misfits, 8)}."
         )
+        emit([Notice("added-collider", finding, columns=member.misfits)])
     return not member.connects(a, b, held)
 
 

@@ -11,7 +11,7 @@ from sepset._errors import InputError
 from sepset._notice import Notice
 from sepset.data.limits import check_size
 from sepset.data.read.cells import LONG, split_labels
-from sepset.data.read.stamps import local_or_utc
+from sepset.data.read.stamps import in_zone
 from sepset.data.source import Declared, RawColumn, Source, Stamps, Unusable, Words, distinct_names
 
 # What `read_table` leaves in `DataFrame.attrs`: its warnings; by column, the numbers behind value labels or
@@ -104,6 +104,8 @@ def _cells(raw: RawColumn) -> Any:
     """A column as pandas should hold it: words as strings, beside any numbers."""
     import pandas as pd
 
+    if isinstance(raw, Stamps) and raw.zone is not None:
+        return pd.DatetimeIndex(raw.values, tz="UTC").tz_convert(raw.zone)
     if isinstance(raw, Stamps):
         return (
             raw.values if raw.values.dtype.kind == "M" else pd.DatetimeIndex(raw.values.view("M8[ns]")).time
@@ -157,9 +159,8 @@ def _from_series(series: Any) -> RawColumn:
     if dtype.kind == "M" and not isinstance(dtype, pd.ArrowDtype):
         if series.dt.tz is None:
             return Stamps(series.to_numpy())
-        return Stamps(
-            local_or_utc(series.dt.tz_localize(None).to_numpy(), series.dt.tz_convert(None).to_numpy())
-        )
+        local, utc = series.dt.tz_localize(None), series.dt.tz_convert(None)
+        return in_zone(local.to_numpy(), utc.to_numpy(), series.dt.tz)
     try:
         codes, values = pd.factorize(series)
     except (TypeError, NotImplementedError):  # lists, dictionaries
@@ -170,25 +171,25 @@ def _from_series(series: Any) -> RawColumn:
 def _from_objects(codes: np.ndarray, values: list[Any]) -> RawColumn:
     kinds = set(map(type, values))
     if kinds and all(issubclass(kind, datetime.date) for kind in kinds):
-        return Stamps(_dates(values)[codes])
+        local, utc = _dates(values)
+        return in_zone(local[codes], utc[codes])
     if kinds == {datetime.time}:
-        return Stamps(
-            _dates([datetime.datetime.combine(_EPOCH, time, None) for time in values])[codes] - _ZERO
-        )
+        local, _ = _dates([datetime.datetime.combine(_EPOCH, time, None) for time in values])
+        return Stamps(local[codes] - _ZERO)
     if kinds & {complex, tuple}:
         return Unusable(codes < 0)
     column = split_labels(codes, list(map(_text, values)))
     return column if column.words or column.numbers is None else column.numbers
 
 
-def _dates(values: list[Any]) -> np.ndarray:
-    """Date and datetime objects as an array, with one NaT after them for the code -1."""
+def _dates(values: list[Any]) -> tuple[np.ndarray, np.ndarray]:
+    """Date and datetime objects by their own clock and in UTC, with one NaT after them for the code -1."""
     timed = [value if isinstance(value, datetime.datetime) else None for value in values]
     local = np.array(
         [*(t.replace(tzinfo=None) if t else day for t, day in zip(timed, values)), None], "M8[us]"
     )
     offsets = [(t and t.utcoffset()) or datetime.timedelta() for t in [*timed, None]]
-    return local_or_utc(local, local - np.array(offsets, "m8[us]"))
+    return local, local - np.array(offsets, "m8[us]")
 
 
 def _text(value: Any) -> str:

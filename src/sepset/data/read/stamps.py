@@ -55,13 +55,14 @@ _EPOCH = datetime.date(1970, 1, 1).toordinal()
 _REMEDY = "Write the dates year first, as in 2020-03-01."
 
 
-def stamps_of(raw: RawColumn, name: str = "") -> np.ndarray | None:
+def stamps_of(raw: RawColumn, name: str = "", local: bool = False) -> np.ndarray | None:
     """A column's dates as datetime64[ns], or its times of day as timedelta64[ns]; else None.
 
     A gap is NaT. A month, a quarter or a week is its first day. `name` is for the error messages.
+    With `local`, times in a zone are as its clock showed them, so an hour may repeat in autumn.
     """
     if isinstance(raw, Stamps):
-        return _in_nanoseconds(raw.values, name)
+        return _in_nanoseconds(raw.local if local and raw.local is not None else raw.values, name)
     if isinstance(raw, np.ndarray):
         return _packed_dates(raw)
     if not isinstance(raw, Words):
@@ -74,7 +75,7 @@ def stamps_of(raw: RawColumn, name: str = "") -> np.ndarray | None:
         return None
     if raw.numbers is not None and len(strays := raw.numbers[~np.isnan(raw.numbers)]):
         raise _not_a_date(name, f"{strays[0]:g}")
-    values = _parse(words, name)
+    values = _parse(words, name, local)
     position = {word: i for i, word in enumerate(words)}
     where = np.array([*(position.get(word, -1) for word in raw.words), -1])[raw.codes]
     return np.append(values, np.array("NaT", values.dtype))[where]
@@ -89,10 +90,11 @@ def are_stamps(words: list[str]) -> bool:
     return sum(_parts(word) is not None for word in numbered) >= 0.8 * len(sample)
 
 
-def local_or_utc(local: np.ndarray, utc: np.ndarray) -> np.ndarray:
+def in_zone(local: np.ndarray, utc: np.ndarray, zone: datetime.tzinfo | None = None) -> Stamps:
     """Stamps with a time zone. Daily ones keep their own clock; finer ones need one without summer time."""
     known = local[~np.isnat(local)]
-    return local if len(np.unique(known - known.astype("M8[D]"))) <= 1 else utc
+    is_daily = len(np.unique(known - known.astype("M8[D]"))) <= 1
+    return Stamps(local) if is_daily else Stamps(utc, local, zone)
 
 
 @functools.cache
@@ -110,7 +112,7 @@ def _parts(word: str) -> Parts | None:
     return None
 
 
-def _parse(words: list[str], name: str) -> np.ndarray:
+def _parse(words: list[str], name: str, local: bool) -> np.ndarray:
     parsed = []
     for word in words:
         if (parts := _parts(word)) is None:
@@ -128,9 +130,9 @@ def _parse(words: list[str], name: str) -> np.ndarray:
             f"Column {name!r} names several time zones ({', '.join(sorted(zones)).upper()}). Give the times "
             "in one zone, or with their offsets, as in 2020-03-01 14:00+01:00."
         )
-    local = _in_nanoseconds(_days(words, parsed, name), name) + clock
+    shown = _in_nanoseconds(_days(words, parsed, name), name) + clock
     offsets = np.array([_offset_minutes(parts.get("offset", "+0")) for parts in parsed], "m8[m]")
-    return local_or_utc(local, local - offsets)
+    return shown if local else in_zone(shown, shown - offsets).values
 
 
 def _days(words: list[str], parsed: list[Parts], name: str) -> np.ndarray:
