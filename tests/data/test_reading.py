@@ -251,7 +251,7 @@ def test_command_reads_standard_input(shop):
         shop.assign(K=1), types={"stars": "number"}, drop=["visits", "cover"], missing="north"
     )
     assert json.loads(done.stdout) == expected.to_dict()
-    assert done.stderr == "warning: Set aside as constant: 'K'.\n"
+    assert done.stderr.endswith("warning: Set aside as constant: 'K'.\n")  # after any line of progress
 
 
 def test_command_prints_a_table_or_one_line_of_error(shop, save):

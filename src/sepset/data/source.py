@@ -108,24 +108,3 @@ def distinct_names(names: Iterable[object], remedy: str = "Give each its own nam
 def spell(number: float) -> str:
     """A number as a user would type it."""
     return str(number) if type(number) is int else repr(float(number) + 0.0).removesuffix(".0")
-
-
-class Remarks:
-    """Warnings in the making. Columns with the same fault share one, which names each."""
-
-    def __init__(self) -> None:
-        self._items: dict[tuple[str, str, str], list[tuple[str, tuple[str, ...]]]] = {}
-
-    def add(
-        self, fault: str, item: str, remedy: str = "", *, code: str = "", columns: Iterable[str] = ()
-    ) -> None:
-        """`item` is one entry in the list that follows `fault`, and `columns` are those that it names."""
-        self._items.setdefault((code, fault, remedy), []).append((item, tuple(columns)))
-
-    def messages(self) -> list[Notice]:
-        notices = []
-        for (code, fault, remedy), entries in self._items.items():
-            items = ", ".join(item for item, _ in entries)
-            columns = dict.fromkeys(name for _, names in entries for name in names)
-            notices.append(Notice(code, f"{fault}: {items}.", remedy, columns))
-        return notices

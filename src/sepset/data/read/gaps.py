@@ -8,7 +8,8 @@ import numpy as np
 from sepset._errors import quoted
 from sepset.data.limits import FEW_LEVELS
 from sepset.data.read.cells import distinct_numbers
-from sepset.data.source import Remarks, Words
+from sepset.data.remarks import Remarks
+from sepset.data.source import Words
 
 _GAP_WORDS = frozenset({"NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "*", "?"})
 # These are gaps too among many numbers, in any case of letter. Elsewhere they may well be levels.
@@ -50,10 +51,4 @@ def gap_words(words: Iterable[str], levels: int, quantity: bool) -> list[str]:
 def note_gap_words(name: str, words: list[str], levels: int, remarks: Remarks) -> None:
     if words:
         remedy = "" if levels else "If it is a level, make the column a category with types= or --type."
-        remarks.add(
-            f"Read {quoted(sorted(words))} as missing in",
-            repr(name),
-            remedy,
-            code="words-as-missing",
-            columns=[name],
-        )
+        remarks.add("words-as-missing", f"Read {quoted(sorted(words))} as missing in", name, remedy)

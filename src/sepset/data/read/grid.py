@@ -22,7 +22,8 @@ from sepset.data.read.cells import (
 from sepset.data.read.gaps import numbers_with_gaps
 from sepset.data.read.layout import Layout
 from sepset.data.read.levels import cell_texts
-from sepset.data.source import RawColumn, Remarks, Source, Words
+from sepset.data.remarks import Remarks
+from sepset.data.source import RawColumn, Source, Words
 
 BLOCK_CELLS = 10_000  # few enough that their strings stay in the processor's cache
 BYTES_PER_CELL = 20  # at the peak, when the blocks are joined
@@ -51,7 +52,7 @@ def read_grid(layout: Layout, decimal: str | None, size: int, warnings: list[Not
             columns.append(numbers_with_gaps(name, column, remarks) if isinstance(column, Words) else column)
     if row_names:
         warnings.append(ROW_NAMES)
-    return Source(names, columns, converter.rows, (*warnings, *remarks.messages()), row_names)
+    return Source(names, columns, converter.rows, (*warnings, *remarks.notices()), row_names)
 
 
 def _check_fit(layout: Layout, size: int) -> None:
@@ -184,13 +185,7 @@ def _name_unnamed(position: int, column: RawColumn, layout: Layout, remarks: Rem
             "Add the missing name, or use read_table's delimiter= or --delimiter if they are split wrongly."
         )
     name = f"column {position + 1}"
-    remarks.add(
-        "The header has no name for",
-        repr(name),
-        "Columns are counted from 1.",
-        code="unnamed-column",
-        columns=[name],
-    )
+    remarks.add("unnamed-column", "The header has no name for", name, "Columns are counted from 1.")
     return name
 
 

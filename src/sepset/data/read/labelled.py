@@ -11,7 +11,8 @@ from sepset._errors import InputError
 from sepset.data.limits import check_size
 from sepset.data.read.cells import code_type
 from sepset.data.read.frames import from_memory
-from sepset.data.source import Declared, RawColumn, Remarks, Source, Words, spell
+from sepset.data.remarks import Remarks
+from sepset.data.source import Declared, RawColumn, Source, Words, spell
 
 _NO_ANSWER = re.compile(
     r"refus|declin|do(n.?t| not) know|missing|unknown|not (applic|asked|stated|ascert)|no (answer|resp)|"
@@ -37,7 +38,7 @@ def read_labelled(stream: IO[bytes], reader: str, encoding: str | None) -> Sourc
         for name, raw in zip(source.names, source.columns)
     ]
     declared = {name: _declared(name, meta) for name in source.names}
-    return replace(source, columns=columns, warnings=tuple(remarks.messages()), declared=declared)
+    return replace(source, columns=columns, warnings=remarks.notices(), declared=declared)
 
 
 def _declared(name: str, meta: Any) -> Declared:
@@ -70,11 +71,11 @@ def with_value_labels(name: str, raw: RawColumn, labels: dict[Any, str], remarks
     if not values or any(value not in labels for value in values):
         for value in unanswered:
             remarks.add(
+                "labelled-no-answer",
                 "A value that is labelled as no answer is used as it stands in",
-                f"{name!r} ({spell(value)} is {labels[value][:40]!r})",
+                name,
                 "If it means missing, say so with missing={NAME: CODE} or --missing NAME=CODE.",
-                code="labelled-no-answer",
-                columns=[name],
+                f"{spell(value)} is {labels[value][:40]!r}",
             )
         return raw
     words = [labels[value].strip() for value in values]

@@ -7,8 +7,10 @@ from typing import IO, Any
 import numpy as np
 
 from sepset._errors import InputError, quoted, unknown
+from sepset._notice import Notice
 from sepset.data.read.frames import from_memory
-from sepset.data.source import Remarks, Source
+from sepset.data.remarks import Remarks
+from sepset.data.source import Source
 
 
 def read_r(stream: IO[bytes], sheet: str | None, encoding: str | None) -> Source:
@@ -38,11 +40,10 @@ def read_r(stream: IO[bytes], sheet: str | None, encoding: str | None) -> Source
     table, remarks = tables.pop(chosen), Remarks()
     if tables and sheet is None:
         remedy = "To choose one, use read_table's sheet= or --sheet."
-        remarks.add(
-            f"Read the largest table, {chosen!r}, and not", quoted(tables, 10), remedy, code="several-tables"
-        )
+        finding = f"Read the largest table, {chosen!r}, and not: {quoted(tables, 10)}."
+        remarks.append(Notice("several-tables", finding, remedy))
     source = from_memory(table.to_pandas() if hasattr(table, "to_pandas") else table)
-    return replace(source, warnings=tuple(remarks.messages()))
+    return replace(source, warnings=remarks.notices())
 
 
 def _factor(codes: Any, attributes: Any) -> Any:

@@ -4,12 +4,14 @@ import numpy as np
 
 from sepset._errors import InputError, quoted
 from sepset._memory import require_memory
+from sepset._notice import Notice
 from sepset.data.limits import check_size
 from sepset.data.read.cells import split_labels
 from sepset.data.read.gaps import numbers_with_gaps
 from sepset.data.read.grid import ROW_NAMES
 from sepset.data.read.levels import cell_texts
-from sepset.data.source import RawColumn, Remarks, Source, Words
+from sepset.data.remarks import Remarks
+from sepset.data.source import RawColumn, Source, Words
 
 
 def transposed(source: Source) -> Source:
@@ -24,7 +26,9 @@ def transposed(source: Source) -> Source:
     start = next((i for i, (_, raw) in enumerate(columns) if _has_numbers(raw)), 0)
     if start:
         notes = [name for name, _ in columns[:start]]
-        remarks.add("Left out as notes on the rows", quoted(notes, 10), code="notes-on-rows", columns=notes)
+        remarks.append(
+            Notice("notes-on-rows", f"Left out as notes on the rows: {quoted(notes, 10)}.", columns=notes)
+        )
     columns = columns[start:]
     check_size(len(columns), source.rows)
     require_memory(8.0 * source.rows * len(columns), "Transposing it", "Save fewer rows or columns.")
@@ -42,7 +46,7 @@ def transposed(source: Source) -> Source:
         texts = [own.get(j) or (repr(x) if x == x else "") for j, x in enumerate(numbers[i].tolist())]
         turned[i] = numbers_with_gaps(names[i], split_labels(np.arange(len(texts)), texts), remarks)
     warnings = [warning for warning in source.warnings if warning.code != ROW_NAMES.code]
-    return Source(names, turned, len(columns), (*warnings, *remarks.messages()))
+    return Source(names, turned, len(columns), (*warnings, *remarks.notices()))
 
 
 def _has_numbers(raw: RawColumn) -> bool:
