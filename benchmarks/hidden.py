@@ -8,7 +8,8 @@ import time
 from collections import Counter
 
 import numpy as np
-from common import available, print_row, run_parts, timed, workload
+from common import available, print_row, run_parts, timed
+from workloads import latent
 
 import sepset
 from sepset.graph.pag import pag_of_dag
@@ -70,10 +71,8 @@ def wide():
 
 def drawn(name, seed):
     """A table without as many common causes as follow the slash, and the DAG behind it."""
-    whole, count = name.split("/")
-    table, dag = workload(whole, seed)
-    forks = sorted(node for node in dag.nodes if len(dag.children(node)) > 1)
-    return table.drop(columns=np.random.default_rng([seed, 1]).choice(forks, int(count), replace=False)), dag
+    table, arcs = latent.draw(name, seed)
+    return table, sepset.Graph(sorted({*table.columns, *(node for arc in arcs for node in arc)}), arcs)
 
 
 def errors():

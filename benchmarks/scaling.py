@@ -14,7 +14,6 @@ from common import (
     ROOT,
     SHARED,
     available,
-    baseline_source,
     in_new_process,
     peak_gigabytes,
     print_row,
@@ -153,7 +152,7 @@ def startup():
         "discover",
         table if table.exists() else ROOT / "examples/shop.csv",
     ]
-    print_row("Method", "Kernels", "First release, s", "Now, s")
+    print_row("Method", "Kernels", "Seconds")
     for method in ("auto", "pc-stable"):
         with tempfile.TemporaryDirectory() as cache:
 
@@ -164,9 +163,7 @@ def startup():
                 subprocess.run([*command, "--method", method], check=True, capture_output=True, env=env)
                 return time.perf_counter() - started
 
-            cold, *warm = (
-                [seconds(source) for source in (baseline_source(), ROOT / "src")] for _ in range(8)
-            )
+            cold, *warm = ([seconds(source) for source in (ROOT / "src",)] for _ in range(8))
         print_row(method, "to compile", *(f"{value:.1f}" for value in cold))
         print_row(method, "cached", *(f"{value:.2f}" for value in np.min(warm, axis=0)))
 

@@ -1,6 +1,6 @@
-"""sepset beside the fastest peer and the first release, on one thread, in one run.
+"""sepset beside the fastest peer, on one thread, in one run.
 
-Run, with the extra [benchmarks]: python benchmarks/speed.py [peers] [default] [refits] [questionnaire]
+Run, with the extra [benchmarks]: python benchmarks/speed.py [peers] [questionnaire]
 """
 
 import os
@@ -9,7 +9,6 @@ for library in ("OMP", "OPENBLAS", "MKL", "RAYON", "NUMBA"):
     os.environ[f"{library}_NUM_THREADS"] = "1"
 
 import numpy as np  # noqa: E402
-from accuracy import BEST_PEER  # noqa: E402
 from common import available, in_new_process, peak_gigabytes, print_row, run_parts, timed, workload  # noqa: E402
 
 import sepset  # noqa: E402
@@ -26,10 +25,6 @@ TARGETS = [
     ("linear-100-4:5000", "refine", "flopsearch", 1),
     ("linear-1000-4:2000", "refine", "flopsearch", 5),
 ]
-GROUPS = {
-    "Numbers and mixed": ["linear-100-4:5000", "linear-50-8:5000", "linear-1000-4:2000", "chamber", "watch"],
-    "Categories": ["insurance:20000", "andes:20000", "alarm:500000"],
-}
 
 
 def ours(name, job):
@@ -107,40 +102,6 @@ def searched(tables, bootstrap):
     return figures
 
 
-def beside_baseline(names, bootstrap, seeds):
-    """For the first release, which never refits, and then for this one: seconds and errors by workload."""
-    tables = [workload(name, seed) for name in names for seed in seeds]
-    tables = [(frame, dag and dag.directed) for frame, dag in tables]
-    both = in_new_process(searched, tables, 0, baseline=True), in_new_process(searched, tables, bootstrap)
-    return np.reshape(both, (2, len(names), len(seeds), 2)).mean(axis=2)
-
-
-def default():
-    print_row("Workload", "First release, CPU s", "Now", "Ratio", "Errors then", "Now")
-    for group, names in GROUPS.items():
-        if not (names := list(available(names))):
-            continue
-        first, now = beside_baseline(names, 0, range(3))
-        for name, (then, errors_then), (seconds, errors) in zip(names, first, now):
-            figures = f"{then:.2f}", f"{seconds:.3f}", f"{then / seconds:.1f}"
-            print_row(name, *figures, f"{errors_then:.1f}", f"{errors:.1f}")
-        print_row(
-            f"{group}, geometric mean",
-            "",
-            "",
-            f"{np.exp(np.log(first[:, 0] / now[:, 0]).mean()):.1f}",
-            "",
-            "",
-        )
-
-
-def refits():
-    """The accuracy workloads with no options, and so with 20 refits."""
-    first, now = beside_baseline(list(available(BEST_PEER)), "auto", [0])[:, :, 0].sum(axis=1)
-    print_row("First release, CPU s", "Now, with refits", "Ratio")
-    print_row(f"{first:.1f}", f"{now:.1f}", f"{now / first:.2f}")
-
-
 def questionnaire():
     """25 items and 3,000 rows, with 2% of the cells missing."""
     for name in ("likert-25-4:3000", "worded-25-4:3000"):
@@ -151,4 +112,4 @@ def questionnaire():
 
 
 if __name__ == "__main__":
-    run_parts(peers, default, refits, questionnaire)
+    run_parts(peers, questionnaire)

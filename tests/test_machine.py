@@ -1,4 +1,4 @@
-"""A damaged cache, a full disk and a limit on memory."""
+"""A damaged cache, a changed numba, a full disk and a limit on memory."""
 
 import importlib.util
 import os
@@ -120,3 +120,29 @@ def test_a_wait_is_never_endless_and_keeps_the_tasks_own_timeout():
 
     with pytest.raises(TimeoutError, match="own"):
         outcome_of(Slow())
+
+
+_SEARCH_AND_REPORT = """
+import sys, numba.core.caching
+{damage}
+import sepset
+table = sepset.simulate.sample(sepset.simulate.random_dag(8, degree=3, seed=0), 500, seed=0)
+result = sepset.discover(table, "pc-stable", "fisher-z", bootstrap=0)
+print(result.graph.edges, result.cost.tests)
+print("sepset._numba_internals" in sys.modules)
+"""
+
+
+def test_a_numba_whose_internals_have_changed_gives_the_same_result():
+    def search(damage):
+        command = [sys.executable, "-c", _SEARCH_AND_REPORT.format(damage=damage)]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+
+    renamed = (
+        "caching = numba.core.caching\n"
+        "caching.Renamed = caching.CompileResultCacheImpl\n"
+        "del caching.CompileResultCacheImpl"
+    )
+    (usual, tuned), (fallen_back, still_tuned) = search(""), search(renamed)
+    assert (tuned, still_tuned) == ("True", "False")
+    assert fallen_back == usual

@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 import time
 
@@ -29,7 +30,15 @@ def test_the_finest_chunks_change_nothing(monkeypatch, method, kind):
     assert saved(sepset.discover(frame, method, n_jobs=4)) == whole
 
 
-def test_an_interrupt_stops_a_kernel_that_would_run_for_years():
+@pytest.fixture
+def interruptible():
+    """A background job starts with SIGINT ignored, and Python then raises no KeyboardInterrupt."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_an_interrupt_stops_a_kernel_that_would_run_for_years(interruptible):
     sepset.discover(sepset.Graph("abc", [("a", "b")]), "pc-stable")
     dense = sepset.Graph(range(60), [(a, b) for a in range(60) for b in range(a + 1, 60)])
     threading.Timer(0.5, _thread.interrupt_main).start()

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from sepset._errors import InputError
+from sepset._notice import Notice
 from sepset.ci.loop import MOST_RECORDED, Fields, Work, build_loop
 from sepset.ci.memo import NO_MEMO, Entries, hash_codes
 from sepset.ci.requests import WHOLE, Answer, Replies, Request
@@ -85,7 +86,7 @@ class Tester:
         """Test x against y given z. It is asked with x < y and z sorted."""
         raise NotImplementedError
 
-    def cautions(self, largest_set: int) -> list[str]:
+    def cautions(self, largest_set: int) -> list[Notice]:
         """Warnings for a run whose largest conditioning set had this many variables."""
         return []
 

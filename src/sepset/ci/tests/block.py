@@ -12,6 +12,7 @@ import numpy as np
 
 from sepset._errors import quoted
 from sepset._kernel import routine
+from sepset._notice import Notice
 from sepset.ci.loop import Fields, as_it_is, build_loop
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
 from sepset.data.table import Table
@@ -154,7 +155,7 @@ class BlockTester(Tester):
         self.moments, self.width = moments, int(moments.starts[-1])
         self.seconds_per_test = 2e-6 + table.rows * (3e-8 if moments.has_gaps else 5e-9 * setup.local)
 
-    def cautions(self, largest_set: int) -> list[str]:
+    def cautions(self, largest_set: int) -> list[Notice]:
         """A column's skewness is about the root of its rows per extreme value."""
         rows, squared = self.table.cases, self.moments.features.skew**2
         lopsided = squared > max(2 * math.sqrt(rows), _LEAST_SQUARED_SKEW)
@@ -163,10 +164,12 @@ class BlockTester(Tester):
         if not lopsided.any():
             return []
         names = sorted({self.table.names[v] for v in np.flatnonzero(lopsided)})
-        return [
+        finding = (
             f"A few rare levels or extreme values dominate {quoted(names, 10)}, which can hide links or make "
-            "false ones. Merge rare levels, look for typing errors, or take logarithms."
-        ]
+            "false ones."
+        )
+        remedy = "Merge rare levels, look for typing errors, or take logarithms."
+        return [Notice("lopsided-columns", finding, remedy, names)]
 
     def prepare_large_sets(self, pool: Pool) -> None:
         self.moments.covariance(pool)

@@ -11,6 +11,7 @@ import numpy as np
 
 from sepset._errors import InputError, quoted, unknown
 from sepset._kernel import leaf, routine
+from sepset._notice import Notice
 from sepset.ci.loop import Fields, as_it_is, build_loop
 from sepset.ci.requests import WHOLE, Request, Sets
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
@@ -205,14 +206,16 @@ class CountTester(Tester):
             return f"{self.table.cases:,} rows are too few for {self.settings.name!r}; 'block' needs fewer"
         return None
 
-    def cautions(self, largest_set: int) -> list[str]:
+    def cautions(self, largest_set: int) -> list[Notice]:
         typical_cells = float(np.log(self.table.levels).mean()) * (largest_set + 2)
         if self.settings.rows_per_cell or not largest_set or typical_cells < math.log(self.table.cases):
             return []
-        return [
+        finding = (
             f"Given {largest_set} variables, {self.settings.name!r} has more cells than rows, and then finds "
-            "links that are not there. Add rows, or condition on fewer variables with max_depth."
-        ]
+            "links that are not there."
+        )
+        remedy = "Add rows, or condition on fewer variables with max_depth."
+        return [Notice("more-cells-than-rows", finding, remedy, values={"largest_set": largest_set})]
 
     def new_state(self, depth: int, all_but: bool) -> _Counts:
         settings, layout = self.settings, self.layout

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from sepset._memory import require_memory
+from sepset._notice import Notice
 from sepset.ci.requests import Answer, untestable
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations, refuse_counts
 from sepset.ci.tests.bounded_cache import CACHE_BYTES, BoundedCache, bounded_cache
@@ -167,19 +168,23 @@ class ModelTester(Tester):
             return f"{rows:,} {kind} are too few for {self.variables:,} columns (it takes {needed:,})"
         return None
 
-    def cautions(self, largest_set: int) -> list[str]:
+    def cautions(self, largest_set: int) -> list[Notice]:
         name, notes = self.settings.name, []
         rows = self.table.rows - int(self.table.gaps.max())
         if rows < self.trusted_rows:
             subject = "this table has" if rows == self.table.rows else "one column has values in only"
-            notes.append(
+            finding = (
                 f"The test {name!r} is unreliable on fewer than {self.trusted_rows:,} rows, and {subject} "
-                f"{rows:,}. Add rows if you can."
+                f"{rows:,}."
             )
+            values = {"rows": rows, "needed": self.trusted_rows}
+            notes.append(Notice("few-rows-for-test", finding, "Add rows if you can.", values=values))
         if largest_set > self.trusted_set:
-            notes.append(
+            finding = (
                 f"The test {name!r} was given as many as {largest_set:,} variables. Given more than "
-                f"{self.trusted_set} it {self.large_set_fault}. "
-                "Condition on fewer: 'p3pc' and the blankets take max_depth."
+                f"{self.trusted_set} it {self.large_set_fault}."
             )
+            remedy = "Condition on fewer: 'p3pc' and the blankets take max_depth."
+            values = {"largest_set": largest_set, "trusted_set": self.trusted_set}
+            notes.append(Notice("large-sets-for-test", finding, remedy, values=values))
         return notes
