@@ -51,4 +51,4 @@ def gap_words(words: Iterable[str], levels: int, quantity: bool) -> list[str]:
 def note_gap_words(name: str, words: list[str], levels: int, remarks: Remarks) -> None:
     if words:
         remedy = "" if levels else "If it is a level, make the column a category with types= or --type."
-        remarks.add("words-as-missing", f"Read {quoted(sorted(words))} as missing in", name, remedy)
+        remarks.add("gap-words", f"Read {quoted(sorted(words))} as missing in", name, remedy)
