@@ -12,6 +12,7 @@ from sepset.view.style import BOXES, LINKS, SIGNS, colour, has_hidden_cause
 
 _ROWS_WORTH_A_FILTER = 10
 _MOST_ROWS_UNFOLDED, _ROWS_WHEN_FOLDED = 25, 12
+_LONGEST_WORD_KEPT_WHOLE = 28
 _DASHES = {"solid": "none", "dashed": "5,3", "dotted": "1.5,3.5"}
 # Each at the right end of a line 56 long, with the room that it takes.
 _MARKS = {
@@ -52,6 +53,12 @@ def counted(count: int, things: str) -> str:
 
 def cell(value: object, kind: str = "") -> str:
     return f'<td class="{kind}">{text(value)}</td>' if kind else f"<td>{text(value)}</td>"
+
+
+def name_cell(name: str) -> str:
+    """A word is never broken, unless it would not fit on a page."""
+    longest = max(map(len, name.split()), default=0)
+    return cell(name, "name" if longest <= _LONGEST_WORD_KEPT_WHOLE else "name breakable")
 
 
 def number(value: float | None, form: str, kind: str = "") -> str:

@@ -64,7 +64,7 @@ def page(run: Run, content: Content) -> str:
     strongest = max((link.strength or 0 for link in content.whole.drawn), default=0)
     return Template(asset("report.html")).substitute(
         content.parts,
-        style=asset("findings.css") + asset("report.css"),
+        style="".join(map(asset, ("findings.css", "charts.css", "page.css", "report.css"))),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         data=embedded_json(_data(content) | content.data | {"knowledge": run.knowledge}),

@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import PurePath
 
 from sepset._errors import InputError, printable
-from sepset._files import FilePath, write_atomically
+from sepset._files import FilePath
+from sepset.view.drawing import PICTURE_EXTENSIONS, Drawing
 from sepset.view.graphviz import has_fonts, label, run, statement
 from sepset.view.layout import Layout, Point, label_font, label_place, lay_out, marks
 from sepset.view.scene import Key, Scene
@@ -26,7 +27,6 @@ from sepset.view.style import (
     text_width,
 )
 
-PICTURE_EXTENSIONS = (".svg", ".png", ".pdf")
 _DOTS_PER_INCH = 192
 _MOST_PIXELS, _MOST_PIXELS_A_SIDE = 20e6, 30_000
 _MOST_PAGE_INCHES = 200  # what PDF readers accept
@@ -34,7 +34,7 @@ _KEY_HEIGHT, _SAMPLE, _HIDDEN_SAMPLE = 19, 30, 48
 _TOOLTIP_MARKS = {"normal": "→", "empty": "→", "vee": "→", "none": "—", "odot": "—"}
 
 
-class Picture:
+class Picture(Drawing):
     """A drawing of a graph or a blanket. A notebook shows it, and `save` writes it."""
 
     def __init__(self, scene: Scene) -> None:
@@ -42,14 +42,8 @@ class Picture:
 
     def save(self, path: FilePath) -> None:
         """Write by extension: .svg, .png or .pdf."""
-        extension = PurePath(path).suffix.lower()
-        if extension not in PICTURE_EXTENSIONS:
-            raise InputError(f"Cannot write a picture to {str(path)!r}. Use {', '.join(PICTURE_EXTENSIONS)}.")
         check_fonts(path)
-        write_atomically(path, self._render(extension))
-
-    def _repr_svg_(self) -> str:
-        return self._svg()
+        super().save(path)
 
     def __repr__(self) -> str:
         return f"<Picture: {len(self._scene.boxes):,} variables, {len(self._scene.drawn):,} edges>"
@@ -116,7 +110,7 @@ class Picture:
 
 def check_fonts(path: FilePath) -> None:
     """PNG and PDF are lettered here. SVG and HTML use the fonts of whoever reads them."""
-    if PurePath(path).suffix.lower() in (".png", ".pdf") and not has_fonts():
+    if PurePath(path).suffix.lower() in set(PICTURE_EXTENSIONS) - {".svg"} and not has_fonts():
         raise InputError(
             f"Cannot write {str(path)!r}: this machine has no fonts, so the names would not show. "
             "Install one (on Debian, fonts-dejavu-core), or write .svg or .html."
