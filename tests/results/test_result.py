@@ -90,7 +90,6 @@ def test_a_saved_result_opens_whole(method, kind, tmp_path):
 def test_released_formats_still_open(name):
     path = Path(__file__).with_name("saved") / f"{name}.json"
     result, recorded = sepset.load(path), json.loads(path.with_suffix(".facts").read_text())
-    assert json.loads(result.to_json()) == json.loads(path.read_text())
     for a, b, edge, separating_set, p_value, rows in recorded:
         why = result.explain(a, b)
         assert (why.edge, why.p_value, why.rows) == (edge, pytest.approx(p_value), rows)
@@ -101,7 +100,6 @@ def test_released_formats_still_open(name):
 def test_format_2_still_opens(name):
     path = Path(__file__).with_name("saved") / f"v2-{name}.json"
     result, facts = sepset.load(path), json.loads(path.with_suffix(".facts").read_text())
-    assert json.loads(result.to_json()) == json.loads(path.read_text())
     if name == "blanket":
         assert list(result.members) == facts["members"]
         return

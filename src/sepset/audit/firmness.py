@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from sepset.audit.claims import FIRM_SHARE
 from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
 from sepset.graph.graph import ARROWHEAD, CIRCLE, MARKS, TAIL
 from sepset.search.plan import IndexPair, Oriented
 
-FIRM_SHARE = 0.7  # from 0.6 to 0.9 did alike, on real tables with known tiers
 _KINDS = {marks: kind for kind, marks in MARKS.items()}
 
 Edge = tuple[int, int, str]

@@ -21,7 +21,7 @@ def export(
     """Write a saved result in other formats, with no new search, or convert a graph file."""
     if not outputs:
         raise sepset.InputError("Say what to write, as in -o report.html or -o graph.svg.")
-    from sepset.results.outputs import kind_of
+    from sepset.view.writing import kind_of
 
     subject = _open(file)
     output = OutputOptions(outputs, around, steps, min_strength)

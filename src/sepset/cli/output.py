@@ -78,7 +78,7 @@ class OutputOptions:
 
     @staticmethod
     def _check_paths(paths: list[str], inputs: list[str], kind: str) -> None:
-        from sepset.results.outputs import extension_for
+        from sepset.view.writing import extension_for
 
         taken = set()
         for path in paths:
@@ -123,7 +123,8 @@ class OutputOptions:
         """Write every output that can be written, and return the reasons why the others could not."""
         if not self.outputs:
             return {}
-        from sepset.results.outputs import save, scene_of
+        from sepset.view.drawn import scene_of
+        from sepset.view.writing import save
 
         origin = {"table": self._table, "command": sys.argv[1:]} if searched else {}
         failures = {}
@@ -161,7 +162,7 @@ def _is_json(path: str) -> bool:
 
 
 def _is_drawn(path: str) -> bool:
-    from sepset.results.outputs import DRAWN_EXTENSIONS
+    from sepset.view.writing import DRAWN_EXTENSIONS
 
     return PurePath(path).suffix.lower() in DRAWN_EXTENSIONS
 

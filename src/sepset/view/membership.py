@@ -1,8 +1,10 @@
 """What a blanket says about one column, in words."""
 
+import math
 from dataclasses import dataclass
 
-from sepset._errors import format_p, listed, printable
+from sepset._errors import InputError, format_p, listed, printable
+from sepset.results.blanket_record import BlanketRecord
 
 # What the deciding test alone does not say about column y. Where there is an x, it is a neighbour.
 REMARKS = {
@@ -60,3 +62,35 @@ class Membership:
         if self.frequency is not None:
             lines.append(f"In the blanket in {self.frequency:.0%} of resamples.")
         return "\n  ".join(map(printable, lines))
+
+
+def membership(blanket: BlanketRecord, name: str) -> Membership:
+    """Why a column is in the blanket, or is not."""
+    if name == blanket.target:
+        raise InputError(f"{name!r} is the target. Name another column.")
+    y = blanket._position(name)
+    tested, role = blanket._evidence.test_of(y), blanket._role(name)
+    given = tuple(sorted((blanket._variables[v] for v in tested.given), key=blanket._rank.__getitem__))
+    separated = role is None and tested.log_p > math.log(blanket.alpha)
+    remarks = []
+    if y in blanket._remarks:
+        why, witness = blanket._remarks[y]
+        remarks.append(
+            REMARKS[why].format(target=blanket.target, x=witness and blanket._variables[witness[0]])
+        )
+    if name in blanket.undecided:
+        remarks.append("It is undecided: a question that could have moved it had too few rows.")
+    elif role is None and not separated and not remarks:
+        remarks.append("The search stopped before it could be admitted.")
+    return Membership(
+        target=blanket.target,
+        name=name,
+        role=role,
+        separating_set=given if separated else None,
+        given=given,
+        p_value=None if math.isnan(tested.log_p) else math.exp(tested.log_p),
+        rows=None if blanket.check is None else tested.rows,
+        test=blanket._test_of(name),
+        remarks=tuple(remarks),
+        frequency=None if blanket.frequencies is None else blanket.frequencies.get(name, 0.0),
+    )

@@ -2,22 +2,20 @@
 
 from collections import Counter
 from itertools import product
-from typing import TYPE_CHECKING
 
 from sepset._errors import listed, printable
-from sepset.audit.firmness import FIRM_SHARE
+from sepset.audit.claims import FIRM_SHARE
 from sepset.audit.refits import AUTO_REFITS
 from sepset.audit.weak_links import weakest_visible
-from sepset.results.explanation import PAG_MEANINGS, at_lag, pag_meaning
-
-if TYPE_CHECKING:
-    from sepset.results.result import Result
+from sepset.results.graph_record import GraphRecord
+from sepset.results.pairs import at_lag
+from sepset.view.reasons import PAG_MEANINGS, pag_meaning
 
 _MOST_WEAK_LINKS = 5
 _MANY_TENTATIVE = 0.25  # of the arrows; clean simulated tables have about a twentieth
 
 
-def text(result: "Result") -> str:
+def text(result: GraphRecord) -> str:
     graph = result.graph
     lines = [*(_edge_lines(result) or ["(no edges)"]), ""]
     joined = {name for a, b, _ in (*graph.edges, *graph.lagged) if a != b for name in (a, b)}
@@ -36,7 +34,13 @@ def text(result: "Result") -> str:
     return "\n".join(map(printable, [*lines, *notes(result), result.reason, f"Cost: {result.cost}."]))
 
 
-def _edge_lines(result: "Result") -> list[str]:
+def _standing(result: GraphRecord, a: str, b: str, kind: str) -> str | None:
+    if result.firm is None or not kind.endswith(">"):
+        return None
+    return "firm" if result._bases[a, b] in ("known", "firm") else "tentative"
+
+
+def _edge_lines(result: GraphRecord) -> list[str]:
     graph = result.graph
     edges = [(a, b, kind, 0) for a, b, kind in graph.edges] + [
         (a, b, "->", lag) for a, b, lag in graph.lagged
@@ -50,7 +54,7 @@ def _edge_lines(result: "Result") -> list[str]:
         size = sizes.get(((a, b) if lag else frozenset((a, b)), lag))
         cells = [
             f"{at_lag(a, lag)} {kind} {b}",
-            "" if lag else result._standing(a, b, kind) or "",
+            "" if lag else _standing(result, a, b, kind) or "",
             size.short if size else "",
         ]
         if result.firm is not None and not result.settings.get("automatic_bootstrap"):
@@ -63,7 +67,7 @@ def _edge_lines(result: "Result") -> list[str]:
     return _grouped(result, lines) if graph.is_pag else lines
 
 
-def _shares(result: "Result", a: str, b: str, kind: str, lag: int) -> str:
+def _shares(result: GraphRecord, a: str, b: str, kind: str, lag: int) -> str:
     """A PAG's shares count -> with o->, and <-> with o-o, so none is of the edge just as drawn."""
     share = result.frequency(a, b, lag)
     joined = f"joined {share.edge:.2f}"
@@ -72,10 +76,10 @@ def _shares(result: "Result", a: str, b: str, kind: str, lag: int) -> str:
     return f"{joined}, as drawn {share.forward if kind == '->' else share.undirected:.2f}"
 
 
-def _grouped(result: "Result", lines: list[str]) -> list[str]:
+def _grouped(result: GraphRecord, lines: list[str]) -> list[str]:
     """A PAG's edges under what each kind means, with those that are sure first."""
     edges = result.graph.edges
-    sure = [result.check is None or result._standing(*edge) == "firm" for edge in edges]
+    sure = [result.check is None or _standing(result, *edge) == "firm" for edge in edges]
     grouped = []
     for wanted, kind in product((True, False), PAG_MEANINGS):
         own = [f"  {line}" for line, edge, it in zip(lines, edges, sure) if (it, edge[2]) == (wanted, kind)]
@@ -85,10 +89,10 @@ def _grouped(result: "Result", lines: list[str]) -> list[str]:
     return grouped
 
 
-def notes(result: "Result") -> list[str]:
+def notes(result: GraphRecord) -> list[str]:
     if result.check is None:
         return []
-    standings = Counter(result._standing(*edge) for edge in result.graph.edges if edge[2].endswith(">"))
+    standings = Counter(_standing(result, *edge) for edge in result.graph.edges if edge[2].endswith(">"))
     arrows, said = standings.total(), []
     if standings[None]:
         remedy = f"bootstrap={AUTO_REFITS} or --bootstrap {AUTO_REFITS}"

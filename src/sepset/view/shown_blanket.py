@@ -2,18 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from sepset.results.shown import refits_of
+from sepset.results.blanket_record import BlanketRecord
+from sepset.view.membership import membership
 from sepset.view.records import Candidate
 from sepset.view.scene import P_KEYS, PLAIN_WIDTH, Key, Link, Scene, share_keys, width_of_p, width_of_share
 from sepset.view.style import shortened
 
-if TYPE_CHECKING:
-    from sepset.results.blanket import Blanket
 
-
-def blanket_scene(blanket: "Blanket") -> Scene:
+def blanket_scene(blanket: BlanketRecord) -> Scene:
     """Only a child that is shared with a spouse gets an arrow. Any other neighbour may lie either way."""
     target, spouses = blanket.target, blanket.spouses or ()
     widths, width_keys = _confidence(blanket)
@@ -50,27 +47,27 @@ def blanket_scene(blanket: "Blanket") -> Scene:
     )
 
 
-def candidates(blanket: "Blanket", names: Sequence[str] | None = None) -> list[Candidate]:
+def candidates(blanket: BlanketRecord, names: Sequence[str] | None = None) -> list[Candidate]:
     """Those named, or else every other column."""
     found, undecided = [], set(blanket.undecided)
     for name in _others(blanket) if names is None else names:
-        said, through = blanket.explain(name), blanket.shared_children.get(name, ())
+        said, through = membership(blanket, name), blanket.shared_children.get(name, ())
         found.append(
             Candidate(name, said.role, through, name in undecided, said.frequency, said.p_value, str(said))
         )
     return found
 
 
-def _others(blanket: "Blanket") -> list[str]:
+def _others(blanket: BlanketRecord) -> list[str]:
     """Members first, then those that the resamples chose most often."""
     names = dict.fromkeys([*blanket.members, *(blanket.frequencies or ()), *blanket.variables])
     return [name for name in names if name != blanket.target]
 
 
-def _confidence(blanket: "Blanket") -> tuple[dict[str, float], list[Key]]:
+def _confidence(blanket: BlanketRecord) -> tuple[dict[str, float], list[Key]]:
     if blanket.frequencies is not None:
         widths = {name: width_of_share(share) for name, share in blanket.frequencies.items()}
-        return widths, share_keys("a member", refits_of(blanket))
+        return widths, share_keys("a member", blanket._refits)
     if blanket.check is None:
         return {}, []
     widths = {name: width_of_p(math.exp(-strength)) for name, strength in blanket.strengths.items()}

@@ -17,9 +17,10 @@ import numpy as np
 
 from sepset._errors import format_p, printable
 from sepset.graph.graph import Pair
-from sepset.results.explanation import EdgeFrequency, Explanation
-from sepset.results.result import Result
+from sepset.results.graph_record import GraphRecord
+from sepset.results.pairs import EdgeFrequency
 from sepset.search.evidence import ALL_OTHERS, MOST_VARIABLES_SAVED_IN_FULL, STEPS, pair_keys
+from sepset.view.explanation import Explanation, explain
 from sepset.view.scene import Link
 
 _BLANK_ROWS, _BLANK_P = 987_654_321, 0.987
@@ -27,10 +28,10 @@ _BLANK_SHARES = EdgeFrequency(0.11, 0.22, 0.33, 0.44)
 _MOST_ASKED_SINGLY = 1000  # up to here every pair is asked, which takes about 0.1 s
 
 
-def explained(result: Result, links: list[Link]) -> dict[str, Any]:
+def explained(result: GraphRecord, links: list[Link]) -> dict[str, Any]:
     """Variables are numbered in search order; `searched` gives that number for each node of the graph."""
     index, size = result._index, len(result._variables)
-    special = {_key(index[a], index[b], size): str(result.explain(a, b)) for a, b in special_pairs(result)}
+    special = {_key(index[a], index[b], size): str(explain(result, a, b)) for a, b in special_pairs(result)}
     order = sorted(range(size), key=result._rank.__getitem__)
     searched = [index[name] for name in result.graph.nodes]
     pairs = {
@@ -41,11 +42,11 @@ def explained(result: Result, links: list[Link]) -> dict[str, Any]:
         **_ordinary(result, searched, np.fromiter(special, np.int64)),
         **_frequencies(result),
     }
-    lagged = {i: str(result.explain(*link[:2], link.lag)) for i, link in enumerate(links) if link.lag}
+    lagged = {i: str(explain(result, *link[:2], link.lag)) for i, link in enumerate(links) if link.lag}
     return {"pairs": pairs, "lagged": lagged}
 
 
-def special_pairs(result: Result) -> list[Pair]:
+def special_pairs(result: GraphRecord) -> list[Pair]:
     """The edges, as drawn, and the other same-time pairs with a remark of their own."""
     names, lags, nodes = result._variables, result._lags, set(result.graph.nodes)
     candidates = [
@@ -61,7 +62,7 @@ def special_pairs(result: Result) -> list[Pair]:
     return [pair for ends, pair in pairs.items() if len(ends & nodes) == 2]
 
 
-def _ordinary(result: Result, searched: list[int], special: np.ndarray) -> dict[str, Any]:
+def _ordinary(result: GraphRecord, searched: list[int], special: np.ndarray) -> dict[str, Any]:
     records, rest, size = result._evidence.records, result._evidence.unrecorded, len(result._variables)
     x, y = np.divmod(records.keys, size)
     log_p, rows, left_out = records.log_p, records.rows, records.steps == STEPS.index("screen")
@@ -88,7 +89,7 @@ def _ordinary(result: Result, searched: list[int], special: np.ndarray) -> dict[
         groups = [order[traits == each] for each in np.unique(traits)]
 
     def template_of(i: int) -> str:
-        said = result.explain(result._variables[x[i]], result._variables[y[i]])
+        said = explain(result, result._variables[x[i]], result._variables[y[i]])
         if np.isnan(rows[i]):
             said = replace(said, p_value=None, rows=None, remarks=(), dependent=False)
         return _template(said)
@@ -150,7 +151,7 @@ def _template(example: Explanation) -> str:
     return text.replace(f"{_BLANK_ROWS:,}", "{rows}")
 
 
-def _frequencies(result: Result) -> dict[str, Any]:
+def _frequencies(result: GraphRecord) -> dict[str, Any]:
     """The line about resamples, and each pair's percentages, with the lower number as `a`."""
     if result.frequencies is None:
         return {"shareLine": None}

@@ -3,62 +3,42 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sepset._errors import listed
 from sepset.ci.cost import Cost
 from sepset.graph.knowledge import Knowledge
+from sepset.results.graph_record import GraphRecord
+from sepset.results.record import RunRecord
+from sepset.view.commands import search_words
 from sepset.view.records import Run
-
-if TYPE_CHECKING:
-    from sepset.results.finding import Finding
+from sepset.view.terminal import notes
 
 _MOST_LISTED = 200
 _SET_SIZES = ("nothing", "1 variable", "2 variables", "3 variables", "4 or more")
-# The settings that change the question asked, and so belong in the command for the next run.
-_QUESTION = ("target", "hidden", "time", "unit", "environment", "counts")
 
 
-def run_of(found: "Finding", table: str | None = None, command: list[str] | None = None) -> Run:
+def run_of(found: RunRecord, table: str | None = None, command: list[str] | None = None) -> Run:
     """Only the command line knows the `table`'s name and the `command`'s arguments."""
     knowledge = (found.knowledge or Knowledge()).to_dict()
     named = ("target", "method", "test", "screen", "alpha")
-    settings = {name: getattr(found, name, None) for name in named} | found.settings
+    settings = {name: getattr(found, name, None) for name in named} | dict(found.settings)
     return Run(
-        version=found._saved_by["sepset_version"],
+        version=found._version,
         reason=found.reason,
         timing="".join(re.findall(r"Time: .*?(?= Score: |$)", found.reason)),
-        warnings=found.warnings,
-        notes=getattr(found, "notes", []),
+        warnings=list(found.warnings),
+        notes=notes(found) if isinstance(found, GraphRecord) else [],
         check=found.check,
         settings=_spelled_out(settings | _knowledge_lines(knowledge)),
         cost=_cost(found.cost),
         knowledge=knowledge | {role: knowledge.get(role, []) for role in ("exogenous", "outcomes")},
-        outcomes=knowledge_by_name(found).outcomes,
-        refits=refits_of(found),
-        command=command or _likely_command(settings),
+        outcomes=found._knowledge_by_name.outcomes,
+        refits=found._refits,
+        command=command or [*search_words(found), "-o", "report.html"],
         table=table,
         typed=command is not None,
     )
-
-
-def knowledge_by_name(found: "Finding") -> Knowledge:
-    """With its wildcards and its "*" tier spelt out."""
-    unused = [column.name for column in found.check.columns] if found.check else []
-    return (found.knowledge or Knowledge())._resolved(list(dict.fromkeys(found._variables)), unused)
-
-
-def refits_of(found: Any) -> int:
-    return 0 if found.frequencies is None else int(found.settings["bootstrap"])
-
-
-def _likely_command(settings: dict[str, Any]) -> list[str]:
-    words = ["discover" if settings["target"] is None else "blanket", "TABLE"]
-    for name in _QUESTION:
-        if value := settings.get(name):
-            values = [value] if isinstance(value, str | bool) else value
-            words += [f"--{name}" + ("" if each is True else f"={each}") for each in values]
-    return [*words, "-o", "report.html"]
 
 
 def _knowledge_lines(knowledge: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,85 @@
+"""What `discover` returns."""
+
+from typing import TYPE_CHECKING, Any
+
+from sepset._errors import InputError
+from sepset._notice import emit
+from sepset.effects.strength import strengths_frame
+from sepset.results.graph_record import GraphRecord
+from sepset.results.opening import restored_graph
+from sepset.results.saving import saved_form
+from sepset.run.outputs import Outputs
+from sepset.view import terminal
+from sepset.view.explanation import Explanation, explain
+
+if TYPE_CHECKING:
+    import pandas
+
+    from sepset.effects.effect import Effect
+    from sepset.view.picture import Picture
+
+
+class Result(GraphRecord, Outputs):
+    """A graph, with how it was found, how far to trust it, and the evidence for every pair."""
+
+    @property
+    def notes(self) -> list[str]:
+        """A few sentences on how far to trust the graph."""
+        return terminal.notes(self)
+
+    def strengths(self) -> "pandas.DataFrame":
+        """Each edge's sign and size, as a direct effect: a frame with a row for each."""
+        if not self._strengths and (self.graph.edges or self.graph.lagged):
+            source = "an oracle has no rows" if self.check is None else "it was saved without them"
+            raise InputError(f"This result has no strengths, since {source}. Run the search on the table.")
+        return strengths_frame(self._strengths)
+
+    def effect(
+        self,
+        cause: Any,
+        outcome: Any,
+        *,
+        values: Any = None,
+        level: Any = None,
+        adjust: Any = None,
+        learner: Any = None,
+        data: Any = None,
+    ) -> "Effect":
+        """What happens to `outcome` if `cause` is changed, and what to adjust for.
+
+        values: the cause's two values. level: the outcome's level. adjust: the columns to adjust for, in
+        place of the graph's choice. learner: a scikit-learn model. data: the table, for a saved result.
+        """
+        from sepset.results.effect import effect_of
+
+        options = {"values": values, "level": level, "adjust": adjust, "learner": learner, "data": data}
+        found = effect_of(self, cause, outcome, **options)
+        emit(found.warnings)
+        return found
+
+    def explain(self, a: object, b: object, lag: int = 0) -> Explanation:
+        """Why `a`, taken `lag` steps earlier, and `b` are joined or not, and which way."""
+        return explain(self, str(a), str(b), lag)
+
+    def draw(self, around: object = None, steps: int = 1, *, min_strength: float = 0) -> "Picture":
+        """A picture of the claimed graph, to show or to `save`.
+
+        Args:
+            around: A name or several, to draw only the part of the graph near them.
+            steps: How many edges away `around` reaches.
+            min_strength: Edges with a smaller partial correlation are left out.
+        """
+        from sepset.view.drawn import draw
+
+        return draw(self, around, steps, min_strength)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Through the saved form, since live evidence may hold the table and a user's function.
+        return restored_graph, (Result, saved_form(self))
+
+    def __repr__(self) -> str:
+        edges = len(self.graph.edges) + len(self.graph.lagged)
+        return f"<Result of {self.method}: {len(self.graph.nodes):,} variables, {edges:,} edges>"
+
+    def __str__(self) -> str:
+        return terminal.text(self)

@@ -1,0 +1,36 @@
+"""A blanket as the terminal shows it."""
+
+import math
+
+from sepset._errors import listed, printable
+from sepset.results.blanket_record import BlanketRecord
+
+
+def blanket_text(blanket: BlanketRecord) -> str:
+    size = f"{len(blanket.members):,} of {len(blanket.variables) - 1:,} other variables"
+    lines = [f"Markov blanket of {blanket.target}: {size}.", "", *_table(blanket)]
+    if blanket.members:
+        lines.append("")
+    shares = blanket.frequencies or {}
+    if near := [f"{name} {p:.2f}" for name, p in shares.items() if p >= 0.2 and name not in blanket.members]:
+        lines.append(f"Not members, but chosen in many resamples: {listed(tuple(near))}.")
+    if blanket.undecided:
+        lines.append(f"Undecided for lack of rows: {listed(blanket.undecided)}.")
+    return "\n".join(map(printable, [*lines, blanket.reason, f"Cost: {blanket.cost}."]))
+
+
+def _table(blanket: BlanketRecord) -> list[str]:
+    columns = [["Member", *map(printable, blanket.members)]]
+    if blanket.neighbors is not None:
+        via = {
+            name: f"spouse (through {listed(xs, 3) or 'an unknown child'})"
+            for name, xs in blanket.shared_children.items()
+        }
+        columns.append(["Role", *(printable(via.get(name, "neighbour")) for name in blanket.members)])
+    if blanket.check is not None:
+        strengths = ("untested" if math.isnan(s) else f"{s:,.1f}" for s in blanket.strengths.values())
+        columns.append([cell.rjust(16) for cell in ("Strength (-ln p)", *strengths)])
+    if blanket.frequencies is not None:
+        columns.append(["Frequency", *(f"{blanket.frequencies[name]:9.2f}" for name in blanket.members)])
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    return ["  ".join(row).rstrip() for row in zip(*padded)] if blanket.members else []

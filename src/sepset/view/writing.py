@@ -1,0 +1,88 @@
+"""Writing a result, a blanket or a plain graph to a file, by extension."""
+
+from pathlib import PurePath
+
+from sepset._errors import InputError
+from sepset._files import FilePath, check_writable, write_atomically
+from sepset.graph.formats import GRAPH_EXTENSIONS, render_graph
+from sepset.graph.graph import Graph
+from sepset.results.blanket_record import BlanketRecord
+from sepset.results.graph_record import GraphRecord
+from sepset.results.saving import to_json
+from sepset.view.drawn import report_html, scene_of
+from sepset.view.picture import PICTURE_EXTENSIONS, Picture, check_fonts
+from sepset.view.scene import Scene
+
+DRAWN_EXTENSIONS = (".html", *PICTURE_EXTENSIONS)
+_EXTENSIONS = {
+    "graph": tuple(dict.fromkeys((".json", *DRAWN_EXTENSIONS, *GRAPH_EXTENSIONS))),
+    "blanket": (".json", *DRAWN_EXTENSIONS),
+    "plain graph": (*PICTURE_EXTENSIONS, *GRAPH_EXTENSIONS),
+}
+
+Subject = GraphRecord | BlanketRecord | Graph
+EdgeKey = tuple[str, str] | tuple[str, str, int]
+EdgeValue = float | bool | str | None
+
+
+def kind_of(subject: Subject) -> str:
+    if isinstance(subject, Graph):
+        return "plain graph"
+    return "graph" if isinstance(subject, GraphRecord) else "blanket"
+
+
+def extension_for(path: FilePath, kind: str) -> str:
+    """The path's extension, if this kind of thing can be written with it."""
+    extension = PurePath(path).suffix.lower()
+    if extension in _EXTENSIONS[kind]:
+        check_fonts(path)
+        return extension
+    if extension not in _EXTENSIONS["graph"]:
+        fault = "its extension names no format"
+    elif kind == "blanket":
+        fault = f"{extension} holds a graph, and a blanket is not one"
+    else:
+        fault = "a report needs a saved result, and this is a plain graph"
+    raise InputError(f"Cannot write {str(path)!r}: {fault}. Use one of {', '.join(_EXTENSIONS[kind])}.")
+
+
+def save(
+    subject: Subject,
+    path: FilePath,
+    part: Scene | None = None,
+    table: str | None = None,
+    command: list[str] | None = None,
+) -> None:
+    """`part` is what to draw, if not everything. Only the command line knows `table` and `command`."""
+    extension = extension_for(path, kind_of(subject))
+    check_writable(path)
+    content: str | bytes
+    if extension in PICTURE_EXTENSIONS:
+        content = Picture(part or scene_of(subject))._render(extension)
+    elif isinstance(subject, Graph):
+        content = render_graph(subject, extension)
+    elif extension == ".html":
+        content = report_html(subject, part, table, command)
+    elif extension == ".json" or isinstance(subject, BlanketRecord):
+        content = to_json(subject)
+    else:
+        content = render_graph(subject.graph, extension, edge_values(subject))
+    write_atomically(path, content)
+
+
+def edge_values(result: GraphRecord) -> dict[EdgeKey, dict[str, EdgeValue]]:
+    """What a graph file says of each of the graph's own edges."""
+    drawn: list[EdgeKey] = [*(edge[:2] for edge in result.graph.edges), *result.graph.lagged]
+    values: dict[EdgeKey, dict[str, EdgeValue]] = {key: {} for key in drawn}
+    if result.check is None:  # an oracle is exact, and has no figures
+        return values
+    for key, edge in zip(drawn, result._edge_records):
+        own = values[key]
+        own["p_value"] = edge.p_value
+        if result.frequencies is not None:
+            own |= {"frequency": edge.found, "frequency_as_drawn": edge.as_drawn}
+            own["firm"] = edge.basis in ("known", "firm") and edge.recurs and edge.kind == edge.lean
+        if edge.strength:
+            for name in ("sign", "size", "standardised", "partial_correlation"):
+                own[name] = getattr(edge.strength, name)
+    return values
