@@ -1,11 +1,13 @@
 """The warnings that a finished blanket search gives about its own result."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from sepset._errors import quoted
+from sepset._notice import Notice
+from sepset.audit.account import notices_of
 from sepset.ci.tester import Tester
 from sepset.data.check.relations import SPARE_ROWS, relation_warnings
 from sepset.search.blanket.findings import Blankets, Findings
@@ -15,74 +17,96 @@ _CLASHES = {
     "unsupported": "do not support the required",
     "forbidden": "would add the forbidden neighbours",
     "forbidden-collider": "would add the forbidden spouses",
-    "reversed": "would reverse the arrows to or from",
 }
 
 
-def about_blankets(outcome: Blankets, _: object) -> list[list[str]]:
+def about_blankets(blankets: Blankets) -> list[list[Notice]]:
     """Each target's warnings."""
-    plan, (tester,), runs = outcome.plan, outcome.testers, outcome.runs
-    table = tester.table
+    plan, tester, runs = blankets.plan, blankets.tester, blankets.runs
+    names = tester.table.names
     relations = _relations(tester, plan.targets, [run.found for run in runs])
-    of_test, warnings = functools.cache(tester.cautions), []
+    of_test, notices = functools.cache(tester.cautions), []
     for target, run, tied in zip(plan.targets, runs, relations):
         # A score is not misled by sparse counts, and its closing test avoids them.
         largest = 0 if plan.method.weighs_score else run.ledger.largest_set(plan.test.name)
-        own = _about_target(plan, table.names[target], run.found, table.names)
-        of_search = run.scored.warnings if run.scored else outcome.warnings
-        warnings.append([*tied, *of_search, *own, *([] if largest is None else of_test(largest))])
-    return warnings
+        own = [*tied, *notices_of(run.scored.facts if run.scored else blankets.facts, names)]
+        own += _about_search(plan, names[target], run.found, names)
+        own += _about_knowledge(plan, names[target], run.found, names)
+        notices.append(own if largest is None else [*own, *of_test(largest)])
+    return notices
 
 
-def _about_target(plan: Plan, target: str, found: Findings, names: Sequence[str]) -> list[str]:
-    kinds = {why for why, _ in found.remarks.values()}
-
-    def remarked(kind: str) -> str:
-        return quoted(sorted(names[y] for y in found.remarked(kind)), 10) if kind in kinds else ""
-
-    warnings, blanket = [], f"the blanket of {target!r}"
-    if found.undecided:
-        remedy = "Add rows" + ("" if found.tells_spouses else ", or use 'ipc-mb', which needs fewer")
-        warnings.append(
+def _about_search(plan: Plan, target: str, found: Findings, names: Sequence[str]) -> Iterator[Notice]:
+    blanket = f"the blanket of {target!r}"
+    if undecided := sorted(names[y] for y in found.undecided):
+        yield Notice(
+            "undecided-members",
             f"Too few rows stopped the search for {blanket}. These variables are undecided: "
-            f"{quoted(sorted(names[y] for y in found.undecided), 30)}. {remedy}."
+            f"{quoted(undecided, 30)}.",
+            "Add rows." if found.tells_spouses else "Add rows, or use 'ipc-mb', which needs fewer.",
+            undecided,
         )
     if found.stopped == "depth":
-        warnings.append(f"max_depth stopped {blanket} from growing, so it may lack members.")
+        finding = f"max_depth stopped {blanket} from growing, so it may lack members."
+        yield Notice("depth-limit", finding, "Raise it, or leave it out.", [target])
     if found.stopped == "cycle":
-        warnings.append(f"The search for {blanket} began to repeat itself, so it may lack members.")
-    if restored := remarked("restored"):
-        warnings.append(
+        finding = f"The search for {blanket} began to repeat itself, so it may lack members."
+        yield Notice("search-repeats", finding, "Use the method 'refine'.", [target])
+    if restored := _remarked(found, "restored", names):
+        yield Notice(
+            "members-restored",
             f"Columns that carry much the same information pushed one another out of {blanket}, so these "
-            f"were put back: {restored}. Others might serve as well, and they may not be direct neighbours."
+            f"were put back: {quoted(restored, 10)}. Others might serve as well, and they may not be direct "
+            "neighbours.",
+            columns=restored,
         )
-    if plan.max_depth < np.inf and (untried := remarked("too-deep")):
-        warnings.append(f"max_depth ruled out the test of these possible spouses in {blanket}: {untried}.")
-    warnings += [
-        f"The data disagree with the knowledge: in {blanket} they {clash} {columns}. "
-        "The blanket follows the knowledge."
-        for kind, clash in _CLASHES.items()
-        if (columns := remarked(kind))
-    ]
-    if columns := remarked("apart"):
-        warnings.append(
-            f"The data disagree with the knowledge: {columns} cannot be neighbours of {target!r}, but they "
-            "depend on it given the blanket, so they stay in as spouses. To keep a column out, drop it."
+    if plan.max_depth < np.inf and (untried := _remarked(found, "too-deep", names)):
+        finding = (
+            f"max_depth ruled out the test of these possible spouses in {blanket}: {quoted(untried, 10)}."
         )
-    if columns := remarked("not-neighbor"):
-        warnings.append(
-            f"By the knowledge, {columns} can be in {blanket} only as spouses, and {plan.method.name!r} "
-            "cannot tell whether they are. 'refine' and 'ipc-mb' can."
-        )
-    return warnings
+        yield Notice("depth-limit", finding, "Raise it, or leave it out.", untried)
 
 
-def _relations(tester: Tester, targets: Sequence[int], findings: Sequence[Findings]) -> list[list[str]]:
+def _about_knowledge(plan: Plan, target: str, found: Findings, names: Sequence[str]) -> Iterator[Notice]:
+    blanket = f"the blanket of {target!r}"
+    for kind, clash in _CLASHES.items():
+        if columns := _remarked(found, kind, names):
+            finding = (
+                f"The data disagree with the knowledge: in {blanket} they {clash} {quoted(columns, 10)}. "
+                "The blanket follows the knowledge."
+            )
+            if kind == "unsupported":
+                yield Notice("required-not-shown", finding, columns=columns)
+            else:
+                yield Notice("forbidden-but-shown", finding, columns=columns)
+    if columns := _remarked(found, "apart", names):
+        yield Notice(
+            "forbidden-but-shown",
+            f"The data disagree with the knowledge: {quoted(columns, 10)} cannot be neighbours of "
+            f"{target!r}, but they depend on it given the blanket, so they stay in as spouses.",
+            "To keep a column out, drop it.",
+            columns,
+        )
+    if columns := _remarked(found, "not-neighbor", names):
+        yield Notice(
+            "spouses-untold",
+            f"By the knowledge, {quoted(columns, 10)} can be in {blanket} only as spouses, and "
+            f"{plan.method.name!r} cannot tell whether they are.",
+            "'refine' and 'ipc-mb' can.",
+            columns,
+        )
+
+
+def _remarked(found: Findings, kind: str, names: Sequence[str]) -> list[str]:
+    return sorted(names[y] for y in found.remarked(kind))
+
+
+def _relations(tester: Tester, targets: Sequence[int], findings: Sequence[Findings]) -> list[list[Notice]]:
     """For each target, the linear relations among it and the columns that its search conditioned on."""
     table = tester.table
     matrix = tester.correlation()
 
-    def among(columns: set[int]) -> list[str]:
+    def among(columns: set[int]) -> list[Notice]:
         chosen = np.array(sorted(columns))
         chosen = chosen[table.levels[chosen] == 0]
         return relation_warnings(table, chosen, None if matrix is None else matrix[np.ix_(chosen, chosen)])

@@ -66,7 +66,8 @@ def _settle_output() -> None:
 
 def _run() -> int:
     try:
-        status = int(app(prog_name="sepset", standalone_mode=False) or 0)
+        # On Windows, Typer would otherwise expand the "*" of a tier into the folder's files.
+        status = int(app(prog_name="sepset", standalone_mode=False, windows_expand_args=False) or 0)
         sys.stdout.flush()
         return status
     except InputError as error:

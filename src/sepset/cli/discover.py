@@ -28,16 +28,15 @@ class GraphOptions:
     min_effect: Annotated[
         str, _text("--min-effect", "R", "The weakest partial correlation that earns an edge.")
     ] = "auto"
-    environment: Annotated[
-        str | None, _text("--environment", "COLUMN", "Each row's condition, batch or site.")
-    ] = None
+    presume: Annotated[
+        bool, typer.Option("--presume/--no-presume", help="Direct edges from what their columns are called.")
+    ] = True
     intervention: Annotated[
         list[str] | None, _text("--intervention", "VALUE=A,B", "What an environment acted on. Repeatable.")
     ] = None
     time: Annotated[
         list[str] | None, _text("--time", "COLUMN", "Each row's time; repeat it for a date and an hour.")
     ] = None
-    unit: Annotated[str | None, _text("--unit", "COLUMN", "Who or what each row measures.")] = None
     lags: Annotated[str, _text("--lags", "N", "The largest lag, in steps.")] = "auto"
     season: Annotated[str, _text("--season", "N,M", "The cycles to remove, in steps; 0 for none.")] = "auto"
     difference: Annotated[

@@ -9,6 +9,7 @@ from sepset._errors import InputError
 
 Names = list[str] | None
 Text = str | None
+_ROLES = ("counts", "weights", "cluster", "environment", "unit")
 _READING = ("delimiter", "decimal", "encoding", "header", "skip", "sheet", "correlation", "transpose")
 
 
@@ -34,6 +35,14 @@ class TableOptions:
     counts: Annotated[
         Text, _option("--counts", "COLUMN", "The column that says how many cases each row stands for.")
     ] = None
+    weights: Annotated[Text, _option("--weights", "COLUMN", "The column of survey weights.")] = None
+    cluster: Annotated[
+        Text, _option("--cluster", "COLUMN", "The column that says which rows were sampled together.")
+    ] = None
+    environment: Annotated[
+        Text, _option("--environment", "COLUMN", "Each row's condition, batch or site.")
+    ] = None
+    unit: Annotated[Text, _option("--unit", "COLUMN", "Who or what each row measures.")] = None
     delimiter: Annotated[
         Text, _option("--delimiter", "CHAR", "What separates cells: a character, tab or space.")
     ] = None
@@ -62,7 +71,7 @@ class TableOptions:
         return read_source(path, **{name: getattr(self, name) for name in _READING})
 
     def column_options(self) -> dict[str, Any]:
-        """The `types`, `columns`, `drop` and `missing` keywords, and `counts` if it is given."""
+        """The `types`, `columns`, `drop` and `missing` keywords, and the roles of columns that are given."""
         types = {}
         for entry in self.types or ():
             name, equals, kind = entry.rpartition("=")
@@ -75,4 +84,4 @@ class TableOptions:
             "drop": self.drop,
             "missing": self.missing,
         }
-        return options if self.counts is None else {**options, "counts": self.counts}
+        return options | {role: getattr(self, role) for role in _ROLES if getattr(self, role) is not None}

@@ -13,7 +13,7 @@ import typer
 from sepset import _progress
 from sepset._errors import InputError
 
-_TESTS = "fisher-z, g2, chi2, block, tailored, kci, rcit, rcot, gcm or ccit"
+_TESTS = "fisher-z, g2, chi2, block, tailored, flexible, kci, rcit, rcot, gcm or ccit"
 _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 5.0
 
@@ -48,6 +48,13 @@ class SearchOptions:
     keep_odd_rows: Annotated[
         bool, typer.Option("--keep-odd-rows", help="Keep rows so extreme that each could make edges.")
     ] = False
+    flexible: Annotated[
+        bool | None,
+        typer.Option(
+            "--flexible/--no-flexible",
+            help="Mend the graph with a test that assumes no shapes. By default, within a limit on work.",
+        ),
+    ] = None
     seed: Seed = 0
     n_jobs: Jobs = -1
     scheduler: Annotated[
@@ -61,6 +68,7 @@ class SearchOptions:
         options = {name: value for name, value in vars(self).items() if name != "scheduler"}
         options |= {
             "alpha": auto_or(float, "--alpha", self.alpha),
+            "flexible": "auto" if self.flexible is None else self.flexible,
             "bootstrap": auto_or(int, "--bootstrap", self.bootstrap),
         }
         with contextlib.ExitStack() as stack:

@@ -4,7 +4,7 @@ import numpy as np
 
 from sepset.data.table import Table
 
-_LEAST_UNITS = 10  # fewer give too few different halves, and are split as one series or environment is
+_LEAST_GROUPS = 10  # fewer give too few different halves, and are split as one series or environment is
 _BLOCKS = 40  # enough for halves to vary freely
 
 
@@ -13,15 +13,14 @@ def half_of(table: Table, rng: np.random.Generator) -> Table:
 
     A half drawn without replacement has none, and varies about the whole as much as a bootstrap sample does.
     """
-    if table.roles.unit is not None and len(np.unique(table.roles.unit)) >= _LEAST_UNITS:
-        return _whole_groups(table, table.roles.unit, rng)
-    if table.roles.time is not None:
-        moments = np.unique(table.roles.time, return_inverse=True)[1]
+    roles = table.roles
+    for groups in (roles.cluster, roles.unit):
+        if groups is not None and len(np.unique(groups)) >= _LEAST_GROUPS:
+            return _whole_groups(table, groups, rng)
+    if roles.time is not None:
+        moments = np.unique(roles.time, return_inverse=True)[1]
         return _whole_groups(table, moments * _BLOCKS // (moments.max() + 1), rng)
-    order, strata = (
-        table.row_order,
-        table.roles.unit if table.roles.environment is None else table.roles.environment,
-    )
+    order, strata = table.row_order, roles.unit if roles.environment is None else roles.environment
     if strata is not None:  # rows that tie in value differ in their stratum
         order = order[np.argsort(strata[order], kind="stable")]
     if table.counts is not None:

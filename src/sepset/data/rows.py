@@ -6,6 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from sepset.data.timeline import Timeline
+
 _PER_ROW = ("counts", "weights", "cluster", "environment", "unit", "time", "origin")
 
 
@@ -14,7 +16,7 @@ class Rows:
     """Each array has a value per row, and is None where the rows have no such role."""
 
     counts: np.ndarray | None = None  # int64: how many cases the row stands for
-    weights: np.ndarray | None = None  # float64, positive: survey weights, which add no evidence
+    weights: np.ndarray | None = None  # float64, positive: survey weights. In a design, `counts` repeat them.
     cluster: np.ndarray | None = None  # int64 codes of rows that were sampled or treated together
     environment: np.ndarray | None = None  # int64 codes
     unit: np.ndarray | None = None  # int64 codes
@@ -23,6 +25,7 @@ class Rows:
     worth: float = 1.0  # the share of an independent case that each case is worth
     named: Mapping[str, str] = field(default_factory=dict)  # each role's column, as in {"unit": "person"}
     environments: tuple[str, ...] = ()  # their labels, by code
+    timeline: Timeline | None = None
     step: str = ""  # of time, in words
     periods: tuple[float, ...] = ()  # of the cycles to remove, in steps
     differenced: tuple[str, ...] = ()  # the columns that hold changes since the last step

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -11,6 +11,14 @@ from sepset.data.rows import Rows
 
 GAP = -1  # the code of a missing cell in a category column
 _MOST_KEY_COLUMNS = 24  # enough to tell rows apart
+
+
+class Correlations(NamedTuple):
+    """The correlations that the data check computed, and what it computed them from."""
+
+    matrix: np.ndarray
+    columns: tuple[np.ndarray, ...]
+    counts: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +49,7 @@ class Table:
     penalised_as: int = 0  # how many columns these were picked from, if they were
     targeted: np.ndarray | None = None  # environments by columns: whether the one acts on the other
     lags: np.ndarray | None = None  # per column: how many steps back it is. `names` then repeat.
+    checked: Correlations | None = None
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -50,6 +59,14 @@ class Table:
     @property
     def counts(self) -> np.ndarray | None:
         return self.roles.counts
+
+    @property
+    def known_correlation(self) -> np.ndarray | None:
+        """The columns' correlations, if they were given, or computed for just these rows and columns."""
+        found = self.checked
+        if found is not None and found.columns is self.columns and found.counts is self.counts:
+            return found.matrix
+        return self.correlation
 
     @cached_property
     def cases(self) -> int:
@@ -73,16 +90,27 @@ class Table:
                 key += (np.roll(np.sin(sizes), -1) * rng.uniform(1, 2)).take(values)
             else:
                 key += np.nan_to_num(abs(values - self.center[v]) / self.scale[v], nan=-1) * rng.uniform(1, 2)
+        if self.roles.weights is not None:  # rows that tie in value may differ in weight
+            return np.lexsort((self.roles.weights, key))
         return np.argsort(key)
 
     def sample(self, rows: int) -> Self:
         """At most this many cases, a row each, drawn at random."""
         if self.counts is None and self.rows <= rows:
             return self
+        if self.counts is not None and self.roles.weights is not None:
+            return self._weighted_sample(self.counts, min(rows, self.sample_size))
         drawn = np.random.default_rng(0).choice(self.cases, min(rows, self.cases), replace=False)
         if self.counts is not None:
             drawn = np.searchsorted(np.cumsum(self.counts[self.row_order]), drawn, side="right")
         return self.take(np.sort(self.row_order[drawn])).recounted(None)
+
+    def _weighted_sample(self, counts: np.ndarray, rows: int) -> Self:
+        """Drawn at even steps along a random order, so that only the heaviest rows come twice."""
+        order = np.random.default_rng(0).permutation(self.row_order)
+        marks = (np.arange(rows) + 0.5) * self.cases / rows
+        drawn = order[np.searchsorted(np.cumsum(counts[order]), marks)]
+        return self.take(np.sort(drawn)).recounted(None).with_roles(weights=None, worth=1.0)
 
     def present(self, column: int) -> np.ndarray:
         """Which rows have a value in this column."""
@@ -123,6 +151,7 @@ class Table:
         """With no view of the user's data, which may change later."""
         return replace(
             self,
+            checked=None,
             columns=tuple(
                 values if self.levels[v] else values.copy() for v, values in enumerate(self.columns)
             ),

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from sepset._errors import InputError, quoted, unknown
+from sepset._notice import Notice
+from sepset.data.check.aside import Aside
 from sepset.data.check.choices import read_choices
 from sepset.data.check.counts import counted_rows
 from sepset.data.check.missing import without_missing
@@ -16,12 +18,21 @@ from sepset.data.check.record import DataCheck
 from sepset.data.read.levels import levels_of
 from sepset.data.source import Source, spell
 from sepset.data.table import Table
+from sepset.data.weights import weights_of
 from sepset.design.background import Background
 from sepset.design.clock import times_of
+from sepset.design.groups import background_of_groups, groups_of
 from sepset.design.series import as_series, place_in_time
 
-_NOTES = {"environment": "each row's environment", "unit": "each row's unit", "time": "each row's time"}
+_NOTES = {
+    "weights": "each row's weight",
+    "cluster": "each row's cluster",
+    "environment": "each row's environment",
+    "unit": "each row's unit",
+    "time": "each row's time",
+}
 _NEEDS = {"interventions": "environment", "lags": "time", "season": "time", "difference": "time"}
+_LEAST_CLUSTERS = 2
 _LEAST_FREE_ROWS = 4  # beyond one for each group
 
 
@@ -35,28 +46,25 @@ def prepare_with_roles(data: Any, *, roles: dict[str, Any], **options: Any) -> t
     if options.get("counts") is not None:
         source, _ = counted_rows(source, options["counts"])
     values: dict[str, Any]
-    source, values, labels, warnings = _read_roles(source, columns, options.get("missing"))
-    group = next((role for role in ("environment", "unit") if role in columns), "")
+    source, values, labels, notices = _read_roles(source, columns, options.get("missing"))
     words: dict[str, Any] = {"named": {role: names[0] for role, names in columns.items()}}
+    warnings: list[str] = []
     if "time" in columns:
-        grid = place_in_time(values["time"], values.get("unit"), labels, columns, warnings)
+        grid = place_in_time(values["time"], values.get("unit"), labels.get("unit", ()), columns, warnings)
         values["time"], words["step"] = grid.steps, grid.step
         source, values = _on_rows(grid.steps >= 0, source, values)
     plain, check = prepare(source, roles=notes, **options)
-    table = plain.with_roles(**values, **words)
+    table = plain.with_roles(**values, **words, environments=labels.get("environment", ()))
 
+    _refuse_few_clusters(table)
     if "time" in columns:
         table, aside = as_series(table, grid.cycles, roles, check, warnings)
     else:
-        _refuse_small_groups(table, group, labels)
-        background = Background.of_groups(values[group], table.counts)
-        fixed = [name for name, v in table.index.items() if background.explains(table, v)]
-        aside = dict.fromkeys(fixed, f"constant within each {columns[group][0]!r}")
-    table, check = _set_aside(table, check, aside, warnings)
-    if group == "environment":
-        targeted = _targets(roles.get("interventions"), labels, table, check)
-        table = replace(table, targeted=targeted).with_roles(environments=labels)
-    return table, check
+        _refuse_small_groups(table)
+        aside = _fixed_by_groups(table)
+    notices += [Notice("series", text) for text in warnings]
+    table, check = _set_aside(table, check, aside, notices)
+    return replace(table, targeted=_targets(roles.get("interventions"), table, check)), check
 
 
 def _role_columns(roles: dict[str, Any], counts: Any) -> dict[str, list[str]]:
@@ -64,7 +72,15 @@ def _role_columns(roles: dict[str, Any], counts: Any) -> dict[str, list[str]]:
         if option in roles and needed not in roles:
             raise InputError(f"{option} needs {needed}. Name that column with {needed}= or --{needed}.")
     if counts is not None and "time" in roles:
-        raise InputError("The options counts and time do not work together. Leave one of them out.")
+        raise InputError(
+            "The options counts and time do not work together: a row that stands for several cases has no "
+            "one past. Give a row for each case, or leave one of them out."
+        )
+    if counts is not None and "weights" in roles:
+        raise InputError(
+            "The options counts and weights do not work together: a weight belongs to one case, and a "
+            "counted row holds several. Give a row for each case, or leave one of them out."
+        )
     columns = {}
     for role in (role for role in _NOTES if role in roles):
         given = roles[role]
@@ -73,6 +89,8 @@ def _role_columns(roles: dict[str, Any], counts: Any) -> dict[str, list[str]]:
             raise InputError(f"{role} must be the name of a column, not a {type(given).__name__}.")
         columns[role] = list(map(str, names))
     named = [name for names in (*columns.values(), [] if counts is None else [str(counts)]) for name in names]
+    if "cluster" in columns and columns["cluster"] in (columns.get("unit"), columns.get("environment")):
+        named.remove(columns["cluster"][0])  # a group's rows may still err together once its level is removed
     if twice := [name for name in named if named.count(name) > 1]:
         raise InputError(f"Column {twice[0]!r} is given two roles. Give each role its own column.")
     return columns
@@ -88,25 +106,33 @@ def with_index(data: Any, roles: dict[str, Any]) -> Any:
 
 def _read_roles(
     source: Source, columns: dict[str, list[str]], missing: Any
-) -> tuple[Source, dict[str, np.ndarray], tuple[str, ...], list[str]]:
-    """The rows that have every role, the roles' values, the groups' labels, and any warnings."""
+) -> tuple[Source, dict[str, np.ndarray], dict[str, tuple[str, ...]], list[Notice]]:
+    """The rows that have every role, each role's values and labels, and any notices."""
     clean = without_missing(source, read_choices(list(source.names), missing=missing))
-    values, known, warnings = {"origin": np.arange(source.rows)}, np.ones(source.rows, bool), []
-    labels: tuple[str, ...] = ()
+    values, known = {"origin": np.arange(source.rows)}, np.ones(source.rows, bool)
+    labels, notices = {}, []
     for role, names in columns.items():
         raws = list(map(clean.column, names))
         if role == "time":
             values[role] = times_of(raws, names)
             present = values[role] == values[role]
+        elif role == "weights":
+            values[role] = weights_of(raws[0], names[0])
+            present = ~np.isnan(values[role])
+            known &= values[role] > 0
         else:
-            values[role], labels = levels_of(raws[0], names[0])
+            values[role], labels[role] = levels_of(raws[0], names[0])
             present = values[role] >= 0
         known &= present
         if not known.any():
-            raise InputError(f"No row has its {role}: {quoted(names)} is empty. Choose another column.")
-        if absent := np.count_nonzero(~present):
-            warnings.append(f"Left out for having no {role} in {quoted(names)}: {absent:,} of the rows.")
-    return *_on_rows(known, source, values), labels, warnings
+            empty = "is empty or 0" if role == "weights" else "is empty"
+            raise InputError(f"No row has its {role}: {quoted(names)} {empty}. Choose another column.")
+        if absent := int(np.count_nonzero(~present)):
+            finding = f"Left out for having no {role} in {quoted(names)}: {absent:,} of the rows."
+            notices.append(
+                Notice("rows-without-role", finding, "Fill those cells in.", names, {"rows": absent})
+            )
+    return *_on_rows(known, source, values), labels, notices
 
 
 def _on_rows(
@@ -117,37 +143,71 @@ def _on_rows(
     return source.take(np.flatnonzero(kept)), {role: column[kept] for role, column in values.items()}
 
 
-def _refuse_small_groups(table: Table, role: str, labels: tuple[str, ...]) -> None:
-    sizes, column = np.bincount(getattr(table.roles, role), table.counts), table.roles.named[role]
-    if table.cases - np.count_nonzero(sizes) < _LEAST_FREE_ROWS:
+def _refuse_few_clusters(table: Table) -> None:
+    if table.roles.cluster is not None and len(np.unique(table.roles.cluster)) < _LEAST_CLUSTERS:
         raise InputError(
-            f"Hardly any value of {column!r} has more than one row, so nothing is left to compare within "
-            f"each {role}. Choose a column that groups the rows, or leave {role} out."
+            f"Column {table.roles.named['cluster']!r} has one value, and one cluster cannot show how much "
+            "clusters vary. Choose another column, or leave cluster out."
         )
-    if role == "environment" and len(lone := np.flatnonzero(sizes == 1)):
+
+
+def _refuse_small_groups(table: Table) -> None:
+    for role, codes in (("environment", table.roles.environment), ("unit", table.roles.unit)):
+        if codes is None:
+            continue
+        sizes, column = np.bincount(codes, table.counts), table.roles.named[role]
+        if table.cases - np.count_nonzero(sizes) < _LEAST_FREE_ROWS:
+            raise InputError(
+                f"Hardly any value of {column!r} has more than one row, so nothing is left to compare within "
+                f"each {role}. Choose a column that groups the rows, or leave {role} out."
+            )
+        if role == "environment" and len(lone := np.flatnonzero(sizes == 1)):
+            raise InputError(
+                f"An environment needs at least two rows, and in {column!r} these have only one row: "
+                f"{quoted((table.roles.environments[code] for code in lone), 5)}. Correct the label, merge "
+                "it with another, or drop the row."
+            )
+    if (
+        len(groups := groups_of(table)) > 1
+        and table.cases - background_of_groups(table).size < _LEAST_FREE_ROWS
+    ):
         raise InputError(
-            f"An environment needs at least two rows, and in {column!r} these have only one row: "
-            f"{quoted((labels[code] for code in lone), 5)}. Correct the label, merge it with another, or "
-            "drop the row."
+            f"Together, {quoted(groups)} tell nearly every row apart, so nothing is left to compare. "
+            "Leave one of them out."
         )
+
+
+def _fixed_by_groups(table: Table) -> dict[str, str]:
+    """The columns of which nothing is left once each group's level is removed, with the reason."""
+    groups = groups_of(table)
+    tests = {
+        f"constant within each {column!r}": Background.of_groups(codes, table.counts)
+        for column, codes in groups.items()
+    }
+    if len(groups) > 1:
+        tests[f"fixed by {' and '.join(map(repr, groups))}"] = background_of_groups(table)
+    reasons: dict[str, str] = {}
+    for reason, background in tests.items():
+        for name, v in table.index.items():
+            if name not in reasons and background.explains(table, v):
+                reasons[name] = reason
+    return reasons
 
 
 def _set_aside(
-    table: Table, check: DataCheck, reasons: dict[str, str], warnings: list[str]
+    table: Table, check: DataCheck, reasons: dict[str, str], notices: list[Notice]
 ) -> tuple[Table, DataCheck]:
     for reason in dict.fromkeys(reasons.values()):
-        names = quoted((name for name in check.used if reasons.get(name) == reason), 30)
-        warnings.append(f"Set aside as {reason}, so that its effects cannot be told from that: {names}.")
+        names = [name for name in check.used if reasons.get(name) == reason]
+        finding = f"Set aside as {reason}, so that its effects cannot be told from that: {quoted(names, 30)}."
+        notices.append(Notice("background-column", finding, columns=names))
     if len(reasons) == len(table.names):
-        raise InputError(" ".join(["No usable column remains.", *warnings]))
-    columns = tuple(
-        c._replace(used=False, note=reasons[c.name]) if c.name in reasons else c for c in check.columns
-    )
+        raise InputError(" ".join(["No usable column remains.", *notices]))
     table = table.select([v for v, name in enumerate(table.names) if name not in reasons])
-    return table, replace(check, columns=columns, warnings=(*check.warnings, *warnings))
+    return table, check.setting_aside(reasons, Aside.BACKGROUND).with_warnings(notices)
 
 
-def _targets(given: Any, labels: tuple[str, ...], table: Table, check: DataCheck) -> np.ndarray | None:
+def _targets(given: Any, table: Table, check: DataCheck) -> np.ndarray | None:
     """Environments by columns: whether the one acted on the other."""
     if given is None:
         return None
@@ -155,6 +215,7 @@ def _targets(given: Any, labels: tuple[str, ...], table: Table, check: DataCheck
         raise InputError(
             "interventions must map environments to the columns acted on, as in {'drug': ['akt']}."
         )
+    labels = table.roles.environments
     targeted = np.zeros((len(labels), len(table.names)), bool)
     known = [column.name for column in check.columns if column.name not in table.roles.named.values()]
     for value, names in given.items():

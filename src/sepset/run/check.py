@@ -1,38 +1,51 @@
 """`check`: what a search would make of a table."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping
 
+from sepset._errors import InputError
+from sepset.audit.account import column_notes
 from sepset.data.check.record import DataCheck
 from sepset.data.check.relations import relation_warnings
+from sepset.data.reading import Name, Names, Reading
 from sepset.data.table import Table
 from sepset.parallel.opening import open_pool
-from sepset.run.reading import read_checked
+from sepset.run.study import open_study
 
 _MOST_MODELLED_COLUMNS = 200  # choosing how to model categories takes a brief search
 
 
 def check(
-    data: Any,
+    data: object,
     *,
-    types: Mapping[Any, str] | None = None,
-    columns: Iterable[Any] | None = None,
-    drop: Iterable[Any] | None = None,
-    missing: Iterable[Any] | None = None,
-    counts: Any = None,
+    types: Mapping[Name, str] | None = None,
+    columns: Names | None = None,
+    drop: Names | None = None,
+    missing: object = None,
+    counts: Name | None = None,
+    weights: Name | None = None,
+    cluster: Name | None = None,
+    environment: Name | None = None,
+    unit: Name | None = None,
 ) -> DataCheck:
     """Show each column's type and what a search would do with it. Print the result to read it.
 
-    `data` is a pandas or Polars frame, an Arrow table, a 2-D array or a path. `types` maps names to
-    "number", "category" or "log"; `columns` and `drop` choose columns; `missing` lists the values that
-    mean missing, or maps names to them; `counts` names a column of frequencies. Every search takes the
-    same arguments.
+    The arguments are as in `discover`.
     """
-    options = {"types": types, "columns": columns, "drop": drop, "missing": missing, "counts": counts}
-    table, found, _ = read_checked(data, options)
-    warnings = (*found.warnings, *relation_warnings(table))
-    return replace(found.with_notes(_modelling(table)), warnings=warnings)
+    reading = Reading(
+        types,
+        columns,
+        drop,
+        missing,
+        counts,
+        weights=weights,
+        cluster=cluster,
+        environment=environment,
+        unit=unit,
+    )
+    study = open_study(data, reading)
+    if study.check is None:
+        raise InputError("A DAG has no columns to check. Give a table.")
+    return study.check.with_notes(_modelling(study.table)).with_warnings(relation_warnings(study.table))
 
 
 def _modelling(table: Table) -> dict[str, str]:
@@ -40,8 +53,8 @@ def _modelling(table: Table) -> dict[str, str]:
     if not table.levels.any() or len(table.names) > _MOST_MODELLED_COLUMNS:
         return {}
     from sepset.score.choice import bind_score
-    from sepset.search.by_score.modelling import about_categories
-    from sepset.search.by_score.refine import chosen_test
+    from sepset.search.by_score.refine import categories_modelled, chosen_test
 
     with open_pool(-1) as pool:
-        return about_categories(bind_score(chosen_test(table, None, 0, pool)[0], table, 0, pool))[1]
+        score = bind_score(chosen_test(table, None, 0, pool)[0], table, 0, pool)
+    return column_notes([categories_modelled(score)])

@@ -1,27 +1,27 @@
 """`discover`: from a table to a graph."""
 
-from typing import Any
-
-import numpy as np
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from sepset._notice import emit
-from sepset._saved import envelope
-from sepset.audit.cautions import about_graph
-from sepset.audit.firmness import edge_shares, firm_edges
-from sepset.graph.graph import Graph
+from sepset.data.reading import Name, Names, Reading
 from sepset.graph.knowledge import Knowledge
-from sepset.results.explanation import EdgeFrequency, RefusedArrow
 from sepset.results.result import Result
-from sepset.run.options import Options
-from sepset.run.pipeline import Run, run
+from sepset.run.naming import result_of
+from sepset.run.options import Searching, Test
+from sepset.run.pipeline import run_graph
+from sepset.run.planning import study_for_search
 from sepset.search.method import GRAPH_METHODS
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 def discover(
-    data: Any,
+    data: object,
     method: str = "auto",
-    test: Any = "auto",
-    screen: Any = "auto",
+    test: Test = "auto",
+    screen: Test = "auto",
     alpha: float | str = "auto",
     knowledge: Knowledge | None = None,
     max_depth: int | None = None,
@@ -29,96 +29,114 @@ def discover(
     textbook: bool = False,
     seed: int = 0,
     n_jobs: int = -1,
-    client: Any = None,
+    client: "Client | None" = None,
     *,
     c1: int | None = None,
     c2: int | None = None,
-    types: dict[Any, str] | None = None,
-    columns: Any = None,
-    drop: Any = None,
-    missing: Any = None,
-    counts: Any = None,
+    types: Mapping[Name, str] | None = None,
+    columns: Names | None = None,
+    drop: Names | None = None,
+    missing: object = None,
+    counts: Name | None = None,
     keep_odd_rows: bool = False,
     min_effect: float | str = "auto",
     hidden: bool = False,
-    environment: Any = None,
-    interventions: dict[Any, Any] | None = None,
-    time: Any = None,
-    unit: Any = None,
+    environment: Name | None = None,
+    interventions: Mapping[Hashable, Names] | None = None,
+    time: Sequence[Name] | Name | None = None,
+    unit: Name | None = None,
     lags: int | str = "auto",
-    season: Any = "auto",
-    difference: Any = None,
+    season: Sequence[float] | float | str = "auto",
+    difference: Names | bool | None = None,
+    weights: Name | None = None,
+    cluster: Name | None = None,
+    flexible: bool | str = "auto",
+    presume: bool = True,
 ) -> Result:
     """Find which variables directly cause which.
 
-    data: a frame, a 2-D array, a path, or a DAG standing for its d-separation oracle.
-    method: "refine", "p3pc", "peel", "pc-stable", "pc" or "fci".
-    test, screen: the tests for small and for large sets: a name, an object from `sepset.ci`,
-        or a function (x, y, z) -> p.
-    alpha: a p-value above it counts as independence. "auto" tightens as tables widen.
-    knowledge: what is known of causes and effects, which the graph will obey.
-    max_depth: the largest small set to condition on.
-    bootstrap: how many refits on half the rows tell firm arrows from tentative ones. "auto" runs 20
-        where that is cheap.
-    textbook: run the method exactly as published, and count every test that it asks for.
-    n_jobs, client: the number of threads (-1 for all), or a Dask client. Neither changes the result.
-    c1, c2: how many large sets P3PC tries per pair (3), and how many variables each leaves out (4).
-    types, columns, drop, missing: column types by name, the columns to use or to leave out,
-        and the values that mean "missing".
-    counts: a column that says how many cases each row stands for.
-    keep_odd_rows: keep the rows that are so extreme that each could make edges by itself.
-    min_effect: the weakest partial correlation that earns an edge. "auto" is 0.1 on a table that fits badly.
-    hidden: allow for hidden causes, and give a PAG.
-    environment, interventions: the column that names each row's condition, batch or site, and the columns
-        that each of its values acted on.
-    time, unit: the columns that say when, and on whom, each row was measured.
-    lags, season, difference: the largest lag, the cycles to remove, and the columns to take changes of.
+    Each argument has a flag of the same name with dashes, which is singular if it is repeated. Options that
+    cannot work together are refused, and none is ignored.
+
+    Args:
+        data: A pandas, Polars or Arrow frame, a 2-D array, a path, a `CorrelationMatrix`, or a `Graph` that
+            is a DAG, standing for its d-separation oracle. Names become strings; an array's are "0", "1", …
+        method: "refine", "p3pc", "peel", "pc-stable", "pc" or "fci". "auto" is "refine", unless another
+            option calls for a search by tests.
+        test: The test for small sets: a name, an object from `sepset.ci`, or a function `(x, y, z) -> p`.
+        screen: The test for large sets, given likewise.
+        alpha: A p-value above it counts as independence. "auto" tightens as tables widen.
+        knowledge: What is known of causes and effects, which the graph will obey.
+        max_depth: The largest small set to condition on. It does not limit the screen.
+        bootstrap: How many refits on half the rows tell firm arrows from tentative ones. "auto" runs 20
+            where that is cheap.
+        textbook: Run the method exactly as published, and count every test that it asks for.
+        seed: The seed of every random choice.
+        n_jobs: How many threads to use; -1 for every core. It does not change the result.
+        client: A Dask client to run on. Its flag is `--scheduler`.
+        c1: How many large sets P3PC tries for each pair; 3 by default.
+        c2: How many variables each of those leaves out; 4 by default.
+        types: "number", "category" or "log", by column.
+        columns: The only columns to use.
+        drop: The columns to leave out.
+        missing: The values that mean "missing", as a list or by column.
+        counts: A column that says how many cases each row stands for.
+        keep_odd_rows: Keep the rows that are so extreme that each could make edges by itself.
+        min_effect: The weakest partial correlation that earns an edge. "auto" sets a floor only on a table
+            that no sparse graph fits.
+        hidden: Allow for hidden causes, and give a PAG.
+        environment: The column that names each row's condition, batch or site.
+        interventions: The columns that each environment acted on.
+        time: The column that says when each row was measured, or a list of a date and an hour.
+        unit: The column that says on whom each row was measured.
+        lags: The largest lag, in steps.
+        season: The cycles to remove, in steps; 0 for none.
+        difference: The columns of a series to take changes of.
+        weights: A column of survey weights.
+        cluster: The column that says which rows were sampled together, as the pupils of one school are.
+        flexible: Whether to mend the graph with a test that assumes no shape of mechanism. "auto" does so
+            within a limit on work, unless a test is named. True lifts the limit.
+        presume: Whether `claimed` may direct an edge from what its columns are called.
+
+    Returns:
+        The graph, with how far to trust each edge and the evidence for every pair.
     """
-    options = Options.of(locals())
-    done = run(data, GRAPH_METHODS, options, about_graph)
-    result = _result(done)
+    reading = Reading(
+        types=types,
+        columns=columns,
+        drop=drop,
+        missing=missing,
+        counts=counts,
+        keep_odd_rows=keep_odd_rows,
+        weights=weights,
+        cluster=cluster,
+        environment=environment,
+        unit=unit,
+        interventions=interventions,
+        time=time,
+        lags=lags,
+        season=season,
+        difference=difference,
+    )
+    options = Searching(
+        method=method,
+        test=test,
+        screen=screen,
+        alpha=alpha,
+        knowledge=knowledge,
+        max_depth=max_depth,
+        bootstrap=bootstrap,
+        textbook=textbook,
+        seed=seed,
+        n_jobs=n_jobs,
+        client=client,
+        c1=c1,
+        c2=c2,
+        min_effect=min_effect,
+        hidden=hidden,
+        flexible=flexible,
+        presume=presume,
+    )
+    result = result_of(run_graph(study_for_search(data, reading, options, GRAPH_METHODS), options))
     emit(result.warnings)
     return result
-
-
-def _result(done: Run) -> Result:
-    """Indices become names here."""
-    findings, oriented, plan = done.findings, done.oriented, done.findings.plan
-    table = findings.testers[0].table
-    names, lags = table.names, (0,) * len(table.names) if table.lags is None else tuple(table.lags.tolist())
-    nodes = {name: None for name in done.source.names if name in table.index}
-
-    def graph_of(edges: list[tuple[int, int, str]]) -> Graph:
-        edges = [(a, b, kind) for a, b, kind in edges if names[a] in nodes and names[b] in nodes]
-        present = [(names[a], names[b], kind) for a, b, kind in edges if not lags[a] and not lags[b]]
-        past = [sorted((a, b), key=lags.__getitem__) for a, b, _ in edges if lags[a] or lags[b]]
-        lagged = [(names[cause], names[effect], lags[cause]) for effect, cause in past]
-        return Graph(nodes, edges=present, lagged=lagged, pag=oriented.pag)
-
-    overruled = [*findings.unexplained, *oriented.dropped]
-    shares = edge_shares(oriented, done.refits) if done.refits else {}
-    return Result(
-        **done.fields,
-        _saved_by=envelope("graph"),
-        graph=graph_of(oriented.edges),
-        firm=graph_of(firm_edges(oriented, done.refits, plan.constraints, table)) if done.refits else None,
-        screen=plan.screen.name if plan.screen else None,
-        alpha=None if plan.method.weighs_score else plan.alpha,
-        min_effect=plan.min_effect,
-        cost=findings.ledger.cost(done.seconds, findings.distinct_tests),
-        warnings=list(dict.fromkeys([*done.warnings, *done.cautions])),
-        screened=tuple(zip(*np.array(names, object)[findings.screened].tolist())),
-        refused=tuple(
-            RefusedArrow(names[a], names[b], rule, tuple(names[v] for v in witness), obstacle)
-            for (a, b), ((rule, witness), obstacle) in oriented.refused.items()
-            if not lags[a] and not lags[b]
-        ),
-        _lags=lags,
-        _shares={pair: EdgeFrequency(*share) for pair, share in shares.items()} if done.refits else None,
-        _evidence=findings.evidence,
-        _reasons=oriented.reasons,
-        _remarks=oriented.remarks,
-        _overruled=frozenset((names[a], names[b]) for pair in overruled for a, b in (pair, pair[::-1])),
-        _table=findings.table.detached() if done.source.check else None,
-        _edges=oriented.edges,
-    )

@@ -1,133 +1,134 @@
-"""A call's options: checked against its method, which they choose if it is "auto", and made into a plan."""
+"""The options of a search, and the method that honours them."""
 
-import math
-import numbers
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
-from sepset._errors import InputError, unknown, whole_number
-from sepset.graph.constraints import Constraints
+from sepset._errors import InputError, unknown
+from sepset.ci.tester import Settings
+from sepset.data.reading import Reading, Saved, is_default
 from sepset.graph.knowledge import Knowledge
-from sepset.run.source import Source, choose_alpha, settings_for
-from sepset.search.method import Method, methods_in
-from sepset.search.plan import Plan
+from sepset.search.method import Method
 
-_COLUMNS = ("types", "columns", "drop", "missing", "counts", "keep_odd_rows")
-ROW_OPTIONS = ("environment", "interventions", "time", "unit", "lags", "season", "difference")
-_SWITCHES = ("textbook", "hidden")
-_PARTICULAR = ("screen", "alpha", "max_depth", "c1", "c2", "min_effect", *_SWITCHES, *ROW_OPTIONS)
+if TYPE_CHECKING:
+    from distributed import Client
 
+Test = str | Settings | type[Settings] | Callable[..., float]
 
-class Options(NamedTuple):
-    """As the user gave them."""
-
-    method: Any
-    test: Any
-    knowledge: Any
-    bootstrap: Any
-    seed: int
-    n_jobs: int
-    client: Any
-    columns: dict[str, Any]
-    given: dict[str, Any]  # of those that only some methods honour, the ones not at their defaults
-    targets: tuple[str, ...] | None  # of blankets; None for every column
-
-    @classmethod
-    def of(cls, arguments: dict[str, Any], targets: tuple[str, ...] | None = ()) -> "Options":
-        """From a public function's arguments, by name."""
-        given = {
-            option: arguments[option] for option in _PARTICULAR if _is_set(option, arguments.get(option))
-        }
-        common = {option: arguments[option] for option in cls._fields[:-3]}
-        return cls(
-            **common,
-            columns={name: None if (value := arguments.get(name)) is False else value for name in _COLUMNS},
-            given=given,
-            targets=targets,
-        )
+# The options that only some methods honour.
+_PARTICULAR = ("screen", "alpha", "max_depth", "c1", "c2", "min_effect", "textbook", "hidden")
+_WHY_UNUSED = {
+    "time": "its p-values take the rows to be independent, and those of a series are not",
+    "interventions": "its tests pool the rows, and a column that was set says nothing of its causes",
+    "flexible": "that stage mends the graph of a score",
+}
+_WHY_APART = {
+    ("hidden", "time"): "a hidden series links the present to all of the past, which no set of lags can show",
+    (
+        "hidden",
+        "interventions",
+    ): "an experiment cuts a column's hidden causes too, so no one PAG fits all rows",
+    ("environment", "time"): "each series needs a level and a past of its own. Name that column as unit",
+    ("time", "weights"): "a weight belongs to one row, and a lagged row is made of several",
+    ("cluster", "time"): "time already allows for rows that depend on each other, within each unit",
+}
 
 
-def _is_set(option: str, value: Any) -> bool:
-    if option in _SWITCHES:
-        return bool(value)
-    return value is not None and not (isinstance(value, str) and value == "auto")
+@dataclass(frozen=True, eq=False)
+class Searching:
+    """As the user gave them. `discover` says what each one means."""
+
+    method: str = "auto"
+    test: Test = "auto"
+    screen: Test = "auto"
+    alpha: float | str = "auto"
+    knowledge: Knowledge | None = None
+    max_depth: int | None = None
+    bootstrap: int | str = "auto"
+    textbook: bool = False
+    seed: int = 0
+    n_jobs: int = -1
+    client: "Client | None" = None
+    c1: int | None = None
+    c2: int | None = None
+    min_effect: float | str = "auto"
+    hidden: bool = False
+    flexible: bool | str = "auto"
+    presume: bool = True
+
+    def is_set(self, option: str) -> bool:
+        value, default = getattr(self, option), getattr(Searching, option)
+        return value != default if type(default) is int else not is_default(value, default)
+
+    def saved(self) -> dict[str, Saved | float]:
+        """The options that were set and that bear on the result, where they are plain values."""
+        named = (field.name for field in fields(self) if field.name != "n_jobs" and self.is_set(field.name))
+        return {name: value for name in named if isinstance(value := getattr(self, name), str | int | float)}
 
 
-def choose_method(registry: list[str], name: Any, named_test: bool, given: list[str]) -> tuple[Method, str]:
-    """The method and why. None of the options `given` may go unheeded."""
+def options_to_honour(options: Searching, reading: Reading, oracle: bool) -> list[str]:
+    """What a method must be able to do for this call. Refuses roles that no search can take together."""
+    given = [option for option in _PARTICULAR if options.is_set(option)]
+    roles = reading.given()
+    for (first, second), reason in _WHY_APART.items():
+        if {first, second} <= {*given, *roles}:
+            raise InputError(f"A search cannot take {first} and {second} together: {reason}.")
+    given += [role for role in ("interventions", "time") if role in roles]
+    if options.flexible is True:
+        given.append("flexible")
+    if oracle:
+        given.append("oracle")
+    return given
+
+
+def choose_method(methods: list[Method], name: object, given: list[str], as_test: bool) -> tuple[Method, str]:
+    """The method and why. None of the options `given` may go unheeded.
+
+    With `as_test`, the user named a test, and a method that trusts each test comes first.
+    """
+    able = [method for method in methods if set(given) <= set(method.honours)]
     automatic = isinstance(name, str) and name == "auto"
-    able = (
-        method
-        for method in methods_in(registry)
-        if set(given) <= set(method.honours)
-        and (automatic or (isinstance(name, str) and method.name == name))
-        if not automatic or set(method.needs) <= set(given)
-    )
-    if (first := next(able, None)) is None:
-        raise _refusal(list(methods_in(registry)), name, given)
+    if automatic:
+        able = [method for method in able if set(method.needs) <= set(given)]
+    else:
+        able = [method for method in able if isinstance(name, str) and method.name == name]
+    if not able:
+        raise _refusal(methods, name, given)
     if not automatic:
-        return first, "you chose it"
-    if named_test and first.weighs_score:  # a named test is meant as a test, where a method can use it so
-        first = next((method for method in able if not method.weighs_score), first)
-    asked = " and ".join(["test"] * named_test + [option for option in given if option != "oracle"])
-    return first, first.merit or f"you set {asked}, which calls for a search by tests"
+        return able[0], "you chose it"
+    chosen = next((method for method in able if not method.weighs_score), able[0]) if as_test else able[0]
+    asked = [option for option in given if option != "oracle"]
+    if as_test:
+        asked.insert(0, "test")
+    return chosen, chosen.merit or f"you set {' and '.join(asked)}, which calls for a search by tests"
 
 
-def _refusal(methods: list[Method], name: Any, given: list[str]) -> InputError:
-    def honoured(among: list[Method], *options: str) -> list[str]:
-        return list(dict.fromkeys(method.name for method in among if set(options) <= set(method.honours)))
+def _refusal(methods: list[Method], name: object, given: list[str]) -> InputError:
+    def honouring(among: list[Method], *options: str) -> list[str]:
+        return [method.name for method in among if set(options) <= set(method.honours)]
 
-    names = ["auto", *honoured(methods)]
+    names = ["auto", *honouring(methods)]
     if not isinstance(name, str) or name not in names:
         return unknown("method", name, names)
     own = [method for method in methods if name in ("auto", method.name)]
     for option in given:
-        if not honoured(own, option):
-            others = " or ".join(map(repr, honoured(methods, option)))
+        if not honouring(own, option):
+            others = " or ".join(map(repr, honouring(methods, option)))
             if option == "oracle":
                 return InputError(f"The method {name!r} scores data, and an oracle has none. Use {others}.")
             remedy = f"Leave it out, or use {others}." if others else "Leave it out."
-            return InputError(f"The method {name!r} has no use for {option}. {remedy}")
+            why = f": {_WHY_UNUSED[option]}" if option in _WHY_UNUSED else ""
+            return InputError(f"The method {name!r} has no use for {option}{why}. {remedy}")
     for pair in combinations(given, 2):
-        if not honoured(own, *pair):
-            clash = " and ".join("a DAG as data" if option == "oracle" else option for option in pair)
-            return InputError(f"The options {clash} do not work together yet. Leave one of them out.")
-    lacking = [
-        need for method in own if honoured([method], *given) for need in method.needs if need not in given
-    ]
+        if not honouring(own, *pair):
+            needs = [
+                f"{'a DAG as data' if option == 'oracle' else option} needs the method "
+                + " or ".join(map(repr, honouring(own, option)))
+                for option in pair
+            ]
+            return InputError(f"These options do not work together: {', and '.join(needs)}. Leave one out.")
+    able = [method for method in own if honouring([method], *given)]
+    lacking = [need for method in able for need in method.needs if need not in given]
     remedy = f"Give {lacking[0]} too, or leave" if lacking else "Leave one of"
     return InputError(f"No method works with just {' and '.join(given)}. {remedy} that out.")
-
-
-def _checked_floor(value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 <= float(value) < 1:
-        raise InputError(
-            f"min_effect must be 'auto', 0, or a partial correlation such as 0.1, not {value!r}."
-        )
-    return float(value)
-
-
-def make_plan(method: Method, source: Source, options: Options) -> Plan:
-    table, given, knowledge = source.table, options.given, options.knowledge
-    if knowledge is not None and not isinstance(knowledge, Knowledge):
-        raise InputError(
-            "knowledge must be a sepset.Knowledge. For a Tetrad file, use sepset.read_knowledge(path)."
-        )
-    if "screen" in given and source.check is None:
-        raise InputError("A DAG is its own oracle, so leave out screen.")
-    return Plan(
-        method=method,
-        test=source.test,
-        named_test=settings_for("test", options.test) is not None,
-        screen=settings_for("screen", given.get("screen", "auto")),
-        alpha=choose_alpha(given.get("alpha", "auto"), len(table.names)),
-        max_depth=whole_number("max_depth", given["max_depth"], 0) if "max_depth" in given else math.inf,
-        textbook="textbook" in given,
-        c1=whole_number("c1", given.get("c1", 3), 1),
-        c2=whole_number("c2", given.get("c2", 4), 2),
-        seed=whole_number("seed", options.seed, 0),
-        constraints=Constraints(knowledge, table.names, source.set_aside) if knowledge else None,
-        given=given,
-        min_effect=_checked_floor(given.get("min_effect", 0)),
-        targets=sorted(map(source.position, source.names if options.targets is None else options.targets)),
-    )

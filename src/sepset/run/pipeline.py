@@ -1,106 +1,157 @@
-"""The way from options to findings, which graphs and blankets share."""
+"""The way from a study to findings: design, stages, refits and audit."""
 
 import math
 import time
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 
-from sepset.audit.cautions import low_power
-from sepset.audit.misfit import FLOOR, misfit
+from sepset._notice import Notice
+from sepset.audit.account import column_notes, notices_of, sentences_of
+from sepset.audit.blanket_cautions import about_blankets
+from sepset.audit.cautions import about_graph, low_power
 from sepset.audit.refits import on_resamples, refits_for
-from sepset.data.table import Table
-from sepset.graph.graph import Graph
+from sepset.data.check.record import DataCheck
+from sepset.design.design import Design, Fact
 from sepset.parallel.opening import open_pool
 from sepset.parallel.pool import Pool
-from sepset.run.options import ROW_OPTIONS, Options, choose_method, make_plan
-from sepset.run.source import Source, describe_columns, open_source, settings_for, threads_for
+from sepset.run.options import Searching
+from sepset.run.planning import Planned, plan_search, settings_for, threads_for
+from sepset.run.study import Study
+from sepset.search.blanket.findings import Blankets
+from sepset.search.fit import Fit
+from sepset.search.method import BLANKET_METHODS, GRAPH_METHODS
+from sepset.search.orientation import orient
+from sepset.search.oriented import Oriented
 from sepset.search.plan import Plan
+from sepset.search.stages import fit_graph, without_helpers
 
 
-class Run(NamedTuple):
-    source: Source
-    findings: Any  # as the method's search gave them
-    oriented: Any
-    refits: list[Any]  # what each resample gave, oriented too
-    warnings: list[str]  # those about the table
-    cautions: Any  # those about the findings
-    fields: dict[str, Any]  # those of a `Finding` that all of a run's share
+@dataclass(frozen=True, eq=False)
+class Account:
+    """How a run went, as graphs and blankets both report it."""
+
+    study: Study
+    options: Searching
+    reason: str
+    settings: Mapping[str, object]  # plain JSON values
+    check: DataCheck | None  # the study's, with how each category was modelled
+    notices: tuple[Notice, ...]  # about the table and the knowledge
     seconds: float
 
 
-def run(data: Any, registry: list[str], options: Options, audit: Callable[[Any, Any], Any]) -> Run:
-    started, given = time.perf_counter(), options.given
-    test, screen = settings_for("test", options.test), settings_for("screen", given.get("screen", "auto"))
-    oracle = ["oracle"] * isinstance(data, Graph)
-    method, why = choose_method(registry, options.method, test is not None, [*given, *oracle])
-    roles = {option: given[option] for option in ROW_OPTIONS if option in given}
-    with open_pool(threads_for(options.n_jobs, test, screen), options.client) as pool:
-        source = open_source(
-            data,
-            options.test,
-            options.columns,
-            "textbook" in given,
-            options.targets or (),
-            roles,
-            "hidden" in method.honours,
-        )
-        table, plan = source.table, make_plan(method, source, options)
-        refits_for(options.bootstrap, plan, table)  # a bad number is refused before the work
-        findings = _search(plan, table, pool)
-        plan, oriented = findings.plan, method.orient(findings, findings.plan)
-        warnings = [] if source.check is None else [*source.check.warnings, *low_power(table, plan.alpha)]
-        warnings += plan.constraints.idle if plan.constraints else []
-        cautions = audit(findings, oriented)
-        bootstrap = refits_for(options.bootstrap, plan, findings.table)
-        refits = on_resamples(plan, findings.table, bootstrap, pool)
+@dataclass(frozen=True, eq=False)
+class GraphRun:
+    account: Account
+    fit: Fit
+    oriented: Oriented
+    refits: Sequence[Oriented]
+    notices: Sequence[Notice]  # all of them
 
-    reason = [f"Method: {method.name}{' as published' * plan.textbook} ({why})."]
-    if not method.weighs_score:
-        level = "" if source.check is None else f" at alpha {plan.alpha:.3g}"
-        reason.append(f"Test: {plan.test.name}{level} ({source.reason}).")
+
+@dataclass(frozen=True, eq=False)
+class BlanketRun:
+    account: Account
+    blankets: Blankets
+    refits: Sequence[list[list[int]]]  # each one's members, for each target
+    notices: Sequence[list[Notice]]  # all of them, for each target
+
+
+def run_graph(study: Study, options: Searching) -> GraphRun:
+    started = time.perf_counter()
+    planned = plan_search(study, options, GRAPH_METHODS)
+    refits_for(options.bootstrap, planned.plan, study.table)  # a bad number is refused before the work
+    with open_pool(threads_for(options.n_jobs, planned.plan), options.client) as pool:
+        fit = without_helpers(fit_graph(planned.design, planned.plan, pool))
+        oriented = orient(fit)
+        cautions = about_graph(fit, oriented)
+        count = refits_for(options.bootstrap, fit.plan, fit.design.source)
+        refits = on_resamples(_refit_graph, fit.design, fit.plan, count, pool)
+    account = _account(planned, fit.plan, fit.facts, count, started)
+    return GraphRun(account, fit, oriented, refits, list(dict.fromkeys([*account.notices, *cautions])))
+
+
+def run_blankets(study: Study, options: Searching, targets: tuple[str, ...]) -> BlanketRun:
+    started = time.perf_counter()
+    planned = plan_search(study, options, BLANKET_METHODS, targets)
+    count = refits_for(options.bootstrap, planned.plan, study.table)
+    with open_pool(threads_for(options.n_jobs, planned.plan), options.client) as pool:
+        blankets = _find_blankets(planned.design, planned.plan, pool)
+        cautions = about_blankets(blankets)
+        refits = on_resamples(_refit_blankets, planned.design, blankets.plan, count, pool)
+    account = _account(planned, blankets.plan, blankets.facts, count, started)
+    return BlanketRun(account, blankets, refits, [[*account.notices, *own] for own in cautions])
+
+
+def _refit_graph(design: Design, plan: Plan) -> Oriented:
+    return orient(without_helpers(fit_graph(design, plan, Pool())))
+
+
+def _find_blankets(design: Design, plan: Plan, pool: Pool) -> Blankets:
+    found: Blankets = resolve_name(plan.method.search)(
+        design, replace(plan, constraints=design.constraints), pool
+    )
+    runs = [run._replace(found=run.found.without(design.helpers)) for run in found.runs]
+    return replace(found, runs=runs)
+
+
+def _refit_blankets(design: Design, plan: Plan) -> list[list[int]]:
+    return [run.found.members for run in _find_blankets(design, plan, Pool()).runs]
+
+
+def _account(
+    planned: Planned, plan: Plan, facts: tuple[Fact | str, ...], refits: int, started: float
+) -> Account:
+    """`plan` is as the search left it."""
+    study, design = planned.study, planned.design
+    notices = [*study.notices, *notices_of(design.facts, design.table.names)]
+    if study.check is not None:
+        notices += low_power(design.table, plan.alpha)
+    if design.known is not None:
+        notices += design.known.idle
+    return Account(
+        study,
+        planned.options,
+        " ".join([*_choices(planned, plan), *sentences_of([*design.facts, *facts])]),
+        _settings(planned, plan, refits),
+        study.check and study.check.with_notes(column_notes(facts)),
+        tuple(notices),
+        study.seconds + time.perf_counter() - started,
+    )
+
+
+def _choices(planned: Planned, plan: Plan) -> list[str]:
+    published = " as published" if plan.textbook else ""
+    sentences = [f"Method: {plan.method.name}{published} ({planned.why_method})."]
+    if not plan.method.weighs_score:
+        level = "" if planned.study.check is None else f" at alpha {plan.alpha:.3g}"
+        sentences.append(f"Test: {plan.test.name}{level} ({planned.why_test}).")
     if plan.screen and plan.screen != plan.test:
-        reason.append(f"Large sets: {plan.screen.name}.")
-    settings = {
-        "test": test.name if test else "auto",
+        sentences.append(f"Large sets: {plan.screen.name}.")
+    return sentences
+
+
+def _settings(planned: Planned, plan: Plan, refits: int) -> dict[str, object]:
+    """What it takes to repeat the run. "given" holds just the options that the user set."""
+    study, options, named = planned.study, planned.options, settings_for("test", planned.options.test)
+    settings: dict[str, object] = {
+        "test": named.name if named else "auto",
         "test_settings": plan.test._describe(),
         "screen_settings": plan.screen._describe() if plan.screen else None,
         "max_depth": None if plan.max_depth == math.inf else plan.max_depth,
         "textbook": plan.textbook,
-        "bootstrap": bootstrap,
+        "bootstrap": refits,
         "seed": plan.seed,
-        **({"c1": plan.c1, "c2": plan.c2} if "c1" in method.honours else {}),
-        **({"automatic_bootstrap": True} if bootstrap and options.bootstrap == "auto" else {}),
-        **({"min_effect": plan.min_effect} if "min_effect" in method.honours else {}),
-        **({"odd_rows_left_out": True} if source.lacks_odd_rows else {}),
-        **({"hidden": True} if "hidden" in given else {}),
-        **describe_columns(options.columns | roles),
     }
-    fields: dict[str, Any] = {
-        "method": method.name,
-        "test": plan.test.name,
-        "reason": " ".join([*reason, *findings.notes]),
-        "settings": settings,
-        "check": source.check and source.check.with_notes(findings.column_notes),
-        "knowledge": options.knowledge or None,
-        "_variables": findings.testers[0].table.names,
-    }
-    return Run(source, findings, oriented, refits, warnings, cautions, fields, time.perf_counter() - started)
-
-
-def _search(plan: Plan, table: Table, pool: Pool) -> Any:
-    """On many rows any misfit becomes an edge, so a table that fits badly is searched again with a floor."""
-    findings = plan.method.search(plan, table, pool)
-    automatic = "min_effect" in plan.method.honours and "min_effect" not in plan.given
-    if not automatic or not (failure := misfit(findings.testers[0].table, findings.dag, table.index)):
-        return findings
-    if findings.score is None or findings.score.binds(FLOOR):
-        first, findings = findings, plan.method.search(replace(plan, min_effect=FLOOR), table, pool)
-        findings.ledger.add(first.ledger)
-    findings.plan = replace(findings.plan, min_effect=FLOOR)
-    findings.warnings.append(
-        f"The model fits this table badly: in {failure[0]} of {failure[1]} columns, the size of the noise "
-        f"follows another's. That alone can make edges, so links weaker than {FLOOR} are left out. "
-        "To keep them, use min_effect=0 or --min-effect 0."
-    )
-    return findings
+    if "c1" in plan.method.honours:
+        settings |= {"c1": plan.c1, "c2": plan.c2}
+    if refits and options.bootstrap == "auto":
+        settings["automatic_bootstrap"] = True
+    if "min_effect" in plan.method.honours:
+        settings["min_effect"] = plan.min_effect
+    if study.table.rows < study.whole.rows:
+        settings["odd_rows_left_out"] = True
+    if plan.hidden:
+        settings["hidden"] = True
+    reading = study.reading.saved()
+    return settings | reading | {"given": options.saved() | reading}

@@ -13,13 +13,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from sepset._errors import InputError, unknown
-from sepset._notice import emit
+from sepset._notice import Notice, emit
 from sepset.data.check.choices import KINDS
 from sepset.data.limits import FEW_LEVELS, MIN_ROWS
 from sepset.data.read.frames import from_memory
 from sepset.data.source import Source
 from sepset.run.blankets import markov_blanket
-from sepset.run.source import settings_for
+from sepset.run.planning import settings_for
 
 _ROWS_PER_CLASS = 10
 
@@ -97,12 +97,13 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
         members = set(self.blanket_.members)
         self.support_ = np.array([name in members for name in features.names], bool)
         if not members:
-            emit(
-                [
-                    f"No feature was selected: in {features.rows:,} rows, none is linked to the target, "
-                    "so transform will return no columns. Add rows, or set alpha=0.05 to admit weaker links."
-                ]
+            notice = Notice(
+                "nothing-selected",
+                f"No feature was selected: in {features.rows:,} rows, none is linked to the target, "
+                "so transform will return no columns.",
+                "Add rows, or set alpha=0.05 to admit weaker links.",
             )
+            emit([notice])
         return self
 
     def _labels_at_risk(self, y: pd.Series) -> bool:
@@ -122,12 +123,12 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
             raise unknown("target_type", self.target_type, ("auto", *KINDS))
         levels = y.nunique()
         if y.dtype.kind in "iu" and FEW_LEVELS < levels <= len(y) / _ROWS_PER_CLASS and self.test == "auto":
-            emit(
-                [
-                    f"y holds {levels:,} different whole numbers, and is used as a quantity. If they are "
-                    "classes, set target_type='category'; if not, 'number' silences this warning."
-                ]
+            notice = Notice(
+                "target-as-quantity",
+                f"y holds {levels:,} different whole numbers, and is used as a quantity.",
+                "If they are classes, set target_type='category'; if not, 'number' silences this warning.",
             )
+            emit([notice])
         # Left to the data check, values that never repeat could pass for row numbers.
         return "number" if y.dtype.kind in "iuf" and levels == y.count() > 2 else None
 

@@ -5,7 +5,7 @@ from itertools import chain, combinations, islice, repeat
 
 from sepset.graph.equivalence import Parents, chain_components, component_parents, cpdag_of
 from sepset.graph.pdag import Pdag
-from sepset.search.plan import IndexPair
+from sepset.search.oriented import IndexPair
 
 Question = tuple[int, int, frozenset[int]]  # is x independent of y given these?
 Deletion = tuple[int, int, tuple[int, ...]]  # x, y, and those of y's undirected neighbours that precede it

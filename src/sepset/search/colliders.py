@@ -5,28 +5,26 @@ import numpy as np
 from sepset._kernel import kernel, leaf
 from sepset.ci.requests import Sets
 from sepset.search.evidence import among, pair_keys
-from sepset.search.plan import Findings
+from sepset.search.fit import Fit
 
 # What an entry of the neighbour lists says of "neighbour - owner", and why an arrow was refused.
 OPEN, INWARD, OUTWARD, KNOWN_INWARD, KNOWN_OUTWARD = range(5)
 OBSTACLES = ("", "conflict", "knowledge", "cycle")
 
 
-def find_colliders(findings: Findings) -> np.ndarray:
+def find_colliders(fit: Fit) -> np.ndarray:
     """Rows (x, z, y) of x - z - y with x and y apart and z outside their separating set; highest p first."""
-    size = findings.evidence.unrecorded.variables
-    a, b = np.array(findings.edges, np.int64).reshape(-1, 2).T
+    size = fit.evidence.unrecorded.variables
+    a, b = np.array(fit.edges, np.int64).reshape(-1, 2).T
     starts, members = Sets.neighbors(size, a, b)
     centers = np.repeat(np.arange(size), np.diff(starts))
     partners = starts[centers + 1] - np.arange(len(members)) - 1  # the later neighbours of the same centre
     first = np.repeat(np.arange(len(members)), partners)
     second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(partners) - partners, partners)
     x, z, y = members[first], centers[first], members[second]
-    no_set = np.append(pair_keys(size, a, b), [u * size + v for u, v in findings.unexplained]).astype(
-        np.int64
-    )
-    chosen = ~among(pair_keys(size, x, y), no_set) & ~findings.evidence.conditions_on(x, y, z)
-    order = np.argsort(-findings.evidence.log_p(x[chosen], y[chosen]), kind="stable")
+    no_set = np.append(pair_keys(size, a, b), [u * size + v for u, v in fit.unexplained]).astype(np.int64)
+    chosen = ~among(pair_keys(size, x, y), no_set) & ~fit.evidence.conditions_on(x, y, z)
+    order = np.argsort(-fit.evidence.log_p(x[chosen], y[chosen]), kind="stable")
     return np.column_stack([x, z, y])[chosen][order]
 
 

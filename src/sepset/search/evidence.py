@@ -5,13 +5,15 @@ Most pairs fall to a single rule, such as "independent given nothing", and have 
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sepset.ci.asker import Sweep, request_for
 from sepset.ci.requests import LOG_P, ROWS, Replies, Sets
-from sepset.ci.tester import Tester
+
+if TYPE_CHECKING:  # a saved result opens without the compiler
+    from sepset.ci.asker import Sweep
+    from sepset.ci.tester import Tester
 
 STEPS = ("marginal", "screen", "subsets", "re-check", "knowledge", "peel", "parents")
 MOST_VARIABLES_SAVED_IN_FULL = 3000  # 4.5 million p-values, 48 MB
@@ -56,7 +58,7 @@ class EvidenceLog:
     def add_replies(self, step: str, x: np.ndarray, y: np.ndarray, replies: Replies) -> None:
         self.add(step, x, y, replies.answers, Sets.of_rows(replies.sets))
 
-    def add_sweep(self, step: str, sweep: Sweep) -> None:
+    def add_sweep(self, step: str, sweep: "Sweep") -> None:
         self.add(step, sweep.x, sweep.y, sweep.answers, Sets.of_rows(np.empty((len(sweep.x), 0))))
 
     def weakest(self) -> Records:
@@ -80,12 +82,12 @@ class Unrecorded:
     given: str  # NOTHING, ALL_OTHERS, or the PARENTS of whichever of the two comes later
     variables: int
     stored: np.ndarray | None = None  # log p and rows, for all pairs in order
-    tester: Tester | None = None
+    tester: "Tester | None" = None
     parents: Sets | None = None
     rank: np.ndarray | None = None  # each variable's place in an order of the DAG
 
     @classmethod
-    def of_sweep(cls, sweep: Sweep, tester: Tester, given: str) -> "Unrecorded":
+    def of_sweep(cls, sweep: "Sweep", tester: "Tester", given: str) -> "Unrecorded":
         return cls(given, tester.variables, sweep.every_pair, tester if sweep.every_pair is None else None)
 
     def later(self, x: Any, y: Any) -> np.ndarray:
@@ -98,6 +100,8 @@ class Unrecorded:
             return self.stored[x * (2 * self.variables - x - 1) // 2 + y - x - 1]
         if self.tester is None or not len(x):
             return np.full((len(x), 2), np.nan)
+        from sepset.ci.asker import request_for
+
         request = request_for(x, y)._replace(all_but=self.given == ALL_OTHERS)
         if self.parents is not None:
             request = request_for(x, y, self.parents, self.later(x, y))

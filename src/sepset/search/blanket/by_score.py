@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,16 +13,16 @@ from sepset.ci.requests import Sets
 from sepset.ci.tester import Settings, Setup, Tester
 from sepset.ci.tests.tailored import Tailored
 from sepset.data.table import Table
-from sepset.graph.constraints import Constraints
-from sepset.graph.knowledge import Knowledge
+from sepset.design.design import Design
+from sepset.design.structure import Structure
 from sepset.parallel.pool import Pool
 from sepset.search.blanket.asker import BlanketAsker
 from sepset.search.blanket.evidence import Evidence, Tested
-from sepset.search.blanket.findings import Blankets, Findings, Run, Scored, is_local, members_of, require_room
+from sepset.search.blanket.findings import Blankets, Findings, Run, Scored, is_local, require_room
 from sepset.search.blanket.forward import Start, select_forward
 from sepset.search.blanket.from_graph import search_graph
 from sepset.search.blanket.recheck import put_back
-from sepset.search.method import Method
+from sepset.search.facts import WidePart
 from sepset.search.plan import Plan
 
 MOST_NARROW_COLUMNS = 300  # up to here the whole graph takes seconds, on random graphs of mean degree 4
@@ -40,25 +39,21 @@ class _Wide(NamedTuple):
     curves: Tester | None
 
 
-def _search(plan: Plan, table: Table, pool: Pool) -> Blankets:
+def search_by_score(design: Design, plan: Plan, pool: Pool) -> Blankets:
+    table = design.table
     size, targets = len(table.names), len(plan.targets)
     require_room(targets, size)
     if size <= MOST_NARROW_COLUMNS or not is_local(targets, size):
-        return search_graph(plan, table, pool)
+        return search_graph(design, plan, pool)
     # A part is chosen from all the columns, so its penalty and its closing test count them all.
-    plan = replace(plan, given=plan.given | {"columns_searched": size})
+    table = replace(table, penalised_as=size)
     setup = Setup(plan.seed, local=True)
     lines = _test_of_lines(table)._bind(table, setup, pool.local)
     curves = None
     if table.columns and not table.levels.all() and size <= _MOST_CURVE_COLUMNS:
         curves = ci.Block()._bind(table.sample(_CURVE_ROWS), setup, pool.local)
     runs = pool.run_tasks(_around, _Wide(plan, lines, curves), plan.targets, "targets")
-    return Blankets(plan, [lines], runs)
-
-
-REFINE = Method(
-    "refine", _search, members_of, merit="it makes the fewest errors on tables", weighs_score=True
-)
+    return Blankets(plan, lines, runs)
 
 
 def _test_of_lines(table: Table) -> Settings:
@@ -84,7 +79,9 @@ def _around(wide: _Wide, target: int, pool: Pool | None = None) -> Run:
             break
         part, explored = grown, explored | members
         columns = sorted(part)
-        blankets = search_graph(_plan_for(plan, target, columns), wide.lines.table.select(columns), pool)
+        constraints = plan.constraints and Structure.among(plan.constraints, columns)
+        design = Design.of(wide.lines.table.select(columns), constraints)
+        blankets = search_graph(design, replace(plan, targets=[columns.index(target)]), pool)
         (inside,) = blankets.runs
         spent.add(inside.ledger)
         found = _renumbered(inside.found, columns, asker.variables)
@@ -94,10 +91,8 @@ def _around(wide: _Wide, target: int, pool: Pool | None = None) -> Run:
     found.undecided.update(closing.undecided)
     for ledger in (*asker.ledgers.values(), *selector.ledgers.values()):
         spent.add(ledger)
-    notes = [f"The table is wide, so the {len(columns):,} columns nearest the target were scored."]
-    return Run(
-        found, spent, None, Scored(columns, blankets.plan.test, notes + blankets.notes, blankets.warnings)
-    )
+    facts = (WidePart(len(columns)), *blankets.facts)
+    return Run(found, spent, None, Scored(columns, blankets.plan.test, facts))
 
 
 def _near(asker: BlanketAsker, curves: Tester | None, subjects: set[int], sweeps: int) -> set[int]:
@@ -122,19 +117,6 @@ def _curved_with(asker: BlanketAsker, curves: Tester, subject: int, known: list[
         log_p = curved.listed(subject, y, Sets.of([given]), 0).log_p
         y = y[np.argsort(log_p, kind="stable")[: np.count_nonzero(log_p <= asker.log_alpha)]]
     return list(y[:_CURVES_PER_COLUMN].tolist())
-
-
-def _plan_for(plan: Plan, target: int, columns: list[int]) -> Plan:
-    """The plan for a part of the table."""
-    rules, part = plan.constraints, None
-    if rules is not None:
-        names = {v: str(v) for v in columns}
-        knowledge = Knowledge(
-            forbidden=[(names[a], names[b]) for a, b in permutations(columns, 2) if not rules.allows(a, b)],
-            required=[(names[a], names[b]) for a, b in rules.required if a in names and b in names],
-        )
-        part = Constraints(knowledge, list(names.values()))
-    return replace(plan, targets=[columns.index(target)], constraints=part)
 
 
 def _renumbered(found: Findings, columns: list[int], variables: int) -> Findings:

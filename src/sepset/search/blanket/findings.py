@@ -1,13 +1,14 @@
 """What a blanket search hands back. Variables are indices here."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sepset._memory import require_memory
 from sepset.ci.cost import Ledger
-from sepset.ci.tester import Settings
+from sepset.ci.tester import Settings, Tester
+from sepset.design.design import Fact
 from sepset.search.blanket.evidence import Evidence
-from sepset.search.plan import Outcome
+from sepset.search.plan import Plan
 
 ROWS_PER_CELL = 5  # the published rule for a reliable test of counts
 
@@ -49,6 +50,18 @@ class Findings:
     remarks: dict[int, tuple[str, list[int]]] = field(default_factory=dict)  # keys of REMARKS, and witnesses
     stopped: str | None = None
 
+    def without(self, helpers: range) -> "Findings":
+        """The background is in every blanket, and is no column."""
+        if not helpers:
+            return self
+        return replace(
+            self,
+            members=[y for y in self.members if y not in helpers],
+            undecided=self.undecided.difference(helpers),
+            shared_children={y: x for y, x in self.shared_children.items() if y not in helpers},
+            remarks={y: remark for y, remark in self.remarks.items() if y not in helpers},
+        )
+
     def remarked(self, *kinds: str) -> list[int]:
         return [y for y, (why, _) in self.remarks.items() if why in kinds]
 
@@ -58,8 +71,7 @@ class Scored(NamedTuple):
 
     columns: list[int]
     test: Settings
-    notes: list[str]
-    warnings: list[str]
+    facts: tuple[Fact | str, ...]
 
 
 class Run(NamedTuple):
@@ -69,10 +81,9 @@ class Run(NamedTuple):
     scored: Scored | None = None
 
 
-@dataclass
-class Blankets(Outcome):
+@dataclass(frozen=True, eq=False)
+class Blankets:
+    plan: Plan  # with what the search chose for itself, so that refits agree
+    tester: Tester
     runs: list[Run]  # one for each of the plan's targets
-
-
-def members_of(blankets: Blankets, _: object) -> list[list[int]]:
-    return [run.found.members for run in blankets.runs]
+    facts: tuple[Fact | str, ...] = ()

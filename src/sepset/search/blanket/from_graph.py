@@ -6,21 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from sepset.ci.requests import ROWS, Sets
-from sepset.data.table import Table
+from sepset.design.design import Design
 from sepset.graph.equivalence import topological_order
 from sepset.parallel.pool import Pool
-from sepset.search import plan as graphs
 from sepset.search.blanket.asker import BlanketAsker
 from sepset.search.blanket.evidence import Evidence, Tested
 from sepset.search.blanket.findings import Blankets, Findings, Run
 from sepset.search.blanket.recheck import closing_alpha, put_back
-from sepset.search.by_score.refine import search_refine
+from sepset.search.fit import Fit
+from sepset.search.method import REFINE
 from sepset.search.plan import Plan
+from sepset.search.stages import fit_graph
 
 
-def search_graph(plan: Plan, table: Table, pool: Pool) -> Blankets:
-    graph = search_refine(plan, table, pool)
-    plan, dag = graph.plan, _Dag(graph)
+def search_graph(design: Design, plan: Plan, pool: Pool) -> Blankets:
+    graph = fit_graph(design, replace(plan, method=REFINE), pool)
+    plan, dag = replace(graph.plan, method=plan.method), _Dag(graph)
     asker = BlanketAsker(plan, graph.testers[0], pool)
     findings = {target: dag.blanket_of(target) for target in plan.targets}
     if plan.constraints is not None:
@@ -33,12 +34,11 @@ def search_graph(plan: Plan, table: Table, pool: Pool) -> Blankets:
         _test_the_rest(asker, dag, findings)
     asker.ledgers[plan.targets[0]].add(graph.ledger)
     runs = [Run(found, asker.ledgers[target]) for target, found in findings.items()]
-    said = {name: getattr(graph, name) for name in ("rows", "warnings", "notes", "column_notes")}
-    return Blankets(plan, graph.testers[:1], runs, **said)
+    return Blankets(plan, graph.testers[0], runs, graph.facts)
 
 
 class _Dag:
-    def __init__(self, graph: graphs.Findings) -> None:
+    def __init__(self, graph: Fit) -> None:
         assert graph.dag is not None
         self.parents, size = graph.dag, len(graph.dag)
         self.rank = np.argsort(topological_order(self.parents)).tolist()
@@ -64,7 +64,7 @@ class _Dag:
         return self.parents[max(a, b, key=self.rank.__getitem__)] - {a, b}
 
 
-def _note_knowledge(graph: graphs.Findings, asker: BlanketAsker, target: int, found: Findings) -> None:
+def _note_knowledge(graph: Fit, asker: BlanketAsker, target: int, found: Findings) -> None:
     """Mark the columns whose place the knowledge decided, and where the data would differ."""
     for y, children in found.shared_children.items():
         if all((y, x) in graph.unsupported for x in children):
@@ -90,7 +90,7 @@ def _test_the_rest(asker: BlanketAsker, dag: _Dag, findings: dict[int, Findings]
     rows, others, sets = zip(*asked)
     blankets = list(findings.values())
     replies = asker.ask_targets("evidence", rows, others, Sets.of(sets), range(len(rows)))
-    columns = asker.plan.given.get("columns_searched", asker.variables)
+    columns = asker.tester.table.penalised_as or asker.variables
     log_bar = math.log(closing_alpha(asker.plan.alpha, columns))
     for (row, y, given), log_p, used in zip(asked, replies.log_p.tolist(), replies.answers[:, ROWS].tolist()):
         found = blankets[row]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sepset._notice import emit
+from sepset._notice import Notice, emit
 from sepset.search.blanket.asker import BlanketAsker
 
 # Tuned on hubs of 15 to 500 neighbours, so that no published network or random graph draws the warning.
@@ -31,9 +31,11 @@ class HubWatch:
                 self.quiet[row] = True
                 emit([self._warning(self.names[self.subjects[row]], left)])
 
-    def _warning(self, name: str, left: int) -> str:
-        return (
+    def _warning(self, name: str, left: int) -> Notice:
+        return Notice(
+            "slow-hub",
             f"{name!r} looks like a hub, with up to {left:,} neighbours. Each doubles the time of "
-            f"{self.plan.method.name!r}, so this search may be very slow. Use the method 'refine' or 'iamb', "
-            "or set a small max_depth (--max-depth 2)."
+            f"{self.plan.method.name!r}, so this search may be very slow.",
+            "Use the method 'refine' or 'iamb', or set a small max_depth (--max-depth 2).",
+            [name],
         )

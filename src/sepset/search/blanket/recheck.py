@@ -55,7 +55,7 @@ def put_back(
 
     A search loses a column whose paths cancel, or whose arrows are forbidden, or that a near copy explains.
     """
-    columns = asker.plan.given.get("columns_searched", asker.variables)
+    columns = asker.tester.table.penalised_as or asker.variables
     starts = {
         target: Start(found.members, found.remarked("forbidden", "forbidden-collider"), barred)
         for target, found in findings.items()

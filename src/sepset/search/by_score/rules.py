@@ -1,25 +1,24 @@
 """Which arrows a search by score may draw, and which it must: by the knowledge, and by the table itself."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sepset.data.table import Table
+from sepset.graph.constraints import Constraints
 from sepset.graph.graph import find_cycle
 from sepset.search.by_score.refit import FORBIDDEN, FREE, REQUIRED
-from sepset.search.plan import IndexPair
+from sepset.search.oriented import IndexPair
 from sepset.stats.overlap import rows_together
 
 
 class Rules(NamedTuple):
     matrix: np.ndarray  # as `Search.rules`
-    derived: list[
-        IndexPair
-    ]  # a column, and a category that has no other parent since the first determines it
+    derived: list[IndexPair]  # a column, and a category that it determines, and so is the one parent of
     blind: set[IndexPair]  # sorted pairs of which the rows can show nothing
 
 
-def rules_for(table: Table, constraints: Any) -> Rules:
+def rules_for(table: Table, constraints: Constraints | None) -> Rules:
     size, index = len(table.names), table.index
     determined = [(index[a], index[b]) for a, b in table.determined if a in index and b in index]
     blind = rows_together(table)[1] if table.gaps.any() else np.zeros((0, 0), bool)
@@ -32,7 +31,7 @@ def rules_for(table: Table, constraints: Any) -> Rules:
     for cause, effect in required:
         matrix[effect, cause] = REQUIRED
     for fine, coarse in determined:  # the knowledge has the last word
-        arrows: Any = [*required, (fine, coarse)]
+        arrows = [(str(a), str(b)) for a, b in (*required, (fine, coarse))]
         if (
             matrix[coarse, fine]
             and all(b != coarse or a == fine for a, b in required)

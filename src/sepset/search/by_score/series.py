@@ -1,27 +1,29 @@
 """`refine` over time: the present's causes, among itself and copies of the past."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sepset import ci
-from sepset._errors import InputError, quoted, whole_number
+from sepset._errors import InputError, quoted
 from sepset._memory import require_memory
-from sepset.ci.cost import Ledger
+from sepset._notice import Notice
 from sepset.ci.tests.tailored import Tailored
 from sepset.data.table import Table
+from sepset.design.background import MOST_HELPERS
 from sepset.design.calendar import background_of, by_wave, calendar_of
+from sepset.design.design import Design
 from sepset.design.lagging import ages, lagged
 from sepset.design.panel import corrected
 from sepset.design.series import LEAST_STEPS, LONG_PANEL
+from sepset.design.structure import Structure
 from sepset.parallel.pool import Pool
-from sepset.search.by_score.refine import REFINE, search_refine
+from sepset.search.by_score.refine import search_by_score
 from sepset.search.by_score.series_curves import curved_causes
-from sepset.search.by_score.structure import Structure, helper_warnings
-from sepset.search.method import Method
-from sepset.search.orientation import orient
-from sepset.search.plan import Findings, Plan
+from sepset.search.facts import ScoreChosen
+from sepset.search.fit import Fit
+from sepset.search.plan import Plan
 
 # Too few lags is ruinous, and too many nearly free. Tuned on simulated series whose largest lag is 3.
 _FIRST_LAGS, _STEPS_PER_LAG, _WAVES_FOR_TWO_LAGS = 6, 20, 6
@@ -36,58 +38,62 @@ class _Lagged(NamedTuple):
     linear: bool = False  # the rows are a linear model's, and show no curves
 
 
-def search_series(plan: Plan, table: Table, pool: Pool) -> Findings:
-    spent, size = Ledger(), len(table.names)
-    chosen = plan.named_test and plan.test != Tailored()
-    lags, limit = _lag_range(table, plan.given.get("lags"))
+def search_series(fit: Fit, pool: Pool) -> Fit:
+    """The stage that lags a series. It returns a fit on the lagged design, whose rows the refits resample."""
+    plan, table = fit.plan, fit.design.table
+    size, chosen = len(table.names), plan.named_test and plan.test != Tailored()
+    lags, limit = _lag_range(table, plan.lags)
     wide = _lagged_table(plan, table, lags)
-    may_shorten = table.roles.unit is not None and lags == 2 and "lags" not in plan.given and not wide.linear
+    may_shorten = table.roles.unit is not None and lags == 2 and plan.lags is None and not wide.linear
     if may_shorten and (shorter := _lagged_table(plan, table, 1)).linear:
         wide, lags, limit = shorter, 1, 1  # a short panel's correction is worth more than a second lag
     while True:
         present = range(lags * size, (lags + 1) * size)
         structure = Structure.of(plan.constraints, size, lags).with_helpers(wide.helpers, present)
-        # Refits resample the lagged rows, and so are plain `refine`.
-        inner = replace(plan, method=REFINE, constraints=structure, named_test=chosen)
+        inner = replace(plan, named_test=chosen)
         if not (chosen or wide.table.levels.all()):
             lines = Tailored(curved=()) if wide.table.levels.any() else ci.FisherZ()
             inner = replace(inner, test=lines, named_test=True)
-        findings = search_refine(inner, wide.table, pool)
-        parents = findings.dag or []
+        start = replace(Fit.empty(Design.of(wide.table, structure), inner), ledger=fit.ledger)
+        found = search_by_score(start, pool)
+        parents = found.dag or []
         reaches_last = any(min(causes, default=size) < size for causes in parents)
         if lags >= limit or not reaches_last:
             break
-        spent.add(findings.ledger)
         wide = _lagged_table(plan, table, lags := min(2 * lags, limit))
 
     if not (chosen or wide.table.levels.all()):
-        why = "a short panel gets no curves" if wide.linear else "lines leave no curve"
         if not wide.linear and (
             curved := curved_causes(wide.table, parents, present, structure.allowed, pool.local)
         ):
-            why = f"with curves for {quoted(sorted({wide.table.names[v] for v in curved}), 3)}"
-            inner = replace(inner, test=Tailored(curved=curved))
-            spent.add(findings.ledger)
-            findings = search_refine(inner, wide.table, pool)
-        findings.notes[0] = f"Score: {inner.test.name} ({why})."
+            found = search_by_score(
+                replace(start, plan=replace(start.plan, test=Tailored(curved=curved))), pool
+            )
+        facts = [replace(f, named=False) if isinstance(f, ScoreChosen) else f for f in found.facts]
+        found = replace(found, facts=tuple(facts))
 
-    findings.ledger.add(spent)
-    findings.blind = {(a, b) for a, b in findings.blind if b in present}
-    findings.notes.insert(0, _account(table, lags, wide.table.rows))
-    findings.warnings += wide.warnings
-    if reaches_last and lags > 1 and "lags" not in plan.given:
-        findings.warnings.append(
-            f"There are arrows at lag {lags}, the largest tried. Longer lags, a cycle or a hidden cause may "
-            "be at work, which makes false edges. Try more with lags= or --lags, or a cycle with season=."
+    warnings = [Notice("series", text) for text in wide.warnings]
+    if reaches_last and lags > 1 and plan.lags is None:
+        warnings.append(
+            Notice(
+                "last-lag-reached",
+                f"There are arrows at lag {lags}, the largest tried. Longer lags, a cycle or a hidden cause "
+                "may be at work, which makes false edges.",
+                "Try more with lags= or --lags, or a cycle with season=.",
+            )
         )
-    return findings
+    return replace(
+        found,
+        blind={(a, b) for a, b in found.blind if b in present},
+        facts=(_account(table, lags, wide.table.rows), *found.facts, *warnings),
+    )
 
 
-def _lag_range(table: Table, given: Any) -> tuple[int, int]:
+def _lag_range(table: Table, given: int | None) -> tuple[int, int]:
     """The largest lag to start with, and how far it may be doubled."""
     age, size = np.sort(ages(table)), len(table.names)
     if given is not None:
-        lags = whole_number("lags", given, 1)
+        lags = given
         if lags > (most := int(age[-LEAST_STEPS])):
             raise InputError(
                 f"Too few steps for lags={lags}: this table allows at most {most}. Give fewer lags."
@@ -159,12 +165,10 @@ def _account(table: Table, lags: int, rows: int) -> str:
     return f"Time: {span}. Removed: {', '.join(removed)}.{changes}"
 
 
-SERIES = Method(
-    "refine",
-    search_series,
-    orient,
-    ["time", "unit", "lags", "season", "difference", "min_effect"],
-    needs=["time"],
-    merit="it allows for time",
-    weighs_score=True,
-)
+def helper_warnings(plan: Plan, count: int, what: str) -> list[str]:
+    """`count` helpers stand for `what` in the categories. Refuses a score that cannot read them."""
+    if count and plan.named_test and plan.test._reads == "category":
+        raise InputError(f"The test {plan.test.name!r} cannot remove {what}. Use the test 'auto' or 'block'.")
+    if count < MOST_HELPERS:
+        return []
+    return [f"The categories have too many levels to be wholly freed of {what}, so some edges may be false."]

@@ -1,33 +1,33 @@
 """PC, PC-stable and P3PC: from the complete graph to a skeleton and its colliders."""
 
 import math
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
 from sepset.ci.asker import Asker
-from sepset.ci.cost import Ledger
 from sepset.ci.requests import LOG_P, Sets
 from sepset.ci.tester import Tester
-from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 from sepset.search.by_tests.screen import screen_pairs, seek_separators, with_screen
 from sepset.search.by_tests.skeleton import Edges, Level, frozen_level, level_in_turn, possible_parents, thin
 from sepset.search.colliders import find_colliders
 from sepset.search.evidence import NOTHING, Evidence, EvidenceLog, Unrecorded, among, pair_keys
-from sepset.search.method import TEST_OPTIONS, Method
-from sepset.search.orientation import orient
-from sepset.search.plan import Findings, IndexPair, Plan
+from sepset.search.facts import NoLargeSets, Rechecked, WeakScreen
+from sepset.search.fit import Fit
+from sepset.search.oriented import IndexPair
+from sepset.search.plan import Plan
 
 _PLENTY_OF_ROWS = 20  # per column
 _CLEAR_P = 0.1
 
 
-def search_pc(plan: Plan, table: Table, pool: Pool, level: Level = frozen_level) -> Findings:
-    tester, *screener = testers = plan.testers(table, pool)
-    ledger, log = Ledger(), EvidenceLog(tester.variables)
+def search_pc(fit: Fit, pool: Pool, level: Level = frozen_level) -> Fit:
+    plan, ledger = fit.plan, fit.ledger
+    fit = replace(fit, testers=plan.testers(fit.design.table, pool))
+    tester, log = fit.testers[0], EvidenceLog(len(fit.design.table.names))
     # Only the re-check and the audit of knowledge ask a question twice.
-    cache = not plan.textbook and (bool(screener) or plan.constraints is not None)
+    cache = not plan.textbook and (plan.screen is not None or plan.constraints is not None)
     asker = Asker(tester, pool, ledger, plan.alpha, cache)
     ledger.begin_pass("marginal")
     sweep = asker.every_pair(given_all=False)
@@ -35,47 +35,41 @@ def search_pc(plan: Plan, table: Table, pool: Pool, level: Level = frozen_level)
     dependent = edges = sweep.x, sweep.y
     if plan.constraints is not None:
         edges = _where(edges, plan.constraints.open_pairs(*edges))
-    evidence = Evidence(log.weakest(), Unrecorded.of_sweep(sweep, tester, NOTHING))
-    findings = Findings(plan, testers, [], (), evidence, ledger)
 
-    if screener:
-        edges = _p3pc(asker, Asker(screener[0], pool, ledger, plan.alpha), edges, log, plan, findings)
+    if plan.screen is not None:
+        fit, edges = _p3pc(fit, asker, edges, log)
     else:
         if plan.textbook:  # as published, a dependent pair is tested again from its other end
             asker.listed(edges[1], edges[0], Sets.of([()]), 0)
         edges = thin(asker, edges, log, plan, level)
-    findings.edges = _listed(edges)
+    fit = replace(fit, edges=_listed(edges))
     if plan.constraints is not None:
-        _audit_knowledge(asker, dependent, edges, log, plan, findings)
-    findings.evidence = Evidence(log.weakest(), evidence.unrecorded)
-    findings.colliders = find_colliders(findings)
-    return findings
+        fit = _with_knowledge(fit, asker, dependent, edges, log)
+    fit = replace(fit, evidence=Evidence(log.weakest(), Unrecorded.of_sweep(sweep, tester, NOTHING)))
+    return replace(fit, colliders=find_colliders(fit))
 
 
-def search_p3pc(plan: Plan, table: Table, pool: Pool) -> Findings:
-    return search_pc(with_screen(plan), table, pool)
+def search_pc_in_turn(fit: Fit, pool: Pool) -> Fit:
+    return search_pc(fit, pool, level_in_turn)
 
 
-PC = Method("pc", partial(search_pc, level=level_in_turn), orient, TEST_OPTIONS)
-PC_STABLE = Method("pc-stable", search_pc, orient, TEST_OPTIONS)
-P3PC = Method("p3pc", search_p3pc, orient, (*TEST_OPTIONS, "screen", "c1", "c2"))
+def search_p3pc(fit: Fit, pool: Pool) -> Fit:
+    return search_pc(replace(fit, plan=with_screen(fit.plan)), pool)
 
 
-def _p3pc(
-    asker: Asker, screener: Asker, edges: Edges, log: EvidenceLog, plan: Plan, findings: Findings
-) -> Edges:
+def _p3pc(fit: Fit, asker: Asker, edges: Edges, log: EvidenceLog) -> tuple[Fit, Edges]:
+    """The fit with what the screen did, and the edges that are left."""
+    plan, screener = fit.plan, Asker(fit.testers[1], asker.pool, fit.ledger, fit.plan.alpha)
     removed = np.zeros(len(edges[0]), bool)
     if log.variables <= plan.c2:
-        findings.notes.append(f"With {plan.c2} variables or fewer there is no large set to screen on.")
+        fit = fit.noting(NoLargeSets(plan.c2))
     elif obstacle := screener.tester.large_set_obstacle():
-        findings.warnings.append(
-            f"The large-set screen was skipped for lack of power: {obstacle}. PC-stable ran alone."
-        )
+        fit = fit.noting(WeakScreen(obstacle, skipped=True))
     else:
         removed, answers, left_out = screen_pairs(screener, edges, plan)
     kept = thin(asker, _where(edges, ~removed), log, plan, frozen_level, 0 if plan.textbook else 1)
     if not removed.any():
-        return kept
+        return fit, kept
 
     groups = screener.tester.groups
     indicator = np.bincount(groups)[groups] > 1  # given all others, such a column is a constant
@@ -88,15 +82,13 @@ def _p3pc(
     restored = np.zeros_like(removed)
     if doubted.any():
         restored[doubted] = ~seek_separators(asker, _where(edges, doubted), pools, log, "re-check", plan)
-    findings.screened = np.array(_where(edges, removed & ~restored))
+    fit = replace(fit, screened=np.array(_where(edges, removed & ~restored)))
     if not restored.any():
-        return kept
-    findings.notes.append(
-        f"The re-check put back {restored.sum():,} of the {removed.sum():,} screened pairs."
-    )
+        return fit, kept
     size = log.variables
     joined = restored | among(pair_keys(size, *edges), pair_keys(size, *kept))
-    return thin(asker, _where(edges, joined), log, plan, frozen_level)
+    fit = fit.noting(Rechecked(int(restored.sum()), int(removed.sum())))
+    return fit, thin(asker, _where(edges, joined), log, plan, frozen_level)
 
 
 def _in_doubt(log_p: np.ndarray, screener: Tester, plan: Plan) -> np.ndarray:
@@ -112,10 +104,9 @@ def _in_doubt(log_p: np.ndarray, screener: Tester, plan: Plan) -> np.ndarray:
     return np.ones(len(log_p), bool)
 
 
-def _audit_knowledge(
-    asker: Asker, dependent: Edges, edges: Edges, log: EvidenceLog, plan: Plan, findings: Findings
-) -> None:
+def _with_knowledge(fit: Fit, asker: Asker, dependent: Edges, edges: Edges, log: EvidenceLog) -> Fit:
     """Test what knowledge settled: orientation needs their sets, and users must hear of a clash."""
+    plan = fit.plan
     assert plan.constraints is not None
     settled = _where(dependent, ~plan.constraints.open_pairs(*dependent))
     allowed = plan.constraints.allowed
@@ -123,13 +114,12 @@ def _audit_knowledge(
     pools = possible_parents(log.variables, edges, plan)
     apart, joined = _where(settled, ~required), _where(settled, required)
     separable = seek_separators(asker, apart, pools, log, "knowledge", plan)
-    findings.unexplained = set(_listed(_where(apart, ~separable)))
+    unexplained = set(_listed(_where(apart, ~separable)))
     separable = seek_separators(asker, joined, pools, log, "knowledge", plan, thorough=False)
     supported = set(_listed(_where(joined, ~separable)))
-    findings.unsupported = [
-        (a, b) for a, b in plan.constraints.required if (min(a, b), max(a, b)) not in supported
-    ]
-    findings.edges += [(min(pair), max(pair)) for pair in plan.constraints.required]
+    unsupported = [(a, b) for a, b in plan.constraints.required if (min(a, b), max(a, b)) not in supported]
+    imposed = [(min(pair), max(pair)) for pair in plan.constraints.required]
+    return replace(fit, edges=[*fit.edges, *imposed], unexplained=unexplained, unsupported=unsupported)
 
 
 def _where(edges: Edges, chosen: np.ndarray) -> Edges:

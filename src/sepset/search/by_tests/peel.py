@@ -2,33 +2,32 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from sepset._errors import InputError
 from sepset.ci.asker import Asker
-from sepset.ci.cost import Ledger
 from sepset.ci.requests import Sets
-from sepset.data.table import Table
 from sepset.graph.equivalence import Parents, colliders_of
 from sepset.parallel.pool import Pool
 from sepset.search.backward import Question, delete_spare_edges
 from sepset.search.by_tests.screen import with_screen
 from sepset.search.evidence import ALL_OTHERS, Evidence, EvidenceLog, Unrecorded
-from sepset.search.method import Method
-from sepset.search.orientation import orient
-from sepset.search.plan import Findings, Plan
+from sepset.search.facts import WeakScreen
+from sepset.search.fit import Fit, as_rows
+from sepset.search.plan import Plan
 
 _MOST_SETS = 64  # per edge, on data
 Neighbors = dict[int, set[int]]
 
 
-def search_peel(plan: Plan, table: Table, pool: Pool) -> Findings:
+def search_peel(fit: Fit, pool: Pool) -> Fit:
     # A user's function may see what the block test cannot, and there is no re-check here to mend that.
-    plan = with_screen(plan, own=["function"])
-    tester, screener = testers = plan.testers(table, pool)
-    ledger, log = Ledger(), EvidenceLog(tester.variables)
+    plan = with_screen(fit.plan, own=["function"])
+    tester, screener = testers = plan.testers(fit.design.table, pool)
+    ledger, log = fit.ledger, EvidenceLog(tester.variables)
     obstacle = screener.large_set_obstacle() if tester.variables > 2 else None
     ledger.begin_pass("screen")
     sweep = Asker(screener, pool, ledger, plan.alpha).every_pair(given_all=True)
@@ -57,30 +56,17 @@ def search_peel(plan: Plan, table: Table, pool: Pool) -> Findings:
     arrows = [(a, b) if a in parents[b] else (b, a) for a, b in sorted(required)]
     spare = verdicts.spareness([(a, b, frozenset(parents[b] - {a})) for a, b in arrows])
     verdicts.write_down(log, {edge for edge in edges if edge not in required and edge[::-1] not in required})
-    return Findings(
-        plan,
-        testers,
-        [edge for edge in edges if edge not in unexplained],
-        colliders_of(parents),
-        Evidence(log.weakest(), Unrecorded.of_sweep(sweep, screener, ALL_OTHERS)),
-        ledger,
+    return replace(
+        fit.noting(WeakScreen(obstacle, skipped=False)) if obstacle else fit,
+        plan=plan,
+        testers=testers,
+        edges=[edge for edge in edges if edge not in unexplained],
+        colliders=as_rows(colliders_of(parents)),
+        evidence=Evidence(log.weakest(), Unrecorded.of_sweep(sweep, screener, ALL_OTHERS)),
         distinct_tests=ledger.tests.total(),
         unexplained=unexplained,
         unsupported=[arrow for arrow, gain in zip(sorted(required), spare) if gain > 0],
-        warnings=[f"'peel' has low power here: {obstacle}. Prefer 'pc-stable' or 'refine'."]
-        if obstacle
-        else [],
     )
-
-
-PEEL = Method(
-    "peel",
-    search_peel,
-    orient,
-    ("oracle", "alpha", "screen"),
-    ["oracle"],
-    "it needs the fewest tests of an oracle",
-)
 
 
 class _Verdicts:

@@ -16,8 +16,8 @@ from sepset.search.by_score.hidden.moves import DRAWS, make_moves
 from sepset.search.by_score.hidden.working import CHILD, LINKED, NEEDED, PARENT, graph_of, working_of
 from sepset.search.by_score.refit import FORBIDDEN, REQUIRED
 from sepset.search.by_score.rules import rules_for
+from sepset.search.fit import Fit
 from sepset.search.pag_orientation import linkable
-from sepset.search.plan import Findings
 
 # Tuned on the benchmark's linear tables, at seeds 10 to 15. One long run does worse than several short ones.
 _RUNS, _RESAMPLE_RUNS = 4, 1
@@ -41,9 +41,10 @@ class _Scored(NamedTuple):
     scores: np.ndarray  # per variable: an equal share of its district's
 
 
-def anneal(start: LinkedDag, findings: Findings, pool: Pool) -> LinkedDag:
-    """The best graph met, by the score of the findings, which must have one number for each column."""
-    plan, score, ledger = findings.plan, findings.score, findings.ledger
+def anneal(start: LinkedDag, fit: Fit, pool: Pool) -> LinkedDag:
+    """The best graph met, by the score of the fit, which must have one number for each column."""
+    plan, score, ledger = fit.plan, fit.score, fit.ledger
+    assert score is not None
     rules = _rules_of(score.tester.table, plan.constraints)
     task = _Task(Terms.of(score), start, rules, plan.seed, score.tolerance)
     runs = range(_RESAMPLE_RUNS if plan.resample else _RUNS)

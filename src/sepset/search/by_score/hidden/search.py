@@ -7,66 +7,59 @@ import numpy as np
 
 from sepset.ci.asker import Asker
 from sepset.ci.requests import Sets
-from sepset.data.table import Table
+from sepset.design.structure import Structure
 from sepset.graph.constraints import Constraints
 from sepset.graph.equivalence import Parents
 from sepset.graph.mag import LinkedDag
 from sepset.graph.pag import pag_of_mag, pairs_of, unshielded_colliders
 from sepset.parallel.pool import Pool
-from sepset.search.by_score.refine import search_refine
 from sepset.search.evidence import PARENTS, Evidence, EvidenceLog, Unrecorded
-from sepset.search.method import Method
-from sepset.search.pag_orientation import PagFindings, known_marks, linkable, orient_pag
-from sepset.search.plan import Findings, IndexPair, Plan
-
-_IMPLIED = "This edge follows from those around it, which no set of columns can block. It may be faint."
-
-
-def search_hidden(plan: Plan, table: Table, pool: Pool) -> PagFindings:
-    constraints = plan.constraints
-    findings = search_refine(replace(plan, constraints=constraints and _relaxed(constraints)), table, pool)
-    findings.plan = plan = replace(findings.plan, constraints=constraints)
-    assert findings.dag is not None
-    graph = _obeying(findings.dag, constraints, findings.unexplained)
-    if findings.score.linear() is None:
-        findings.notes.append(
-            "On this score, hidden causes are allowed for but not sought: this is the PAG of the best DAG."
-        )
-    else:
-        from sepset.search.by_score.hidden.anneal import anneal
-
-        graph = anneal(graph, findings, pool)
-    mag = graph.mag()
-    findings.edges, findings.colliders = pairs_of(mag), list(unshielded_colliders(mag))
-    # What a DAG held against the knowledge, a hidden cause may have settled.
-    findings.unexplained -= set(findings.edges)
-    findings.resisted = [(a, b) for a, b in findings.resisted if not graph.links[a] | graph.links[b]]
-    known, unsure = known_marks(findings.edges, constraints), findings.unexplained | findings.blind
-    result = PagFindings.of(findings, pag_of_mag(mag, known, unsure))
-    if not plan.resample:
-        result.evidence = _evidence(graph, findings, pool)
-        for a, b in result.edges:
-            if a not in graph.parents[b] | graph.links[b] and b not in graph.parents[a]:
-                result.remarks[a, b] = _IMPLIED
-    return result
+from sepset.search.facts import HiddenNotSought, Implied
+from sepset.search.fit import Fit, as_rows
+from sepset.search.oriented import IndexPair
+from sepset.search.pag_orientation import known_marks, linkable
 
 
-HIDDEN_REFINE = Method(
-    "refine",
-    search_hidden,
-    orient_pag,
-    ("hidden", "min_effect"),
-    needs=("hidden",),
-    merit="it makes the fewest errors on tables with hidden causes",
-    weighs_score=True,
-)
-
-
-def _relaxed(constraints: Constraints) -> Constraints:
+def relax_for_links(fit: Fit, pool: Pool) -> Fit:
     """A DAG has no links, so between a pair that may only be linked, an arrow stands in for one."""
+    constraints = fit.plan.constraints
+    if constraints is None or (isinstance(constraints, Structure) and constraints.baseline is constraints):
+        return fit
     relaxed, allowed = copy.copy(constraints), constraints.allowed
     relaxed.allowed = allowed | (linkable(constraints) & ~allowed.T)
-    return relaxed
+    return replace(fit, plan=replace(fit.plan, constraints=relaxed))
+
+
+def seek_hidden_causes(fit: Fit, pool: Pool) -> Fit:
+    assert fit.dag is not None and fit.score is not None
+    constraints, unexplained = fit.design.constraints, set(fit.unexplained)
+    graph = _obeying(fit.dag, constraints, unexplained)
+    linear = fit.score.linear() is not None
+    fit = replace(fit, plan=replace(fit.plan, constraints=constraints))
+    if linear:
+        from sepset.search.by_score.hidden.anneal import anneal  # only this needs its kernels
+
+        graph = anneal(graph, fit, pool)
+    else:
+        fit = fit.noting(HiddenNotSought(()))
+    mag = graph.mag()
+    edges = pairs_of(mag)
+    unexplained -= set(edges)  # what a DAG held against the knowledge, a hidden cause may have settled
+    fit = replace(
+        fit,
+        edges=edges,
+        colliders=as_rows(list(unshielded_colliders(mag))),
+        pag=pag_of_mag(mag, known_marks(edges, constraints), unexplained | set(fit.blind)),
+        unexplained=unexplained,
+        resisted=[(a, b) for a, b in fit.resisted if not graph.links[a] | graph.links[b]],
+    )
+    if fit.plan.resample:
+        return fit
+    implied = [
+        (a, b) for a, b in edges if a not in graph.parents[b] | graph.links[b] and b not in graph.parents[a]
+    ]
+    remarks = {**fit.remarks, **dict.fromkeys(implied, Implied())}
+    return replace(fit, evidence=_evidence(graph, fit, pool), remarks=remarks)
 
 
 def _obeying(dag: Parents, constraints: Constraints | None, unmet: set[IndexPair]) -> LinkedDag:
@@ -86,14 +79,14 @@ def _obeying(dag: Parents, constraints: Constraints | None, unmet: set[IndexPair
     return graph
 
 
-def _evidence(graph: LinkedDag, findings: Findings, pool: Pool) -> Evidence:
+def _evidence(graph: LinkedDag, fit: Fit, pool: Pool) -> Evidence:
     """Each pair is tested given a set that separates it in the graph, or that would but for its edge."""
-    tester, log = findings.testers[0], EvidenceLog(len(graph.parents))
+    tester, log = fit.testers[0], EvidenceLog(len(graph.parents))
     close = list(graph.close_pairs())
     x, y = np.array([pair[:2] for pair in close], np.int64).reshape(-1, 2).T
     sets = Sets.of([sorted(blanket) for *_, blanket in close])
-    findings.ledger.begin_pass("evidence")
-    log.add("parents", x, y, Asker(tester, pool, findings.ledger, 0.5).listed(x, y, sets).answers, sets)
+    fit.ledger.begin_pass("evidence")
+    log.add("parents", x, y, Asker(tester, pool, fit.ledger, 0.5).listed(x, y, sets).answers, sets)
     earlier = Sets.of([sorted(blanket) for blanket in graph.earlier_blankets])
     rest = Unrecorded(PARENTS, log.variables, None, tester, earlier, np.argsort(graph.order))
     return Evidence(log.weakest(), rest)

@@ -1,0 +1,68 @@
+"""Survey weights and clusters: the rows stand for a population, and are worth less than their number."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sepset.data.table import Table
+from sepset.design.background import group_means, indicators_of, with_columns
+from sepset.design.design import Design, Fact
+
+_COUNTS_PER_ROW = 32  # on average. Rounding a weight to such a count moves a correlation by about 1e-4.
+
+
+@dataclass(frozen=True)
+class Weighted(Fact):
+    column: str
+    rows: int
+    effective_rows: int
+
+
+@dataclass(frozen=True)
+class Clustered(Fact):
+    column: str
+    clusters: int
+    effective_rows: int
+
+
+def weighted(design: Design) -> Design:
+    """The weights become fine counts, which every score and test reads, worth Kish's (1965) size in all."""
+    table, weights = design.table, design.table.roles.weights
+    if weights is None:
+        return design
+    shares = weights / weights.max()
+    counts = np.maximum(np.rint(shares * (_COUNTS_PER_ROW / shares.mean())), 1).astype(np.int64)
+    effective = shares.sum() ** 2 / (shares @ shares)
+    table = table.with_roles(counts=counts, worth=table.roles.worth * effective / counts.sum())
+    fact = Weighted(table.roles.named["weights"], table.rows, round(effective))
+    return replace(design, table=with_columns(table, table.columns), facts=(*design.facts, fact))
+
+
+def clustered(design: Design) -> Design:
+    """Rows of one cluster repeat each other. They count for what they are worth to the worst-hit pair."""
+    table, clusters = design.table, design.table.roles.cluster
+    if clusters is None:
+        return design
+    sizes = np.bincount(clusters, None if table.roles.weights is not None else table.counts)
+    usual_size = float(sizes @ sizes / sizes.sum())
+    alike = sorted(_alike_within(table, v, clusters) for v in range(len(design.source.names)))
+    inflation = 1 + (usual_size - 1) * float(
+        np.prod(alike[-2:])
+    )  # of a correlation's variance (Moulton 1986)
+    table = table.with_roles(worth=table.roles.worth / inflation)
+    fact = Clustered(table.roles.named["cluster"], int(np.count_nonzero(sizes)), table.sample_size)
+    return replace(design, table=table, facts=(*design.facts, fact))
+
+
+def _alike_within(table: Table, column: int, clusters: np.ndarray) -> float:
+    """The correlation between two rows of one cluster; for a category, in the level where it is highest."""
+    features = indicators_of(table, column, 5) if table.levels[column] else [table.columns[column]]
+    highest = 0.0
+    for feature in features:
+        present = ~np.isnan(feature)
+        values, groups = feature[present], clusters[present]
+        free = len(values) - len(np.unique(groups))
+        if free and values.var() > 0:
+            within = values - group_means(groups, None, values)
+            highest = max(highest, 1 - within @ within / free / values.var(ddof=1))
+    return highest

@@ -1,0 +1,130 @@
+"""From a user's `data` to a checked table. Every public function starts here."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from sepset._errors import InputError, unknown
+from sepset._notice import Notice
+from sepset.audit.dependent_rows import dependent_row_warnings
+from sepset.ci.tests.oracle import Oracle
+from sepset.data.check.derived import with_derived
+from sepset.data.check.prepare import load, prepare
+from sepset.data.check.record import DataCheck
+from sepset.data.odd_rows import without_odd_rows
+from sepset.data.reading import Names, Reading
+from sepset.data.source import Source
+from sepset.data.table import Table
+from sepset.design.roles import prepare_with_roles, with_index
+from sepset.graph.graph import Graph
+
+_COLUMN_OPTIONS = ("types", "columns", "drop", "missing", "counts")
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a question needs of the reading."""
+
+    needed: tuple[str, ...] = ()  # columns that must stay, or else be refused with the reason
+    prefer: str | None = None  # "number" or "category": how to type a column of whole numbers
+    adapts: bool = True  # else copies, derived columns and odd rows are named, but left as they are
+    keeps_order: bool = False  # of the columns, in place of one that their values settle
+    hides: bool = False  # `drop` may hide some nodes of a DAG
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    table: Table
+    whole: Table  # with any odd rows that `table` lacks
+    check: DataCheck | None  # None for an oracle
+    reading: Reading
+    source: Source | None = None  # the columns as they were read; None for an oracle or a matrix
+    oracle: Oracle | None = None
+    seconds: float = 0.0
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return () if self.check is None else self.check.warnings
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The variables in the order in which the user gave them."""
+        return self.table.names if self.check is None else self.check.used
+
+    @property
+    def set_aside(self) -> dict[str, str]:
+        """The columns that are not in the table, each with the reason."""
+        return {} if self.check is None else {c.name: c.note for c in self.check.columns if not c.used}
+
+    def position(self, name: object) -> int:
+        if str(name) in self.table.index:
+            return self.table.index[str(name)]
+        if str(name) in self.set_aside:
+            raise InputError(f"The column {str(name)!r} is left out: {self.set_aside[str(name)]}.")
+        raise unknown("column", name, self.names)
+
+
+def open_study(data: object, reading: Reading, purpose: Purpose | None = None) -> Study:
+    """`data` is anything that `discover` takes, or a `Source`."""
+    started, purpose = time.perf_counter(), purpose or Purpose()
+    if isinstance(data, Graph):
+        return _of_oracle(data, reading, purpose)
+    loaded = load(with_index(data, _row_options(reading)))
+    source = loaded if isinstance(loaded, Source) else None
+    if source is not None:
+        reading = _with_declared_weights(reading, source)
+    options = {name: value for name, value in reading.given().items() if name in _COLUMN_OPTIONS}
+    options |= {
+        "prefer": purpose.prefer,
+        "keep_copies": not purpose.adapts,
+        "keep_order": purpose.keeps_order,
+        "protect": purpose.needed,
+    }
+    if roles := _row_options(reading):
+        whole, check = prepare_with_roles(loaded, roles=roles, **options)
+    else:
+        whole, check = prepare(loaded, **options)  # type: ignore[arg-type]
+    dependent = [] if source is None else dependent_row_warnings(whole, check, source)
+    table, odd = without_odd_rows(whole, purpose.adapts and not reading.keep_odd_rows)
+    marked, derived = with_derived(table)
+    check = check.with_warnings([*odd, *derived, *dependent])
+    table = marked if purpose.adapts else table
+    whole = table if table.rows == whole.rows else whole
+    return Study(table, whole, check, reading, source, seconds=time.perf_counter() - started)
+
+
+def _row_options(reading: Reading) -> dict[str, object]:
+    return {
+        name: value
+        for name, value in reading.given().items()
+        if name not in (*_COLUMN_OPTIONS, "keep_odd_rows")
+    }
+
+
+def _with_declared_weights(reading: Reading, source: Source) -> Reading:
+    """A file's own row weights apply, unless the user has given that column or the rows another part."""
+    column = source.weight_column
+    if column is None or reading.weights is not None or reading.counts is not None:
+        return reading
+    dropped = [name for entry in _listed(reading.drop) for name in (entry, *entry.split(","))]
+    return reading if column in dropped else replace(reading, weights=column)
+
+
+def _of_oracle(dag: Graph, reading: Reading, purpose: Purpose) -> Study:
+    for option in reading.given():
+        if option != "keep_odd_rows" and not (option == "drop" and purpose.hides):
+            raise InputError(f"A DAG is its own oracle and has no columns, so leave out {option}.")
+    hidden = frozenset(_listed(reading.drop))
+    for name in sorted(hidden.difference(dag.nodes)):
+        raise unknown("node", name, dag.nodes)
+    if hidden and len(hidden) == len(dag.nodes):
+        raise InputError("drop hides every node of the DAG. Leave some.")
+    oracle = Oracle(dag, hidden)
+    table = oracle.table()
+    return Study(table, table, None, reading, oracle=oracle)
+
+
+def _listed(names: Names | None) -> list[str]:
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return [str(name) for name in names]
+    return [] if names is None else [str(names)]
