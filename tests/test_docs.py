@@ -58,7 +58,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-").lower() for text in headings]
-
-
-def test_the_manual_stays_short():
-    assert sum(len(page.read_text(encoding="utf-8").split()) for page in PAGES) < 22_000

@@ -22,28 +22,28 @@ if TYPE_CHECKING:
     from sepset.graph.knowledge_file import read_knowledge as read_knowledge
     from sepset.graph.metrics import Comparison as Comparison
     from sepset.graph.metrics import compare as compare
-    from sepset.results.blanket import Blanket as Blanket
     from sepset.results.effect import effect as effect
-    from sepset.results.result import Result as Result
-    from sepset.results.saved import load as load
+    from sepset.run.blanket import Blanket as Blanket
     from sepset.run.blankets import markov_blanket as markov_blanket
     from sepset.run.blankets import markov_blankets as markov_blankets
     from sepset.run.check import check as check
     from sepset.run.discover import discover as discover
+    from sepset.run.load import load as load
+    from sepset.run.result import Result as Result
     from sepset.run.selector import MarkovBlanketSelector as MarkovBlanketSelector
     from sepset.run.single import ci_test as ci_test
 
 _HOMES = {
     "discover": "run.discover",
-    "Result": "results.result",
+    "Result": "run.result",
     "markov_blanket": "run.blankets",
     "markov_blankets": "run.blankets",
-    "Blanket": "results.blanket",
+    "Blanket": "run.blanket",
     "MarkovBlanketSelector": "run.selector",
     "effect": "results.effect",
     "Effect": "effects.effect",
     "ci_test": "run.single",
-    "load": "results.saved",
+    "load": "run.load",
     "check": "run.check",
     "CorrelationMatrix": "data.read.matrix",
     "DataCheck": "data.check.record",

@@ -7,7 +7,7 @@ from sepset._errors import InputError
 from sepset._notice import Notice, emit
 from sepset.data.reading import Name, Names, Reading
 from sepset.graph.knowledge import Knowledge
-from sepset.results.blanket import Blanket
+from sepset.run.blanket import Blanket
 from sepset.run.naming import blankets_of
 from sepset.run.options import Searching, Test
 from sepset.run.pipeline import run_blankets

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from sepset._notice import emit
 from sepset.data.reading import Name, Names, Reading
 from sepset.graph.knowledge import Knowledge
-from sepset.results.result import Result
 from sepset.run.naming import result_of
 from sepset.run.options import Searching, Test
 from sepset.run.pipeline import run_graph
 from sepset.run.planning import study_for_search
+from sepset.run.result import Result
 from sepset.search.method import GRAPH_METHODS
 
 if TYPE_CHECKING:

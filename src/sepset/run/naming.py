@@ -12,10 +12,10 @@ from sepset.audit.account import sentences_of
 from sepset.audit.firmness import edge_shares, firm_edges
 from sepset.audit.remarks import remarks_of
 from sepset.graph.graph import Graph
-from sepset.results.blanket import Blanket
-from sepset.results.explanation import EdgeFrequency, RefusedArrow
-from sepset.results.result import Result
+from sepset.results.pairs import EdgeFrequency, RefusedArrow
+from sepset.run.blanket import Blanket
 from sepset.run.pipeline import Account, BlanketRun, GraphRun
+from sepset.run.result import Result
 from sepset.search.blanket.findings import Findings, Scored
 from sepset.search.blanket.recheck import closing_alpha
 from sepset.search.plan import Plan

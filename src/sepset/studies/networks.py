@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sepset._errors import InputError, quoted
-from sepset._notice import emit
+from sepset._notice import Notice, emit
 
 Read = TypeVar("Read")
 
@@ -18,7 +18,15 @@ def read_networks(
 ) -> dict[str, Read]:
     """Read each NAME that has one of the extensions, the earlier ones preferred, and warn of the rest."""
     if folder is None:
-        emit([f"Without --networks DIR, the parts on {quoted(names)} are skipped. {_WHERE}"])
+        emit(
+            [
+                Notice(
+                    "network-skipped",
+                    f"Without --networks DIR, the parts on {quoted(names)} are skipped.",
+                    _WHERE,
+                )
+            ]
+        )
         return {}
     try:
         files = {name.lower(): name for name in sorted(os.listdir(folder.expanduser()))}
@@ -32,5 +40,6 @@ def read_networks(
             found[name] = read(folder / present[0])
     if missing := [name for name in names if name not in found]:
         forms = " or ".join(f"NAME{extension}" for extension in extensions)
-        emit([f"Skipping {quoted(missing)}: {str(folder)!r} has no {forms} for them. {_WHERE}"])
+        finding = f"Skipping {quoted(missing)}: {str(folder)!r} has no {forms} for them."
+        emit([Notice("network-skipped", finding, _WHERE)])
     return found

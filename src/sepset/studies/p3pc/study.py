@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sepset
 from sepset._errors import InputError
-from sepset._notice import emit
+from sepset._notice import Notice, emit
 from sepset.studies.networks import read_networks
 from sepset.studies.p3pc import oracle, sampled
 from sepset.studies.p3pc.statements import check_statements
@@ -58,5 +58,6 @@ def _is_the_papers(name: str, dag: sepset.Graph) -> bool:
     if (len(dag.nodes), len(dag.directed)) == (nodes, edges):
         return True
     found = f"{len(dag.nodes):,} nodes and {len(dag.directed):,} edges"
-    emit([f"Skipping {name!r}: its file has {found}, where the paper's network has {nodes} and {edges}."])
+    finding = f"Skipping {name!r}: its file has {found}, where the paper's network has {nodes} and {edges}."
+    emit([Notice("network-skipped", finding)])
     return False
