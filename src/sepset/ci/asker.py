@@ -12,20 +12,19 @@ from sepset.ci.requests import (
     CACHED,
     COMPUTED,
     LOG_P,
-    NO_POOL,
     ROWS,
     SET_SIZE,
     UNTESTABLE,
-    WHOLE,
     Replies,
     Request,
     Sets,
+    per_pair,
+    request_for,
 )
 from sepset.ci.tester import Tester
 from sepset.parallel.pool import Pool
 
 _MOST_PAIRS_AT_ONCE = 1 << 19
-_NO_SETS = Sets.of([()])
 
 
 class Sweep(NamedTuple):
@@ -82,7 +81,7 @@ class Asker:
         log_alpha = self.log_alpha if stop_early else math.inf
         request = request_for(x, y, sets, which)._replace(size=size, log_alpha=log_alpha)
         return self._send(
-            request if tried is None else request._replace(tried=_column(tried, len(request.x)))
+            request if tried is None else request._replace(tried=per_pair(tried, len(request.x)))
         )
 
     def separated(self, replies: Replies) -> np.ndarray:
@@ -135,19 +134,6 @@ class Asker:
         for size in by_size.nonzero()[0].tolist():
             self.ledger.count(self.tester.settings.name, size, int(by_size[size]))
         self.ledger.untestable += int(counts[:, UNTESTABLE].sum())
-
-
-def request_for(x: Any, y: Any, sets: Sets = _NO_SETS, which: Any = 0) -> Request:
-    """A request for one test per pair. `x` and `which` may each be one number for all pairs."""
-    y = np.ascontiguousarray(y, np.int64)
-    pool = np.arange(len(y)) if which is None else _column(which, len(y))
-    return Request(_column(x, len(y)), y, pool, np.full(len(y), NO_POOL), *sets, WHOLE, False, math.inf)
-
-
-def _column(values: Any, length: int) -> np.ndarray:
-    column = np.empty(length, np.int64)
-    column[:] = values
-    return column
 
 
 def _joined(parts: Sequence[Sequence[np.ndarray]]) -> Sequence[np.ndarray]:

@@ -1,8 +1,9 @@
 """The arrays that pass between searches and tests."""
 
+import math
 from collections.abc import Collection, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -102,3 +103,19 @@ class Replies(NamedTuple):
     @property
     def log_p(self) -> np.ndarray:
         return self.answers[:, LOG_P]
+
+
+_NO_SETS = Sets.of([()])
+
+
+def request_for(x: Any, y: Any, sets: Sets = _NO_SETS, which: Any = 0) -> Request:
+    """A request for one test per pair. `x` and `which` may each be one number for all pairs."""
+    y = np.ascontiguousarray(y, np.int64)
+    pool = np.arange(len(y)) if which is None else per_pair(which, len(y))
+    return Request(per_pair(x, len(y)), y, pool, np.full(len(y), NO_POOL), *sets, WHOLE, False, math.inf)
+
+
+def per_pair(values: Any, length: int) -> np.ndarray:
+    column = np.empty(length, np.int64)
+    column[:] = values
+    return column

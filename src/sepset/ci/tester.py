@@ -54,8 +54,16 @@ def _finish_python(fields: Fields) -> Fields:
     return fields
 
 
-def refuse_counts(table: Table, name: str) -> None:
-    if table.counts is not None:
+def require_plain_rows(table: Table, name: str) -> None:
+    """For a test that takes each row as one independent case."""
+    roles = table.roles
+    if roles.weights is not None or roles.cluster is not None:
+        option = "weights" if roles.weights is not None else "cluster"
+        raise InputError(
+            f"The test {name!r} takes each row as one independent case, so it cannot honour {option}. "
+            "Use the test 'auto', 'fisher-z', 'block' or 'g2'."
+        )
+    if roles.counts is not None:
         raise InputError(
             f"The test {name!r} needs a row for each case, not counts. Use 'auto', or repeat the rows."
         )

@@ -5,6 +5,7 @@ import numpy as np
 from sepset import ci
 from sepset._errors import InputError, quoted
 from sepset.ci.tester import Settings, Setup
+from sepset.ci.tests.contingency import DEFAULT_FOR_CATEGORIES
 from sepset.ci.tests.tailored import Tailored
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
@@ -22,7 +23,7 @@ SCORES: dict[str, type[Score]] = {  # by the name of the test that explains thei
 
 
 def bind_score(test: Settings, table: Table, seed: int, pool: Pool, min_effect: float = 0.0) -> Score:
-    if test.name not in SCORES or (test.name == "g2" and test != ci.G2()):
+    if test.name not in SCORES or (test.name == "g2" and test not in (ci.G2(), DEFAULT_FOR_CATEGORIES)):
         raise InputError(
             f"The method 'refine' scores with 'fisher-z', 'block' or plain 'g2', not this {test.name!r}. "
             "Use one of those, or the method 'p3pc'."
@@ -32,7 +33,7 @@ def bind_score(test: Settings, table: Table, seed: int, pool: Pool, min_effect: 
 
 def choose_score(table: Table, pool: Pool) -> tuple[Settings, str]:
     if table.levels.all():
-        return ci.G2(), "a Dirichlet score, since every column is a category"
+        return DEFAULT_FOR_CATEGORIES, "a Dirichlet score, since every column is a category"
     if len(curved := np.flatnonzero(curved_columns(table, pool))):
         names = quoted(sorted(table.names[v] for v in curved), 3)
         return Tailored(curved=tuple(curved.tolist())), f"with curves for {names}, where a line fits badly"

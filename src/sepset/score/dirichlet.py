@@ -37,6 +37,7 @@ class _Tallies(NamedTuple):
     layout: Layout
     strata: Strata
     per_parent: float
+    worth: float  # as in Rows
     shares: np.ndarray  # per variable and level: its share of the rows
     masks: np.ndarray  # per variable: the column of the layout that is a gap where it is not fitted, or -1
     codes: np.ndarray
@@ -59,6 +60,7 @@ def _dirichlet_step(
     codes, known, layout, order = tallies.codes, tallies.known, tallies.layout, tallies.strata.order
     mask, members, tables = tallies.masks[y], tallies.members, tallies.tables
     first, key, cells, counted, score = int(mask >= 0), codes[mask], layout.levels[y], False, np.inf
+    most_strata = max(layout.rows * tallies.worth, _LEAST_STRATA)
     order[0], order[first] = mask, y
     for i in range(k):
         order[first + 1 + i], key, cells = (
@@ -73,7 +75,7 @@ def _dirichlet_step(
             cells * layout.levels[x] if at >= k else cells,
         )
         slot, joint_slot = parents_key & (len(known) - 1), (parents_key ^ codes[y]) & (len(known) - 1)
-        fits = total <= MOST_CELLS and (at < k or total <= levels * max(layout.rows, _LEAST_STRATA))
+        fits = total <= MOST_CELLS and (at < k or total <= levels * most_strata)
         alone, joint = known[slot, 0], known[joint_slot, 0]
         if fits and (
             known[slot, 1] ^ alone != parents_key or known[joint_slot, 1] ^ joint != parents_key ^ codes[y]
@@ -133,24 +135,28 @@ def _evidence(tallies: _Tallies, table: int, first: int, last: int) -> int:
             for level in range(levels):
                 tables[3, cell * levels + level] = prior + tallies.shares[variable, level]
         cells *= levels
-    cases = occupied = single = 0
+    counted = occupied = single = 0
     for cell in range(cells):
-        count = tables[table, cell]
-        if count:
-            fit = count * math.log(count) if count > 1 else 0.0
-            total += int((_log_rising(tables[3, cell] / _LOG_UNIT, count) + fit) * _UNIT)
-            cases, occupied, single = cases + count, occupied + 1, single + (count == 1)
-    charge = _CELL_CHARGE / 2 * (occupied + single) / (1.001 - occupied / max(cases, 1))
+        if tables[table, cell]:
+            counted += tables[table, cell]
+            count, log_prior = tables[table, cell] * tallies.worth, tables[3, cell] / _LOG_UNIT
+            # A fraction of a case counts as that chance of one.
+            fit = count * log_prior if count <= 1 else _log_rising(log_prior, count) + count * math.log(count)
+            total += int(fit * _UNIT)
+            occupied += int(min(count, 1) * _UNIT)
+            single += int(max(1 - abs(count - 1), 0) * _UNIT)
+    cases = max(counted * tallies.worth, 1)
+    charge = _CELL_CHARGE / 2 * (occupied + single) / _UNIT / (1.001 - occupied / _UNIT / cases)
     return (total - int(charge * _UNIT)) // 2
 
 
 @leaf
-def _log_rising(log_prior: float, count: int) -> float:
+def _log_rising(log_prior: float, count: float) -> float:
     """ln Gamma(prior + count) - ln Gamma(prior)."""
-    if count == 1:
-        return log_prior
     prior, product = math.exp(log_prior), 1.0
-    for i in range(1, min(count, _FEW)):
+    if count < _FEW and count != int(count):
+        return log_prior + math.lgamma(prior + count) - math.lgamma(prior + 1)
+    for i in range(1, int(min(count, _FEW))):
         product *= prior + i
     if count <= _FEW:
         return log_prior + math.log(product)
@@ -195,8 +201,9 @@ class DirichletScore(Score):
         )
 
     def new_state(self, parents: int) -> Any:
-        layout, per_parent = self.layout, (self.per_parent + _PRIOR_CHARGE) * self.raised
-        terms = per_parent, self.shares, self.masks, hash_codes(len(layout.levels))[0], self.known
+        layout, worth = self.layout, float(self.tester.table.roles.worth)
+        per_parent = self.per_parent + _PRIOR_CHARGE + (self.penalty - self.per_coefficient)
+        terms = per_parent, worth, self.shares, self.masks, hash_codes(len(layout.levels))[0], self.known
         scratch = np.empty(parents + 3, np.int64), np.empty((4, MOST_CELLS), np.int64)
         return _Tallies(layout, new_strata(layout, parents + 3), *terms, *scratch)
 

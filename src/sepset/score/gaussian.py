@@ -91,17 +91,18 @@ class GaussianScore(Score):
             by_pair = self._block_charges()
         if moments.has_gaps:  # they hide some of a pair's rows, and some of its neighbours'
             hidden = (self.rows / np.maximum(moments.rows_together(), 1e-3)) ** _GAP_POWER
-            by_pair = hidden * (by_pair if len(by_pair) else self.penalty)
+            by_pair = hidden * (by_pair if len(by_pair) else self.per_coefficient)
         for v, direction in self.directions.items():
             coding = moments.features.codings[v]
             skew[v] = abs((direction @ coding.values) ** 3 @ coding.shares)
         # Rare or extreme values that meet by chance give a correlation a long tail (Cornish and Fisher 1938).
-        stretch = math.sqrt(self.penalty / self.raised / self.rows) / 6
+        stretch = math.sqrt(self.per_coefficient / self.rows) / 6
         matters = np.sort(skew)[-2:].prod() * stretch >= _LEAST_STRETCH
-        return Charges(self.penalty, by_pair, skew * math.sqrt(stretch) * matters)
+        skew = skew * math.sqrt(stretch) if matters else np.zeros_like(skew)
+        return Charges(self.per_coefficient, by_pair, skew, floor=self.penalty)
 
     def _block_charges(self) -> np.ndarray:
-        moments, rows, first = self.tester.moments, self.rows, self.penalty / self.raised
+        moments, rows, first = self.tester.moments, self.rows, self.per_coefficient
         widths, scaled = np.diff(self.starts), list(self.directions)
         spent = moments.fitted + np.diff(moments.starts) - widths  # in choosing each one's features
 
@@ -129,10 +130,9 @@ class GaussianScore(Score):
             chosen[scaled] *= freedom[:, None] ** 2
         chosen += chosen.T
         many = np.maximum.outer(widths, widths) > _FEW_COLUMNS
-        # A floor on strength raises what is charged against misfit. Chance stays as it is.
-        charges = self.raised * charges + chance(chosen)
-        near_chance = self.raised * _MISFIT_CHARGES * math.log(rows) + chance(beyond + chosen)
-        return self.penalty + np.where(many, np.minimum(charges, near_chance), charges)
+        charges = charges + chance(chosen)
+        near_chance = _MISFIT_CHARGES * math.log(rows) + chance(beyond + chosen)
+        return first + np.where(many, np.minimum(charges, near_chance), charges)
 
     def charge(self, y: int, x: int) -> float:
         return float(charge.py_func(self.charges, y, x))  # type: ignore[attr-defined]
@@ -140,9 +140,9 @@ class GaussianScore(Score):
     def linear(self) -> LinearTerms | None:
         if not self.single:
             return None
-        penalty, by_pair, skew = self.charges
-        inflation = (1 + np.outer(skew, skew)) ** 2 * (by_pair / penalty if len(by_pair) else 1)
-        return LinearTerms(self.covariances[0], float(self.rows), penalty, inflation)
+        penalty, by_pair, skew, floor = self.charges
+        charges = (1 + np.outer(skew, skew)) ** 2 * (by_pair if len(by_pair) else penalty)
+        return LinearTerms(self.covariances[0], float(self.rows), floor, np.maximum(charges / floor, 1))
 
     def new_state(self, parents: int) -> Any:
         terms = self.covariances, self.fitted_rows, self.which, self.charges

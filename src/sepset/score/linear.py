@@ -14,17 +14,18 @@ FLOOR = 1e-9  # added to each variance, so that an exact relation has a finite s
 
 
 class Charges(NamedTuple):
-    """What a pair pays: `penalty`, or its entry in `by_pair`, raised if both are skewed."""
+    """What a pair pays: `penalty` or its entry in `by_pair`, more if both are skewed, at least `floor`."""
 
     penalty: float
     by_pair: np.ndarray  # empty if all pay alike
     skew: np.ndarray  # per variable, scaled
+    floor: float
 
 
 @leaf
 def charge(charges: Charges, y: int, x: int) -> float:
     plain = charges.by_pair[y, x] if len(charges.by_pair) else charges.penalty
-    return plain * (1 + charges.skew[y] * charges.skew[x]) ** 2
+    return max(plain * (1 + charges.skew[y] * charges.skew[x]) ** 2, charges.floor)
 
 
 class Linear(NamedTuple):
@@ -70,7 +71,7 @@ def linear_step(fit: Linear, y: int, trial: np.ndarray, k: int, offered: int, ch
     left, rows = max(left, 0.0) + FLOOR, fit.rows[own]
     score = rows * math.log(left) + penalty
     # Most changes are seen to lose without a logarithm.
-    least_gain = -left * math.expm1(-fit.charges.penalty / rows)
+    least_gain = -left * math.expm1(-fit.charges.floor / rows)
     for at in range(np.uint64(k), count):
         squared, variance = loadings[with_y, at] ** 2, max(loadings[variances, at], 0.0) + FLOOR
         changed[at] = np.inf

@@ -40,10 +40,11 @@ class Score:
         self.tester, self.variables, self.rows = tester, tester.variables, tester.table.sample_size
         self.min_effect = min_effect
         self.per_parent = 2 * math.log(max(self.variables, tester.table.penalised_as))
-        # What one more coefficient pays. The floor raises it, and every other charge by the same factor.
-        plain = self.per_parent + math.log(self.rows)
-        self.penalty = max(plain, -self.rows * math.log1p(-(min_effect**2)))
-        self.raised = self.penalty / plain
+        self.per_coefficient = self.per_parent + math.log(
+            self.rows
+        )  # what a parent with one coefficient pays
+        # The floor is on a pair's strength: the least that a parent pays, however many coefficients it has.
+        self.penalty = max(self.per_coefficient, self._gain_at(min_effect))
         self.most_parents = max(1, min(self.variables - 1, _MOST_PARENTS, self.rows // _ROWS_PER_PARENT))
         self.tolerance = _ROUNDING_PER_ROW * self.rows  # scores this close are equal
 
@@ -52,7 +53,10 @@ class Score:
 
     def binds(self, min_effect: float) -> bool:
         """Whether this floor on strength would raise the penalty."""
-        return -self.rows * math.log1p(-(min_effect**2)) > self.penalty
+        return self._gain_at(min_effect) > self.penalty
+
+    def _gain_at(self, partial_correlation: float) -> float:
+        return -self.rows * math.log1p(-(partial_correlation**2))
 
     def new_state(self, parents: int) -> Any:
         """What `step` reads, with one thread's scratch space for up to this many parents."""
@@ -89,9 +93,8 @@ def fitted_rows(table: Table) -> tuple[list[np.ndarray], np.ndarray]:
     patterns, which = np.unique(
         np.vstack([np.zeros(len(table.targeted), bool), table.targeted.T]), axis=0, return_inverse=True
     )
-    return [np.flatnonzero(~pattern[table.roles.environment]) for pattern in patterns[1:]], which.ravel()[
-        1:
-    ].copy()
+    subsets = [np.flatnonzero(~pattern[table.roles.environment]) for pattern in patterns[1:]]
+    return subsets, which.ravel()[1:].copy()
 
 
 @functools.cache

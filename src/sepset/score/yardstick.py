@@ -48,7 +48,7 @@ def _logit_score(table: Table, additive: GaussianScore, y: int, parents: list[in
     counts = np.bincount(
         cells * table.levels[y] + table.columns[y], table.counts, len(rows) * table.levels[y]
     )
-    counts = counts.reshape(len(rows), -1)
+    counts = counts.reshape(len(rows), -1) * table.roles.worth
     design = np.column_stack(
         [np.take(coded, table.columns[x][rows]) for x, coded in zip(parents, values[1:])]
     )

@@ -8,6 +8,7 @@ from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 from sepset.stats.features import build_features, curves_of, require_matrix
 from sepset.stats.levels import pooled_codings
+from sepset.stats.regression import residuals
 
 # Tuned on random additive and linear tables, and two real ones that are mildly curved.
 _LEAST_ROWS, _MOST_ROWS, _MOST_CELLS = 1000, 2000, 400_000
@@ -25,7 +26,7 @@ def curved_columns(table: Table, pool: Pool) -> np.ndarray:
     values, starts, _, _ = build_features(table, False, pool, pooled_codings(table))
     owners, numbers = np.repeat(np.arange(len(curved)), np.diff(starts)), np.flatnonzero(table.levels == 0)
     # Far above what the best of all pairs reaches by chance.
-    least_statistic = 4 * math.log(len(curved)) + 20
+    least_statistic = (4 * math.log(len(curved)) + 20) / table.roles.worth
     shared = table, values.astype(np.float32), starts, owners, least_statistic
     tiles = [numbers[first : first + _TILE] for first in range(0, len(numbers), _TILE)]
     seconds = values.size * (len(curved) * 1e-10 + 3e-8)
@@ -59,7 +60,8 @@ def _still_curved(block: np.ndarray, effect: np.ndarray, least_statistic: float)
     """Look again on a pair's complete rows, since a pattern of gaps can pass for a curve."""
     if len(effect) < least_statistic:
         return False
-    basis = np.linalg.qr(np.column_stack([np.ones(len(effect)), block[block.any(axis=1)].T]))[0]
-    gains, total = (effect @ basis)[1:] ** 2, effect.var() * len(effect)
+    centred, effect = block - block.mean(axis=1, keepdims=True, dtype=np.float64), effect - effect.mean()
+    total = float(effect @ effect)
+    after_line, after_curves = (np.square(residuals(effect, terms)).sum() for terms in (centred[:1], centred))
     floor = max(_LEAST_SHARE, least_statistic / len(effect))
-    return len(gains) > 1 and bool(gains[1:].sum() > max(floor * total, gains[0]))
+    return bool(after_line - after_curves > max(floor * total, total - after_line))

@@ -7,6 +7,7 @@ cell is missing may depend on the cells that are present, but not on its own val
 import numpy as np
 
 from sepset._kernel import kernel
+from sepset.data.rows import Rows
 from sepset.parallel.pool import Pool
 from sepset.stats.features import Features
 
@@ -15,11 +16,11 @@ _CHUNK_ROWS = 2048
 
 
 def covariance_despite_gaps(
-    features: Features, present: np.ndarray, counts: np.ndarray | None, gram: np.ndarray, pool: Pool
+    features: Features, present: np.ndarray, roles: Rows, gram: np.ndarray, pool: Pool
 ) -> np.ndarray:
     """`present` is variables by rows; `gram` is the features' Gram matrix with gaps as zeros."""
     size, length = features.values.shape
-    weights = np.ones(length) if counts is None else counts.astype(np.float64)
+    weights = (np.ones(length) if roles.counts is None else roles.counts) * float(roles.worth)
     rows = weights.sum()
     owner = np.repeat(np.arange(len(present)), np.diff(features.starts))
     # With few rows for the columns the likelihood has no maximum, and a ridge supplies one.

@@ -44,7 +44,7 @@ def tailored_features(table: Table, curved: np.ndarray, pool: Pool) -> Features:
 def _groups(table: Table, v: int, counts: np.ndarray) -> np.ndarray:
     """Each level's group: its own, or one of the pools."""
     own = np.arange(len(counts))
-    rare = counts < min(math.sqrt(table.cases), counts.max() / 2)
+    rare = counts < min(math.sqrt(table.cases / table.roles.worth), counts.max() / 2)
     if len(counts) > _MOST_INDICATORS + 1:
         rare |= counts <= np.sort(counts)[-_MOST_INDICATORS - 1]
     if counts[~rare].sum() > _LEAST_SHARE * counts.sum():
@@ -76,7 +76,8 @@ def _with_differences(table: Table, v: int, features: Features, rivals: Iterable
     )
     # A chi-square's quantile, after Wilson and Hilferty (1931).
     z, spread = -NormalDist().inv_cdf(_ALPHA / len(others)), math.sqrt(2 / 9 / freedom)
-    bar, cases, shown = freedom * (1 - spread**2 + z * spread) ** 3, counts[pooled[:-1]].sum(), []
+    bar, shown = freedom * (1 - spread**2 + z * spread) ** 3, []
+    cases = counts[pooled[:-1]].sum() * table.roles.worth
     for at, column in enumerate(chain((features.values[other] for other in others.tolist()), rivals)):
         values = column[rows]
         sums = np.bincount(codes, values * weights, len(counts))

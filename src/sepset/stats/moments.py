@@ -107,7 +107,7 @@ class Moments:
 
                     require_memory(24 * self.gram.nbytes, "Filling the gaps", "Use method='pc-stable'.")
                     self._covariance = covariance_despite_gaps(
-                        self.features, self.present, self.table.counts, self.gram, pool
+                        self.features, self.present, self.table.roles, self.gram, pool
                     )
                     owners = np.repeat(np.arange(len(self.present)), np.diff(self.starts))
                     fill_unknown(self._covariance, self.overlap[1][np.ix_(owners, owners)])
@@ -135,7 +135,11 @@ class Moments:
             from sepset.stats.gap_filling import covariance_despite_gaps
 
             return covariance_despite_gaps(
-                self.features._replace(values=values), self.present[:, rows], counts, gram, Pool()
+                self.features._replace(values=values),
+                self.present[:, rows],
+                self.table.roles.take(rows),
+                gram,
+                Pool(),
             )
         mean = np.average(values, axis=1, weights=counts)
         return gram - np.outer(mean, mean)

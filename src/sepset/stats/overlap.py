@@ -24,7 +24,7 @@ def rows_together(table: Table) -> tuple[np.ndarray, np.ndarray]:
     together, blind = np.full((size, size), float(table.cases)), np.zeros((size, size), bool)
     together[:, gappy], together[gappy] = sums[0], sums[0].T
     constant = sums[2] * sums[0] - sums[1] ** 2 <= 1e-10 * sums[2] * sums[0]
-    blind[:, gappy] = constant | (sums[0] < min(_FEW_SHARED_ROWS, table.cases / 2))
+    blind[:, gappy] = constant | (sums[0] < min(_FEW_SHARED_ROWS / table.roles.worth, table.cases / 2))
     blind |= blind.T
     np.fill_diagonal(blind, False)
     return together, blind

@@ -31,7 +31,7 @@ class Blocks(NamedTuple):
     starts: np.ndarray
     fitted: np.ndarray  # as in Moments
     rows: int
-    counts: np.ndarray  # per row, if there are gaps
+    worth: np.ndarray  # per row, if there are gaps: how many independent cases it amounts to
     width: int  # of all variables, with what was fitted
     inverted: bool  # `products` is the precision matrix, and Z lists the variables left out
     gaps: np.ndarray  # per variable; all zero if `products` already allows for the gaps
@@ -100,9 +100,9 @@ def pillai_trace(blocks: Blocks, x: int, y: int, z: np.ndarray, k: int) -> Field
 @routine
 def _covariance_of_complete_rows(blocks: Blocks, x: int, y: int, z: np.ndarray, k: int, count: int) -> float:
     values, masked, matrix = blocks.products.values, blocks.masked, blocks.matrix
-    length = len(blocks.counts)
+    length = len(blocks.worth)
     for row in range(length):
-        masked[0, row] = blocks.counts[row] * (blocks.present[x, row] & blocks.present[y, row])
+        masked[0, row] = blocks.worth[row] * (blocks.present[x, row] & blocks.present[y, row])
     for i in range(k):
         for row in range(length if blocks.gaps[z[i]] else 0):
             masked[0, row] *= blocks.present[z[i], row]
@@ -157,7 +157,7 @@ class BlockTester(Tester):
 
     def cautions(self, largest_set: int) -> list[Notice]:
         """A column's skewness is about the root of its rows per extreme value."""
-        rows, squared = self.table.cases, self.moments.features.skew**2
+        rows, squared = self.table.sample_size, self.moments.features.skew**2
         lopsided = squared > max(2 * math.sqrt(rows), _LEAST_SQUARED_SKEW)
         if lopsided.sum() < 2:  # one alone is harmless, unless a handful of rows is all that it says
             lopsided &= squared > rows / _FEW_VALUES
@@ -181,18 +181,21 @@ class BlockTester(Tester):
         if from_all_rows:
             matrix = moments.precision(Pool()) if all_but else moments.covariance(Pool())
         width = int(np.sort(np.diff(moments.starts))[-depth - 2 :].sum())
+        worth = np.empty(0)
+        if moments.has_gaps:
+            worth = (np.ones(table.rows) if table.counts is None else table.counts) * float(table.roles.worth)
         return Blocks(
             moments.products(matrix),
             moments.starts,
             moments.fitted,
             table.sample_size,
-            np.ones(table.rows * moments.has_gaps, np.int64) if table.counts is None else table.counts,
+            worth,
             self.width + int(moments.fitted.sum()),
             all_but,
-            table.gaps * (not from_all_rows),
+            np.zeros_like(table.gaps) if from_all_rows else table.gaps,
             moments.present,
             moments.rows_together() if from_all_rows else np.empty((0, 0)),
             np.empty(width, np.int64),
             np.empty((width, width)),
-            np.empty((2, table.rows * moments.has_gaps)),
+            np.empty((2, len(worth))),
         )

@@ -18,9 +18,11 @@ from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 from sepset.stats.counting import MOST_CELLS, Strata, count_cells, new_strata, sort_complete_rows
+from sepset.stats.expected_g2 import expected_term
 from sepset.stats.layout import Layout, build_layout
 from sepset.stats.tails import log_chi2_tail
 
+_FREEDOMS = ("adjusted", "nominal", "expected")
 _LEAST_HUB_SET = 3
 _LEAST_HUB_STRATA = 1600  # over all its tests; fewer are counted sooner than its rows are merged
 _MOST_HUBS_KEPT = 16
@@ -31,7 +33,9 @@ class _Counts(NamedTuple):
     strata: Strata
     pearson: bool
     nominal_df: bool
+    expected_df: bool
     rows_per_cell: float
+    worth: float  # as in Rows
     z_first: np.ndarray  # one flag: consecutive questions share Z, rather than x and y
     margins: np.ndarray
     n_log_n: np.ndarray
@@ -46,10 +50,9 @@ def _count_test(state: _Counts, x: int, y: int, z: np.ndarray, k: int) -> Fields
         z_cells *= layout.levels[z[i]]
         gaps += layout.gaps[z[i]]
     cells = x_levels * y_levels * z_cells
-    if layout.rows < state.rows_per_cell * cells or x_levels * y_levels > min(
-        max(layout.rows, 4096), MOST_CELLS
-    ):
-        return np.nan, np.nan, np.nan, float(layout.rows)
+    cases, needed = layout.rows * state.worth, state.rows_per_cell * cells
+    if cases < needed or x_levels * y_levels > min(max(cases, 4096), MOST_CELLS):
+        return np.nan, np.nan, np.nan, cases
     if k == 0 or cells <= min(MOST_CELLS, 4096 + 4 * min(layout.rows, 1 << 16)):
         z_at, pair_at = (0, k) if state.z_first[0] else (2, 0)
         for i in range(k):
@@ -57,23 +60,24 @@ def _count_test(state: _Counts, x: int, y: int, z: np.ndarray, k: int) -> Fields
         order[pair_at], order[pair_at + 1] = x, y
         count_cells(layout, state.strata, k + 2, state.z_first[0])
         z_step, y_step = (x_levels * y_levels, 1) if state.z_first[0] else (1, int(z_cells))
-        statistic, df, rows = _add_strata(state, int(z_cells), z_step, y_step, x_levels, y_levels)
+        statistic, df, mean, rows = _add_strata(state, int(z_cells), z_step, y_step, x_levels, y_levels)
     else:
-        statistic, df, rows = _add_occupied_strata(state, x, y, z, k)
-    if rows < state.rows_per_cell * cells or (gaps and rows < min(5 * x_levels * y_levels, layout.rows / 2)):
-        return np.nan, np.nan, np.nan, float(rows)
-    statistic = max(statistic, 0.0)
-    freedom = (x_levels - 1) * (y_levels - 1) * z_cells if state.nominal_df else float(df)
-    return log_chi2_tail(statistic, freedom), statistic, freedom, float(rows)
+        statistic, df, mean, rows = _add_occupied_strata(state, x, y, z, k)
+    used = rows * state.worth
+    if used < needed or (gaps and used < min(5 * x_levels * y_levels, cases / 2)):
+        return np.nan, np.nan, np.nan, used
+    statistic = max(statistic, 0.0) * state.worth
+    freedom = (x_levels - 1) * (y_levels - 1) * z_cells if state.nominal_df else max(df, mean)
+    return log_chi2_tail(statistic, freedom), statistic, freedom, used
 
 
 @routine
 def _add_strata(
     state: _Counts, strata: int, z_step: int, y_step: int, x_levels: int, y_levels: int
-) -> tuple[float, int, int]:
-    """Sum the statistic, the adjusted degrees of freedom and the rows over a dense table's strata."""
+) -> tuple[float, float, float, int]:
+    """Sum the statistic, its adjusted degrees of freedom, its mean and the rows over a dense table's strata."""
     counts, margins = state.strata.counts, state.margins
-    statistic, df, rows = 0.0, 0, 0
+    statistic, df, mean, rows = 0.0, 0.0, 0.0, 0
     for stratum in range(strata):
         first = stratum * z_step
         total = x_seen = y_seen = 0
@@ -93,7 +97,10 @@ def _add_strata(
         rows += total
         if x_seen < 2 or y_seen < 2:
             continue
-        df += (x_seen - 1) * (y_seen - 1)
+        freedom = (x_seen - 1) * (y_seen - 1)
+        df += freedom
+        if state.expected_df:
+            mean += _mean_statistic(state, freedom, total, x_levels, y_levels)
         part = _n_log_n(state, total)
         for b in range(y_levels):
             part -= _n_log_n(state, margins[1, b])
@@ -108,7 +115,21 @@ def _add_strata(
                     statistic += (count - expected) ** 2 / expected
         if not state.pearson:
             statistic += 2 * part
-    return statistic, df, rows
+    return statistic, df, mean, rows
+
+
+@routine
+def _mean_statistic(state: _Counts, freedom: int, total: int, x_levels: int, y_levels: int) -> float:
+    """What a stratum's statistic averages under independence, given `state.margins`."""
+    cases = int(total * state.worth + 0.5)
+    if state.pearson:
+        return freedom * cases / (cases - 1) if cases > 1 else 0.0
+    mean = 0.0
+    for a in range(x_levels):
+        row = int(state.margins[0, a] * state.worth + 0.5)
+        for b in range(y_levels if row else 0):
+            mean += expected_term(cases, row, int(state.margins[1, b] * state.worth + 0.5))
+    return mean
 
 
 @leaf
@@ -117,12 +138,14 @@ def _n_log_n(state: _Counts, n: int) -> float:
 
 
 @routine
-def _add_occupied_strata(state: _Counts, x: int, y: int, z: np.ndarray, k: int) -> tuple[float, int, int]:
+def _add_occupied_strata(
+    state: _Counts, x: int, y: int, z: np.ndarray, k: int
+) -> tuple[float, float, float, int]:
     """As `_add_strata`, one stratum at a time, for a table too large to hold."""
     layout, counts, index = state.layout, state.strata.counts, state.strata.per_row
     x_levels, y_levels = layout.levels[x], layout.levels[y]
     side, count = sort_complete_rows(layout, state.strata, x, y, z, k)
-    statistic, df, rows, first = 0.0, 0, 0, 0
+    statistic, df, mean, rows, first = 0.0, 0.0, 0.0, 0, 0
     for last in range(1, count + 1):
         same, i = last < count, k
         while same and i > 0:
@@ -142,20 +165,20 @@ def _add_occupied_strata(state: _Counts, x: int, y: int, z: np.ndarray, k: int) 
                 row = index[side, j]
                 counts[layout.codes[x, row] * y_levels + layout.codes[y, row]] += layout.weights[row >> 6]
             part = _add_strata(state, 1, 0, 1, x_levels, y_levels)
-            statistic, df, rows = statistic + part[0], df + part[1], rows + part[2]
+            statistic, df, mean, rows = statistic + part[0], df + part[1], mean + part[2], rows + part[3]
         first = last
-    return statistic, df, rows
+    return statistic, df, mean, rows
 
 
 @dataclass(frozen=True)
 class _CountSettings(Settings):
     _reads: ClassVar[str | None] = "category"
-    rows_per_cell: float = 0  # a question with fewer rows for each cell of its table is untestable
-    df: str = "adjusted"  # or "nominal", which counts empty rows, columns and strata too
+    rows_per_cell: float = 0
+    df: str = "adjusted"
 
     def __post_init__(self) -> None:
-        if self.df not in ("adjusted", "nominal"):
-            raise unknown("df", self.df, ("adjusted", "nominal"))
+        if self.df not in _FREEDOMS:
+            raise unknown("df", self.df, _FREEDOMS)
         if not isinstance(self.rows_per_cell, int | float) or not 0 <= self.rows_per_cell < math.inf:
             raise InputError(f"rows_per_cell must be 0 or more, not {self.rows_per_cell!r}.")
 
@@ -172,16 +195,26 @@ class _CountSettings(Settings):
 
 @dataclass(frozen=True)
 class G2(_CountSettings):
-    """The likelihood-ratio test, for categories."""
+    """The likelihood-ratio test, for categories.
+
+    Args:
+        rows_per_cell: A question with fewer rows for each cell of its table is untestable.
+        df: The degrees of freedom. "adjusted" leaves out each stratum's empty rows and columns, as published,
+            and "nominal" counts them. Both find false links where cells hold few rows. "expected" raises them
+            to the statistic's exact mean given the strata's margins, which holds the level there too.
+    """
 
     name: ClassVar[str] = "g2"
 
 
 @dataclass(frozen=True)
 class Chi2(_CountSettings):
-    """Pearson's test, for categories."""
+    """Pearson's test, for categories. Its settings are those of `G2`."""
 
     name: ClassVar[str] = "chi2"
+
+
+DEFAULT_FOR_CATEGORIES = G2(df="expected")
 
 
 @functools.cache
@@ -202,26 +235,36 @@ class CountTester(Tester):
         self.seconds_per_test = 5e-7 + 2e-10 * self.layout.codes.shape[1]
 
     def large_set_obstacle(self) -> str | None:
-        if np.log(self.table.levels).sum() > math.log(self.table.cases) + math.log(16):
-            return f"{self.table.cases:,} rows are too few for {self.settings.name!r}; 'block' needs fewer"
+        rows = max(self.table.sample_size, 1)
+        if np.log(self.table.levels).sum() > math.log(16 * rows):
+            return f"{rows:,} rows are too few for {self.settings.name!r}; 'block' needs fewer"
         return None
 
     def cautions(self, largest_set: int) -> list[Notice]:
         typical_cells = float(np.log(self.table.levels).mean()) * (largest_set + 2)
-        if self.settings.rows_per_cell or not largest_set or typical_cells < math.log(self.table.cases):
+        rows = max(self.table.sample_size, 1)
+        if self.settings.rows_per_cell or not largest_set or typical_cells < math.log(rows):
             return []
-        finding = (
-            f"Given {largest_set} variables, {self.settings.name!r} has more cells than rows, and then finds "
-            "links that are not there."
-        )
+        fault = "misses weak links" if self.settings.df == "expected" else "finds links that are not there"
+        name = self.settings.name
+        finding = f"Given {largest_set} variables, {name!r} has more cells than rows, and then {fault}."
         remedy = "Add rows, or condition on fewer variables with max_depth."
         return [Notice("more-cells-than-rows", finding, remedy, values={"largest_set": largest_set})]
 
     def new_state(self, depth: int, all_but: bool) -> _Counts:
         settings, layout = self.settings, self.layout
-        rules = isinstance(settings, Chi2), settings.df == "nominal", float(settings.rows_per_cell)
-        scratch = np.zeros(1, bool), np.zeros((2, layout.levels.max()), np.int64)
-        return _Counts(layout, new_strata(layout, depth + 2), *rules, *scratch, _n_log_n_table())
+        return _Counts(
+            layout,
+            new_strata(layout, depth + 2),
+            pearson=isinstance(settings, Chi2),
+            nominal_df=settings.df == "nominal",
+            expected_df=settings.df == "expected",
+            rows_per_cell=float(settings.rows_per_cell),
+            worth=float(self.table.roles.worth),
+            z_first=np.zeros(1, bool),
+            margins=np.zeros((2, layout.levels.max()), np.int64),
+            n_log_n=_n_log_n_table(),
+        )
 
     def stretches(self, request: Request) -> Iterator[tuple[int, _Counts]]:
         """A hub holds most of the tests. They are run on the few distinct rows of its own variables."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from sepset._errors import InputError, quoted
 from sepset.ci.requests import Answer, untestable
-from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations, refuse_counts
+from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations, require_plain_rows
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 
@@ -23,7 +23,7 @@ class Function(Settings):
 
     def _bind(self, table: Table, setup: Setup, pool: Pool) -> Tester:
         refuse_correlations(table, self.name)
-        refuse_counts(table, self.name)
+        require_plain_rows(table, self.name)
         return _FunctionTester(self, table, setup)
 
     def _describe(self) -> dict[str, Any]:

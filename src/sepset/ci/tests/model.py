@@ -9,7 +9,7 @@ import numpy as np
 from sepset._memory import require_memory
 from sepset._notice import Notice
 from sepset.ci.requests import Answer, untestable
-from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations, refuse_counts
+from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations, require_plain_rows
 from sepset.ci.tests.bounded_cache import CACHE_BYTES, BoundedCache, bounded_cache
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
@@ -125,7 +125,7 @@ class ModelTester(Tester):
 
     def __init__(self, settings: Settings, table: Table, setup: Setup, pool: Pool) -> None:
         refuse_correlations(table, settings.name)
-        refuse_counts(table, settings.name)
+        require_plain_rows(table, settings.name)
         super().__init__(settings, table, setup)
         self.cache, self._threads = bounded_cache(), pool.width
         self._widths = np.where(table.levels > 2, table.levels, 1)

@@ -79,4 +79,5 @@ def _testable(
     if not counts_cells(asker):
         return among
     strata = [math.prod(table.levels[[v, *members]].tolist()) for v, members in zip(subjects, sets)]
-    return among & (table.levels <= np.array([[table.cases // (ROWS_PER_CELL * count)] for count in strata]))
+    most_levels = table.sample_size // (ROWS_PER_CELL * np.array(strata, np.float64))
+    return among & (table.levels <= most_levels[:, None])

@@ -47,14 +47,15 @@ class Filler:
     def _log_probabilities(self, family: tuple[int, ...]) -> np.ndarray:
         shape = self._table.levels[list(family)]
         cells = np.ravel_multi_index([self._codes[v] for v in family], shape)
-        counts = np.bincount(cells, self._table.counts, shape.prod()).reshape(shape) + 0.1 / shape[-1]
+        counts = np.bincount(cells, self._table.counts, shape.prod()).reshape(shape)
+        counts = counts * self._table.roles.worth + 0.1 / shape[-1]
         return np.log(counts / counts.sum(axis=-1, keepdims=True))
 
 
 def _split(table: Table) -> Table:
     """Cut each counted row that has gaps into parts, so that its cases need not all be filled alike."""
     assert table.counts is not None
-    parts = np.minimum(table.counts, _MOST_PARTS)
+    parts = np.minimum(np.ceil(table.counts * table.roles.worth), _MOST_PARTS).astype(np.int64)
     parts[table.complete_rows(list(range(len(table.names))))] = 1
     rows = np.repeat(np.arange(table.rows), parts)
     within = np.arange(len(rows)) - (np.cumsum(parts) - parts)[rows]
