@@ -8,10 +8,10 @@ import pytest
 from support import random_dag
 
 import sepset
-from sepset.results import saved as saving
-from sepset.results import shown_pairs as pairs
+from sepset.results import packed_evidence as saving
 from sepset.simulate import random_dag as sized_dag
 from sepset.simulate import sample
+from sepset.view import shown_pairs as pairs
 
 EVERY_PAIR = """async () => {
     const explain = await explainer;

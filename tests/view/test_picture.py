@@ -9,7 +9,7 @@ import pytest
 from support import ROOT, random_dag, run_command
 
 import sepset
-from sepset.results.outputs import draw
+from sepset.view.drawn import draw
 from sepset.simulate import random_dag as sized_dag
 from sepset.view.graphviz import has_fonts
 from sepset.view.layout import lay_out
@@ -101,7 +101,7 @@ def test_each_mark_of_a_pag_has_its_own_shape(filler):
     drawn = groups(picture, "e")
     assert [look(drawn[title]) for title in ("a → b", "b → c", "c ← ? → d", "d — e")] == [
         ("solid", "filled"),
-        ("broken", "filled", "ring"),
+        ("solid", "filled", "ring"),
         ("solid", "filled", "filled"),
         ("broken", "ring", "ring"),
     ]
@@ -113,9 +113,9 @@ def test_lags_are_labels_loops_are_drawn_and_own_lags_are_left_out():
     drawn = groups(draw(sepset.Graph("abc", [("b", "c")], lagged=lagged)), "e")
     assert {title: label(group) for title, group in drawn.items()} == {
         "b → c": "",
-        "a → b (lag 1)": "lag 1",
-        "a → b (lag 3)": "lag 3",
-        "b → a (lag 2)": "lag 2",
+        "a → b (1 step later)": "1 step",
+        "a → b (3 steps later)": "3 steps",
+        "b → a (2 steps later)": "2 steps",
     }
 
 

@@ -20,9 +20,6 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
-    def times(self, factor: float) -> "Estimate":
-        return Estimate(factor * self.value, factor * self.low, factor * self.high)
-
     @property
     def has_interval(self) -> bool:
         return not (math.isnan(self.low) or math.isnan(self.high))

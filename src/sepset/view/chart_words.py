@@ -1,9 +1,36 @@
 """An estimate and its interval, as a plot or a table writes them."""
 
 import math
+from typing import NamedTuple
 
 from sepset.effects.wording import figure
 from sepset.view.chart import Estimate
+
+_LARGEST_LOGARITHM = 700  # beyond this, a float cannot hold the number itself
+
+
+class Units(NamedTuple):
+    """What a change in an outcome is told in: its own unit, points of a level's share, or percent."""
+
+    outcome: str
+    level: str | None = None
+    logged: bool = False
+
+    @property
+    def axis(self) -> str:
+        if self.level is not None:
+            return f"change in the share with {self.outcome} = {self.level}, in points"
+        return f"change in {self.outcome}, in percent" if self.logged else f"change in {self.outcome}"
+
+    def scaled(self, change: float) -> float:
+        if self.level is not None:
+            return 100 * change
+        if self.logged:
+            return math.inf if change > _LARGEST_LOGARITHM else 100 * math.expm1(change)
+        return change
+
+    def of(self, change: float, interval: tuple[float, float]) -> Estimate:
+        return Estimate(self.scaled(change), self.scaled(interval[0]), self.scaled(interval[1]))
 
 
 def signed(estimate: Estimate) -> str:

@@ -6,7 +6,7 @@ from sepset.results.blanket_record import BlanketRecord
 from sepset.results.graph_record import GraphRecord
 from sepset.view import graph_page, scene
 from sepset.view.blanket_page import blanket_page
-from sepset.view.findings import blanket_findings
+from sepset.view.findings import blanket_findings, blanket_lead, outcome_lead, overall
 from sepset.view.outputs import cell_html, for_a_cell
 from sepset.view.picture import Picture
 from sepset.view.shown import run_of
@@ -51,9 +51,12 @@ def notebook_html(found: Found) -> str:
     """The findings, the picture and the warnings."""
     run, shown = run_of(found), scene_of(found)
     if isinstance(found, BlanketRecord):
-        members = candidates(found, found.members)
-        return cell_html(run, blanket_findings(found.target, members, shown.labels), shown)
-    return cell_html(run, graph_page.findings(run, shown), for_a_cell(shown, run.outcomes))
+        about = found.target, candidates(found), shown.labels
+        return cell_html(run, blanket_lead(*about), shown, blanket_findings(*about))
+    leads = "".join(outcome_lead(shown, outcome) for outcome in graph_page.outcomes_in(run, shown))
+    return cell_html(
+        run, leads or overall(shown), for_a_cell(shown, run.outcomes), graph_page.findings(run, shown)
+    )
 
 
 def report_html(
@@ -63,4 +66,4 @@ def report_html(
     run, whole = run_of(found, table, command), scene_of(found)
     if isinstance(found, BlanketRecord):
         return blanket_page(run, whole, found.target, candidates(found))
-    return graph_page.graph_page(run, whole, part, explained(found, whole.links))
+    return graph_page.graph_page(run, whole, part, {}, explained(found, whole.links))

@@ -1,67 +1,116 @@
 """The report of a graph."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
-from sepset.view.findings import CAUSAL, by_rank, graph_findings
+from sepset.effects.record import Ranking
+from sepset.view.answer import first_screen
+from sepset.view.findings import MOST_OUTCOMES, by_rank, graph_findings, namer, overall, ranked_links
 from sepset.view.layout import MOST_LAYERED_BOXES, MOST_LAYERED_LINKS
-from sepset.view.markup import cell, counted, mark, number, p_cell, table_section, text
-from sepset.view.page import Content, page
+from sepset.view.markup import cell, counted, mark, name_cell, number, p_cell, table_section, text
+from sepset.view.page import Content, drawn_positions, page
 from sepset.view.records import Run
 from sepset.view.scene import Link, Scene, busiest
-from sepset.view.wording import CLAIMS
+from sepset.view.wording import WORDINGS
 
 _VIEWS = (
     '<span class="switch"><button data-show="whole">{}</button>'
     '<button data-show="near">One variable</button></span>'
 )
-_CAPTIONS = {  # by badge
+_CAPTIONS = {  # by badge, in the plural
     "cause": "arrows",
+    "known": "known arrows",
     "firm": "firm arrows",
-    "likely cause": "likely causes",
     "over time": "lagged arrows",
+    "presumed": "presumed arrows",
     "cause or hidden": "possible causes",
     "hidden cause": "hidden links",
-    "tentative": "tentative arrows",
     "unchecked": "unchecked arrows",
-    "undecided": "undecided edges",
+    "undecided": "unsettled links",
     "related": "related pairs",
-    "weak": "weak links",
+    "shaky": "shaky links",
+    "required": "required arrows",
 }
 _DIRECT = (
-    "Sizes are <b>direct effects</b>: the other arrows into a column are held fixed. The whole effect of a "
-    "change, along every route, can differ, even in sign."
+    "Sizes here are <b>direct effects</b>: the other arrows into a column are held fixed. The total effect "
+    "of a change, along every route, can differ, even in sign."
 )
 _ASSOCIATIONS = "Sizes hold a column's other arrows fixed. Something unmeasured may account for part of each."
 
 
-def graph_page(run: Run, whole: Scene, part: Scene | None, explained: dict[str, Any]) -> str:
+def graph_page(
+    run: Run, whole: Scene, part: Scene | None, rankings: Mapping[str, Ranking], explained: dict[str, Any]
+) -> str:
     """`part` is what to draw, if not the whole graph. The sentences and tables are always whole."""
-    drawn = part or whole
-    links = sorted((link for link in whole.links if link.start != link.end), key=by_rank)
-    figures = {"variables": len(whole.boxes), **Counter(_CAPTIONS[CLAIMS[x.style].badge] for x in links)}
-    place = f"in {run.table}" if run.table else f"among {counted(len(whole.boxes), 'variables')}"
+    drawn, outcomes = part or whole, outcomes_in(run, whole)
+    screens = [
+        first_screen(whole, outcome, rankings.get(outcome), i, headed=len(outcomes) > 1)
+        for i, outcome in enumerate(outcomes)
+    ]
+    edges = [link for link in ranked_links(whole) if link.is_edge]
+    figures = {"variables": len(whole.boxes), **Counter(_CAPTIONS[WORDINGS[x.style].badge] for x in edges)}
     parts = {
         "kind": "Causal discovery report",
-        "title": text(f"What drives what {place}"),
+        "title": text(_title(run, whole, outcomes)),
+        "answers": "".join(screen.html for screen in screens),
+        "caution": overall(whole),
+        "presumed": _presumed(whole),
         "findings": findings(run, whole),
         "views": _VIEWS.format("Chosen part" if part else "Whole graph"),
         "second": '<select id="second" aria-label="Second variable"></select>',
         "table": _edges(run, whole),
     }
     crowded = len(drawn.boxes) > MOST_LAYERED_BOXES or len(drawn.drawn) > MOST_LAYERED_LINKS
-    centre = next((name for name in run.outcomes if name in drawn.boxes), None) or busiest(drawn)
-    data = {"view": "near" if crowded and not part else "whole", "centre": list(whole.boxes).index(centre)}
-    data["sizes"] = f"Sizes {'' if whole.is_pag else 'are direct: they '}hold the other arrows fixed."
-    advice = _doubts(run, whole), _steps(run, whole)
-    return page(run, Content(whole, drawn, figures, *advice, parts, data | explained))
+    centre = next((name for name in outcomes if name in drawn.boxes), None) or busiest(drawn)
+    data = {
+        "view": "near" if crowded and not part else "whole",
+        "centre": list(whole.boxes).index(centre),
+        "sizes": f"Sizes {'' if whole.is_pag else 'are direct: they '}hold the other arrows fixed.",
+        "answers": [drawn_positions(whole, screen.scene) for screen in screens],
+    }
+    steps = _steps(run, whole, unranked=not rankings)
+    return page(run, Content(whole, drawn, figures, _doubts(run, whole), steps, parts, data | explained))
+
+
+def outcomes_in(run: Run, scene: Scene) -> list[str]:
+    return [name for name in run.outcomes if name in scene.boxes][:MOST_OUTCOMES]
 
 
 def findings(run: Run, scene: Scene) -> str:
-    outcomes = [name for name in run.outcomes if name in scene.boxes]
-    sizes = (_ASSOCIATIONS if scene.is_pag else _DIRECT) * any(link.size for link in scene.links)
-    notes = (f'<p class="quiet">{note}</p>' for note in (text(run.timing), sizes) if note)
-    return graph_findings(scene, outcomes) + "".join(notes)
+    notes = [text(run.timing)] if run.timing else []
+    if any(link.size for link in scene.links):
+        notes.append(_ASSOCIATIONS if scene.is_pag else _DIRECT)
+    return graph_findings(scene, outcomes_in(run, scene)) + "".join(
+        f'<p class="quiet">{note}</p>' for note in notes
+    )
+
+
+def _title(run: Run, scene: Scene, outcomes: list[str]) -> str:
+    if len(outcomes) == 1:
+        return f"What drives {scene.labels[outcomes[0]]}" + (f" in {run.table}" if run.table else "")
+    place = f"in {run.table}" if run.table else f"among {counted(len(scene.boxes), 'variables')}"
+    return f"What drives what {place}"
+
+
+def _presumed(scene: Scene) -> str:
+    name = namer(scene.labels)
+    rows = [
+        f'<li data-presumed="{i}"><span>{name(link.start)} → {name(link.end)}</span>'
+        '<span class="needs-script"></span></li>'
+        for i, link in sorted(enumerate(scene.links), key=lambda item: by_rank(item[1]))
+        if link.basis == "presumed"
+    ]
+    if not rows:
+        return ""
+    return (
+        '<section id="presumed"><div class="bar"><h2>Presumed directions</h2><span class="needs-script">'
+        '<button data-mark-all="required">Confirm all</button>'
+        '<button data-mark-all="forbidden">Deny all</button></span></div>'
+        '<p class="quiet">The direction of each rests on the columns\' names, and not on the data. '
+        '<span class="needs-script">Mark any exceptions first, since “all” keeps those marks.</span></p>'
+        f'<p class="marked" role="status"></p><ul>{"".join(rows)}</ul></section>'
+    )
 
 
 def _doubts(run: Run, scene: Scene) -> list[str]:
@@ -75,17 +124,18 @@ def _doubts(run: Run, scene: Scene) -> list[str]:
     return [hidden, "The search assumes no feedback within a row, and rows not chosen for their outcome."]
 
 
-def _steps(run: Run, scene: Scene) -> list[str]:
-    styles = {link.style for link in scene.links}
+def _steps(run: Run, scene: Scene, unranked: bool) -> list[str]:
     steps = [
-        '<b>Add what you know.</b> In <a href="#picture">the picture</a>, mark what nothing else causes and '
-        "what is an outcome, confirm or forbid arrows, and run it again. That settles directions best."
+        '<b>Add what you know.</b> In <a href="#picture">the picture</a>, mark what comes first and what is '
+        "an outcome, confirm or forbid arrows, and run it again. That settles directions best."
     ]
     if run.check is None:
         return steps
-    if not run.timing and styles & {*CAUSAL}:
+    if unranked and not run.timing:
+        steps.append("<b>Rank what drives an outcome</b> with <code>sepset drivers TABLE OUTCOME</code>.")
+    if any(WORDINGS[link.style].is_cause for link in scene.links):
         steps.append(
-            "<b>Get the whole effect</b> of a change: <code>sepset effect TABLE CAUSE OUTCOME</code>."
+            "<b>Ask what one change would do</b> with <code>sepset effect TABLE CAUSE OUTCOME</code>."
         )
     if not run.timing and not scene.is_pag:
         steps.append("<b>Allow for unmeasured causes</b> with <code>--hidden</code>, and see what remains.")
@@ -101,12 +151,12 @@ def _edges(run: Run, scene: Scene) -> str:
         "As drawn": ("number detail", run.refits),
         "p-value": ("number detail", run.check),
     }
-    headers = dict.fromkeys(("From", "Link", "To", "Verdict"), "")
+    headers = dict.fromkeys(("From", "Link", "To", "Basis"), "")
     headers |= {header: kind for header, (kind, wanted) in optional.items() if wanted}
     note = "Surest first. Choose a row to see it in the picture." if links else "None was found."
     if "Strength" in headers:
         note += " Strength runs from 0, for no link, to 1, for a perfect one."
-    details = "The p-value is of the test that came nearest to explaining the link away." * bool(run.check)
+    details = "The p-value is of the test that came nearest to explaining the link away." if run.check else ""
     if run.refits:
         details += (
             f" The search was repeated on {run.refits:,} random halves of the rows. “Found in” is the share "
@@ -118,12 +168,12 @@ def _edges(run: Run, scene: Scene) -> str:
 
 
 def _row(i: int, link: Link, headers: dict[str, str]) -> str:
-    drawn = mark(link.style, link.width, link.sign)
+    button = f'<button aria-label="Show this link">{mark(link.style, link.width, link.sign)}</button>'
     cells = {
-        "From": cell(link.start, "name"),
-        "Link": f'<td class="link"><button aria-label="Show this link">{drawn}</button>{link.label}</td>',
-        "To": cell(link.end, "name"),
-        "Verdict": cell(CLAIMS[link.style].badge, "verdict"),
+        "From": name_cell(link.start),
+        "Link": f'<td class="link">{button}{text(link.label)}</td>',
+        "To": name_cell(link.end),
+        "Basis": cell(_basis(link), "verdict"),
         "Size": cell(link.size, "long"),
         "Direct effect": cell(link.size, "long"),
         "Strength": number(link.strength, ".2f"),
@@ -132,3 +182,9 @@ def _row(i: int, link: Link, headers: dict[str, str]) -> str:
         "p-value": p_cell(link.p_value),
     }
     return f'<tr data-link="{i}">{"".join(cells[header] for header in headers)}</tr>'
+
+
+def _basis(link: Link) -> str:
+    if link.style == "shaky":
+        return f"{link.basis}, shaky"
+    return link.basis if link.basis in ("tentative", "disputed") else WORDINGS[link.style].badge

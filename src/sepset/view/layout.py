@@ -136,6 +136,8 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
             look["label"] = _room_for(link)
         if has_hidden_cause(link.style):
             look["minlen"] = 2  # room for its "?"
+        if link.style == "violation":  # which must not move the graph that it is drawn over
+            look["constraint"] = "false"
         if link.style == "weak":
             look["weight"] = 0
         lines.append(graphviz.statement(ends, id=i, **look))
@@ -167,7 +169,7 @@ def marks(style: str, width: float) -> dict[str, object]:
 
 def _arrow_size(style: str, width: float) -> float:
     """Graphviz outlines a mark with the line's own pen, which swells a full one and fills a hollow one."""
-    is_full = LINKS[style].head in ("normal", "vee") and LINKS[style].tail != "odot"
+    is_full = not {LINKS[style].head, LINKS[style].tail} & {"empty", "odot"}
     return round(0.85 - 0.04 * width if is_full else 0.7 + 0.2 * width, 2)
 
 
@@ -227,7 +229,8 @@ def _sprung(sizes: Sizes, links: list[Link], rows: Rows) -> Layout:
         band = np.array(sorted((number[name] for name in members), key=lambda i: places[i, 1]), int)
         if not len(band):
             continue
-        headings += [(heading, top)] * bool(heading)
+        if heading:
+            headings.append((heading, top))
         count = math.ceil(_SPREAD * widths[band] @ heights[band] / width / pitch)
         for line in np.array_split(band, min(count, len(band))):
             line = line[places[line, 0].argsort()]

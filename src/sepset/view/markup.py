@@ -20,6 +20,9 @@ _MARKS = {
     "normal": ('<path d="M55,8l-10,-4.5v9z" fill="currentColor"/>', 10),
     "empty": ('<path d="M55,8l-10,-4.5v9z"/>', 11),
     "vee": ('<path d="M55,8l-10,-4.5l4,4.5l-4,4.5z" fill="currentColor"/>', 6),
+    "box": ('<path d="M48,4.5h7v7h-7z" fill="currentColor"/>', 8),
+    "tee": ('<path d="M54,3v10" stroke-width="2"/>', 3),
+    "diamond": ('<path d="M55,8l-5,-3.5l-5,3.5l5,3.5z" fill="currentColor"/>', 10),
     "odot": ('<circle cx="51.5" cy="8" r="3.5"/>', 8),
 }
 _QUESTION = (
@@ -76,22 +79,27 @@ def table_section(
     name: str, heading: str, note: str, headers: Mapping[str, str], rows: Sequence[str], details: str = ""
 ) -> str:
     """A sortable table. `headers` have their cells' classes; `details` explains the "detail" columns."""
-    controls = '<input type="search" placeholder="Filter by name" aria-label="Filter by name">'
-    controls *= len(rows) > _ROWS_WORTH_A_FILTER
-    controls += '<button class="reveal" aria-pressed="false">Details</button>' * bool(details and rows)
-    heads = "".join(f'<th class="{kind}"><button>{words}</button></th>' for words, kind in headers.items())
-    captions = "".join(f"--c{i}:'{words}';" for i, words in enumerate(headers, 1))  # for a narrow screen
-    limit = len(rows) if len(rows) <= _MOST_ROWS_UNFOLDED else _ROWS_WHEN_FOLDED
-    body = "\n".join([*rows[:limit], *(row.replace("<tr", "<tr hidden", 1) for row in rows[limit:])])
-    table = (
-        f'<div class="frame"><table data-limit="{limit}" style="{captions}"><thead><tr>{heads}</tr></thead>'
-        f'<tbody>{body}</tbody></table></div><p class="more needs-script"><span role="status"></span> '
-        "<button>Show all</button></p>"
-    )
+    controls = ""
+    if len(rows) > _ROWS_WORTH_A_FILTER:
+        controls += '<input type="search" placeholder="Filter by name" aria-label="Filter by name">'
+    if details and rows:
+        controls += '<button class="reveal" aria-pressed="false">Details</button>'
     return (
         f'<section id="{name}"><div class="bar"><h2>{heading}</h2><span class="needs-script">{controls}'
         f'</span></div><p class="quiet">{note} <span class="detail">{details}</span></p>'
-        f"{table * bool(rows)}</section>"
+        f"{_table(headers, rows) if rows else ''}</section>"
+    )
+
+
+def _table(headers: Mapping[str, str], rows: Sequence[str]) -> str:
+    heads = "".join(f'<th class="{kind}"><button>{words}</button></th>' for words, kind in headers.items())
+    captions = "".join(f"--c{i}:'{words}';" for i, words in enumerate(headers, 1))  # for a narrow screen
+    limit = len(rows) if len(rows) <= _MOST_ROWS_UNFOLDED else _ROWS_WHEN_FOLDED
+    body = "\n".join([*rows[:limit], *(row.replace("<tr", "<tr data-folded", 1) for row in rows[limit:])])
+    return (
+        f'<div class="frame"><table data-limit="{limit}" style="{captions}"><thead><tr>{heads}</tr></thead>'
+        f'<tbody>{body}</tbody></table></div><p class="more needs-script"><span role="status"></span>'
+        '<span class="in-print"></span> <button>Show all</button></p>'
     )
 
 
@@ -109,20 +117,30 @@ def legend(lines: Iterable[Iterable[Key]]) -> str:
 
 def symbols() -> str:
     """Each style of link, drawn once for `mark` and for the scripts."""
-    drawn = []
-    for style, (line, head, tail) in LINKS.items():
-        (right, after), (left, before) = _MARKS[head], _MARKS[tail]
-        drawn.append(
-            f'<g id="mark-{style}" fill="none" stroke="currentColor">'
-            f'<path d="M{before},8H{56 - after}" stroke-dasharray="{_DASHES[line]}"/><g stroke-width="1.3">'
-            f'{right}<g transform="rotate(180 28 8)">{left}</g></g>{_QUESTION * has_hidden_cause(style)}</g>'
-        )
-    return f'<svg class="symbols" aria-hidden="true"><defs>{"".join(drawn)}</defs></svg>'
+    drawn = "".join(f'<g id="mark-{style}">{_shape(style)}</g>' for style in LINKS)
+    return f'<svg class="symbols" aria-hidden="true"><defs>{drawn}</defs></svg>'
 
 
 def mark(style: str, width: float, sign: str = "") -> str:
+    """For a page that has the `symbols`."""
     paint = f'color="{colour(style, sign)}" stroke-width="{width}"'
     return f'<svg class="mark" viewBox="0 0 56 16" {paint}><use href="#mark-{style}"/></svg>'
+
+
+def mark_picture(style: str, sign: str) -> str:
+    """A mark that needs no `symbols`, as in a notebook."""
+    paint = f'color="{colour(style, sign)}" stroke-width="2"'
+    return f'<svg class="mark" viewBox="0 0 56 16" {paint} aria-hidden="true">{_shape(style)}</svg>'
+
+
+def _shape(style: str) -> str:
+    line, head, tail = LINKS[style]
+    (right, after), (left, before) = _MARKS[head], _MARKS[tail]
+    return (
+        f'<g fill="none" stroke="currentColor"><path d="M{before},8H{56 - after}" '
+        f'stroke-dasharray="{_DASHES[line]}"/><g stroke-width="1.3">{right}'
+        f'<g transform="rotate(180 28 8)">{left}</g></g>{_QUESTION if has_hidden_cause(style) else ""}</g>'
+    )
 
 
 def _sample(key: Key) -> str:

@@ -21,11 +21,11 @@ def for_a_cell(scene: Scene, outcomes: Sequence[str] = ()) -> Scene:
     return around(scene, [name for name in outcomes if name in scene.boxes] or busiest(scene), 1)
 
 
-def cell_html(run: Run, findings: str, scene: Scene) -> str:
+def cell_html(run: Run, lead: str, scene: Scene, findings: str) -> str:
     """With no script, and with styles that reach nothing else in the notebook."""
     doubts = items(map(text, run.warnings), "warnings") + items(map(text, run.notes))
-    heading = "<h4>What to doubt</h4>" * bool(doubts)
+    heading = "<h4>What to doubt</h4>" if doubts else ""
     return (
-        f'<div class="sepset in-notebook"><style>{asset("findings.css")}</style>{findings}'
-        f'<div class="drawing">{Picture(scene)._svg()}</div>{heading}{doubts}</div>'
+        f'<div class="sepset in-notebook"><style>{asset("findings.css")}</style>{lead}'
+        f'<div class="drawing">{Picture(scene)._svg()}</div>{findings}{heading}{doubts}</div>'
     )

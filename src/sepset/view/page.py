@@ -2,12 +2,12 @@
 
 import base64
 import hashlib
-import shlex
 from string import Template
 from typing import Any, NamedTuple
 
 from sepset._errors import printable
 from sepset.data.check.record import DataCheck
+from sepset.view.commands import shell_line
 from sepset.view.findings import sentence, steadiness
 from sepset.view.markup import (
     asset,
@@ -17,6 +17,7 @@ from sepset.view.markup import (
     facts,
     items,
     legend,
+    name_cell,
     number,
     symbols,
     table_section,
@@ -25,16 +26,18 @@ from sepset.view.markup import (
 from sepset.view.picture import Picture
 from sepset.view.records import Run
 from sepset.view.scene import Scene
-from sepset.view.style import SIGNS, shortened
-from sepset.view.wording import CLAIMS
+from sepset.view.style import LINKS, SIGNS, is_arrowhead, shortened
+from sepset.view.wording import WORDINGS
 
 _SCRIPTS = (
     "base.js",
     "pairs.js",
+    "routes.js",
     "whole.js",
     "near.js",
     "panel.js",
     "knowledge.js",
+    "marks.js",
     "tables.js",
     "report.js",
 )
@@ -62,29 +65,31 @@ class Content(NamedTuple):
 def page(run: Run, content: Content) -> str:
     script = "\n".join(['"use strict";', *map(asset, _SCRIPTS)])
     strongest = max((link.strength or 0 for link in content.whole.drawn), default=0)
+    data = _data(content) | content.data | {"knowledge": run.knowledge}
+    digest = hashlib.sha256(
+        embedded_json([data["columns"], data["links"], run.knowledge]).encode()
+    ).hexdigest()
     return Template(asset("report.html")).substitute(
         content.parts,
         style="".join(map(asset, ("findings.css", "charts.css", "page.css", "report.css"))),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        data=embedded_json(_data(content) | content.data | {"knowledge": run.knowledge}),
+        data=embedded_json(data | {"digest": digest}),
         symbols=symbols(),
         figures=_figures(content.figures, run),
         warnings=items(map(text, run.warnings), "warnings"),
         doubts=items([*map(text, run.notes), *content.doubts]),
         steps=items(content.steps),
-        slider=_SLIDER.format(strongest) * bool(strongest),
+        slider=_SLIDER.format(strongest) if strongest else "",
         picture=Picture(content.drawn)._svg(legend=False),
-        folded=" hidden" * (content.data["view"] != "whole"),
+        folded="" if content.data["view"] == "whole" else " hidden",
         legend=legend(content.drawn.legend),
         file=_KNOWLEDGE_FILE,
-        next_command=text(shlex.join(["sepset", *_with_knowledge(run.command)])),
-        untyped=""
-        if run.typed
-        else "Put your table in place of TABLE, and add any other options that you used.",
+        next_command=text(shell_line(["sepset", *_with_knowledge(run.command)])),
+        untyped="" if run.typed else "Put your table in place of TABLE.",
         check=_check(run.check) if run.check else "",
         reason=text(run.reason),
-        command=f"<pre>{text(shlex.join(['sepset', *run.command]))}</pre>" * run.typed,
+        command=f"<pre>{text(shell_line(['sepset', *run.command]))}</pre>" if run.typed else "",
         settings=facts({"sepset version": run.version, **run.settings}),
         cost=facts(run.cost),
         version=text(run.version),
@@ -106,15 +111,14 @@ def _with_knowledge(command: list[str]) -> list[str]:
 
 
 def _data(content: Content) -> dict[str, Any]:
-    whole, drawn = content.whole, content.drawn
+    whole = content.whole
     position = {name: i for i, name in enumerate(whole.labels)}
-    link_position = {link: i for i, link in enumerate(whole.links)}
     used = {link.style for link in whole.links}
     links = [
         [
             *(position[link.start], position[link.end], link.style, link.width, link.lag, link.sign),
             *(link.strength, link.label, sentence(link, whole.labels.__getitem__)),
-            *(printable(link.size), steadiness(link)),
+            *(printable(link.size), steadiness(link), printable(link.reason)),
         ]
         for link in whole.links
     ]
@@ -124,15 +128,25 @@ def _data(content: Content) -> dict[str, Any]:
         "labels": _where_changed(whole.labels),
         "menu": _where_changed(shortened(position, _MENU_LENGTH)),
         "links": links,
-        "drawn": {
-            "variables": [position[name] for name in drawn.boxes],
-            "links": [link_position[link] for link in drawn.drawn],
-        },
-        "claims": {
-            style: CLAIMS[style]._asdict() | {"rank": i} for i, style in enumerate(CLAIMS) if style in used
-        },
+        "drawn": drawn_positions(whole, content.drawn),
+        "claims": {style: _claim(style) for style in WORDINGS if style in used},
         "colours": {sign: colour for sign, (_, colour) in SIGNS.items()},
     }
+
+
+def drawn_positions(whole: Scene, part: Scene) -> dict[str, list[int]]:
+    """Which of the page's variables and links a picture's groups are."""
+    position = {name: i for i, name in enumerate(whole.labels)}
+    link_position = {link: i for i, link in enumerate(whole.links)}
+    return {
+        "variables": [position[name] for name in part.boxes],
+        "links": [link_position[link] for link in part.drawn],
+    }
+
+
+def _claim(style: str) -> dict[str, object]:
+    ends = {"head": is_arrowhead(LINKS[style].head), "tail": is_arrowhead(LINKS[style].tail)}
+    return WORDINGS[style]._asdict() | ends | {"rank": list(WORDINGS).index(style)}
 
 
 def _where_changed(labels: dict[str, str]) -> dict[int, str]:
@@ -155,7 +169,7 @@ def _check(check: DataCheck) -> str:
     for column in sorted(check.columns, key=lambda column: column.used):
         counts = number(column.levels or None, ","), number(column.missing, ",")
         used = cell("yes" if column.used else "no")
-        cells = cell(column.name, "name"), cell(column.kind), *counts, used, cell(column.note, "long")
+        cells = name_cell(column.name), cell(column.kind), *counts, used, cell(column.note, "long")
         rows.append(f'<tr class="{"used" if column.used else "unused"}">{"".join(cells)}</tr>')
     headers = {"Column": "", "Type": "", "Levels": "number", "Missing": "number", "Used": "", "Note": ""}
     return table_section("check", "Data check", f"{text(check._headline())}.", headers, rows)

@@ -12,7 +12,7 @@ from sepset._files import FilePath
 from sepset.view.drawing import PICTURE_EXTENSIONS, Drawing
 from sepset.view.graphviz import has_fonts, label, run, statement
 from sepset.view.layout import Layout, Point, label_font, label_place, lay_out, marks
-from sepset.view.scene import Key, Scene
+from sepset.view.scene import Key, Link, Scene
 from sepset.view.style import (
     BOXES,
     FONT_SIZE,
@@ -23,6 +23,7 @@ from sepset.view.style import (
     box_size,
     colour,
     has_hidden_cause,
+    is_arrowhead,
     label_lines,
     text_width,
 )
@@ -30,8 +31,7 @@ from sepset.view.style import (
 _DOTS_PER_INCH = 192
 _MOST_PIXELS, _MOST_PIXELS_A_SIDE = 20e6, 30_000
 _MOST_PAGE_INCHES = 200  # what PDF readers accept
-_KEY_HEIGHT, _SAMPLE, _HIDDEN_SAMPLE = 19, 30, 48
-_TOOLTIP_MARKS = {"normal": "→", "empty": "→", "vee": "→", "none": "—", "odot": "—"}
+_KEY_HEIGHT, _SAMPLE, _TWO_ENDED_SAMPLE, _SIGN_SAMPLE = 19, 34, 48, 8
 
 
 class Picture(Drawing):
@@ -69,9 +69,7 @@ class Picture(Drawing):
         svg = run(self._statements(legend), "nop2", "svg").decode()
         svg = re.sub(r"<!--.*?-->\n|<title>.*?</title>\n", "", svg[svg.index("<svg") :])
         titles = {f"v{i}": name for i, name in enumerate(self._scene.boxes)}
-        for i, link in enumerate(self._scene.drawn):
-            mark = "← ? →" if has_hidden_cause(link.style) else _TOOLTIP_MARKS[LINKS[link.style].head]
-            titles[f"e{i}"] = f"{link.start} {mark} {link.end}" + f" (lag {link.lag})" * bool(link.lag)
+        titles |= {f"e{i}": _tooltip(link) for i, link in enumerate(self._scene.drawn)}
         return re.sub(
             r'<g id="([ve]\d+)"[^>]*>',
             lambda group: f"{group[0]}<title>{html.escape(printable(titles[group[1]]))}</title>",
@@ -92,20 +90,29 @@ class Picture(Drawing):
         for i, link in enumerate(scene.drawn):
             line = _line(link.style, link.width, link.sign)
             if link.label:
-                line |= {"label": link.label, "fontsize": label_font(link), "fontcolor": SIGNS[link.sign][1]}
+                line["label"] = label([printable(link.label)])
+                line |= {"fontsize": label_font(link), "fontcolor": SIGNS[link.sign][1]}
             if link in layout.crowded:
                 line["color"] = f"{line['color']}58"  # translucent, so that names stand out
             if curve := layout.curves.get(link):
                 tips = [f"{end},{_at(curve.places[end])}" for end in "se" if end in curve.places]
                 line["pos"] = " ".join([*tips, *map(_at, curve.points)])
-                line |= {"lp": _at(label_place(link, curve))} if link.label else {}
-                yield from [_hidden_cause(f"q{i}", curve.middle())] if has_hidden_cause(link.style) else []
+                if link.label:
+                    line["lp"] = _at(label_place(link, curve))
+                if has_hidden_cause(link.style):
+                    yield _hidden_cause(f"q{i}", curve.middle())
             yield statement(f"{ids[link.start]} -> {ids[link.end]}", id=f"e{i}", **line)
         for i, (text, point) in enumerate(layout.headings):
             yield _words(f"heading{i}", text, point, FONT_SIZE)
         if legend:
-            hint = [[Key("", "For a readable part, draw around a few variables.")]] * bool(layout.crowded)
+            hint = [[Key("", "For a readable part, draw around a few variables.")]] if layout.crowded else []
             yield from _legend(scene.legend + hint, max(layout.width, 520))
+
+
+def _tooltip(link: Link) -> str:
+    mark = "→" if is_arrowhead(LINKS[link.style].head) else "—"
+    joined = f"{link.start} {'← ? →' if has_hidden_cause(link.style) else mark} {link.end}"
+    return f"{joined} ({link.delay} later)" if link.lag else joined
 
 
 def check_fonts(path: FilePath) -> None:
@@ -123,14 +130,21 @@ def _legend(lines: list[list[Key]], width: float) -> Iterator[str]:
     for i, keys in enumerate(lines):
         x, y = 0.0, y - _KEY_HEIGHT
         for j, key in enumerate(keys):
-            room = _HIDDEN_SAMPLE if key.sample in LINKS and has_hidden_cause(key.sample) else _SAMPLE
-            room = room if key.sample else 8 * bool(key.sign)
+            room = _room_for(key)
             needed = room + text_width(key.text, SMALL_FONT) + (20 if room else 4)
             if x and x + needed > width:
                 x, y = 0, y - _KEY_HEIGHT
             yield from _sample(f"sample{i}_{j}", key, x, y, room)
-            yield _words(f"key{i}_{j}", key.text, (x + room + 6 * bool(room), y), SMALL_FONT)
+            yield _words(f"key{i}_{j}", key.text, (x + room + 6 if room else x, y), SMALL_FONT)
             x += needed
+
+
+def _room_for(key: Key) -> float:
+    if key.sample in LINKS and LINKS[key.sample].tail != "none":
+        return _TWO_ENDED_SAMPLE
+    if key.sample:
+        return _SAMPLE
+    return _SIGN_SAMPLE if key.sign else 0
 
 
 def _sample(name: str, key: Key, x: float, y: float, room: float) -> Iterator[str]:
@@ -139,7 +153,8 @@ def _sample(name: str, key: Key, x: float, y: float, room: float) -> Iterator[st
         for end, left in (("a", x), ("b", x + room)):
             yield statement(name + end, shape="point", style="invis", **_placed((left, y), 1, 1))
         yield statement(f"{name}a -> {name}b", **_line(key.sample, key.width))
-        yield from [_hidden_cause(name, middle)] if has_hidden_cause(key.sample) else []
+        if has_hidden_cause(key.sample):
+            yield _hidden_cause(name, middle)
     elif key.sample:
         yield statement(name, label="", **_placed(middle, room, 12), **BOXES[key.sample])
     elif key.sign:

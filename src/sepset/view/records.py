@@ -1,4 +1,4 @@
-"""What a report is made from, beside its scene. `results` fills these in."""
+"""What a report is made from, beside its scene."""
 
 from typing import Any, NamedTuple
 
@@ -32,3 +32,4 @@ class Candidate(NamedTuple):
     found: float | None
     p_value: float | None
     explanation: str
+    near_miss: bool = False  # it is out, though it still depends on the target

@@ -2,14 +2,15 @@
 
 import numbers
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sepset._errors import InputError, quoted, unknown, whole_number
+from sepset.data.timeline import Step
 from sepset.graph.graph import Graph
 from sepset.view.style import SIGNS, shortened
-from sepset.view.wording import CLAIMS
+from sepset.view.wording import WORDINGS
 
 PLAIN_WIDTH, WEAK_WIDTH, _THINNEST = 1.4, 1.0, 0.6
 # With neither strengths nor resamples: an edge gets the first width whose p-value its test is below.
@@ -27,7 +28,7 @@ class Link(NamedTuple):
 
     start: str
     end: str
-    style: str  # a key of style.LINKS and of wording.CLAIMS
+    style: str  # a key of style.LINKS and of wording.WORDINGS
     width: float = PLAIN_WIDTH
     lag: int = 0
     sign: str = ""  # a key of style.SIGNS
@@ -36,10 +37,21 @@ class Link(NamedTuple):
     found: float | None = None  # the share of refits that joined the pair
     as_drawn: float | None = None  # and that gave it this same edge
     p_value: float | None = None
+    basis: str = ""  # as in `strengths()`
+    reason: str = ""  # why it has this style, where the style's own words do not say it all
+    step: Step = Step()
+
+    @property
+    def delay(self) -> str:
+        return self.step.span(self.lag) if self.lag else ""
 
     @property
     def label(self) -> str:
-        return f"{SIGNS[self.sign][0]} {f'lag {self.lag}' * bool(self.lag)}".strip()
+        return f"{SIGNS[self.sign][0]} {self.delay}".strip()
+
+    @property
+    def is_edge(self) -> bool:
+        return self.style not in ("weak", "ruled-out")
 
 
 class Key(NamedTuple):
@@ -69,10 +81,10 @@ class Scene:
 
     @property
     def drawn(self) -> list[Link]:
-        """A column's own past is left out, as are all but a few weak links."""
+        """A column's own past is left out, as are pairs that were ruled out, and all but a few weak links."""
         links = [link for link in self.links if link.start != link.end]
         weak = [link for link in links if link.style == "weak"]
-        return [link for link in links if link.style != "weak"] + weak[:_MOST_WEAK_DRAWN]
+        return [link for link in links if link.is_edge] + weak[:_MOST_WEAK_DRAWN]
 
     @property
     def legend(self) -> list[list[Key]]:
@@ -83,11 +95,11 @@ class Scene:
     def _link_keys(self) -> Iterator[Key]:
         styles = {link.style for link in self.drawn}
         weak = sum(link.style == "weak" for link in self.links)
-        words = {style: claim.key for style, claim in CLAIMS.items()} | self.renamed
+        words = {style: wording.key for style, wording in WORDINGS.items()} | self.renamed
         if weak > _MOST_WEAK_DRAWN:
             words["weak"] += f" ({_MOST_WEAK_DRAWN} of {weak:,} drawn)"
-        for style in filter(styles.__contains__, CLAIMS):
-            if style != "plain-line":
+        for style in WORDINGS:
+            if style in styles and style != "plain-line":
                 yield Key(style, words[style], WEAK_WIDTH if style == "weak" else PLAIN_WIDTH)
 
 
@@ -96,7 +108,10 @@ def graph_scene(graph: Graph) -> Scene:
     links = [Link(a, b, styles[kind]) for a, b, kind in graph.edges]
     links += [Link(a, b, "lagged", lag=lag) for a, b, lag in graph.lagged]
     keys = [] if links else [[Key("", "No edges.")]]
-    return Scene(dict.fromkeys(graph.nodes, "plain"), links, keys, renamed=_MARK_KEYS, is_pag=graph.is_pag)
+    if graph.latent:
+        keys.append([Key("latent", "not measured")])
+    boxes = dict.fromkeys(graph.nodes, "plain") | dict.fromkeys(graph.latent, "latent")
+    return Scene(boxes, links, keys, renamed=_MARK_KEYS, is_pag=graph.is_pag)
 
 
 def width_of_strength(strength: float | None) -> float:
@@ -134,7 +149,7 @@ def check_strength(option: str, least: Any) -> None:
 
 def at_least(scene: Scene, least: float) -> Scene:
     """The scene without the links that are weaker than `least`. One of unknown strength stays."""
-    edges = [link for link in scene.links if link.style != "weak"]
+    edges = [link for link in scene.links if link.is_edge]
     if edges and all(link.strength is None for link in edges):
         raise InputError("These edges have no strengths, so none can be hidden as weak. Draw them all.")
     kept = replace(scene, links=[x for x in scene.links if x.strength is None or x.strength >= least])
@@ -150,20 +165,25 @@ def around(scene: Scene, centres: Any, steps: int) -> Scene:
     for name in chosen:
         if name not in scene.boxes:
             raise unknown("variable to draw around", name, scene.boxes)
-    kept, edges = set(chosen), [link[:2] for link in scene.links if link.style != "weak"]
+    kept, edges = set(chosen), [link[:2] for link in scene.links if link.is_edge]
     for _ in range(whole_number("steps", steps, 1)):
         reached = {name for a, b in edges if a in kept or b in kept for name in (a, b)}
         if reached <= kept:
             break
         kept |= reached
-    cut = {name for a, b in edges if (a in kept) != (b in kept) for name in (a, b)}
-    styles = dict.fromkeys(cut, "cut") | dict.fromkeys(chosen, "centre")
     reach = "1 edge" if steps == 1 else f"{steps} edges"
     shown = f"{len(kept):,} of {len(scene.boxes):,} variables"
-    keys = [Key("centre", f"{shown}, within {reach} of {quoted(shortened(chosen, 40).values(), 3)}")]
-    return replace(
-        scene,
-        boxes={name: styles.get(name, style) for name, style in scene.boxes.items() if name in kept},
-        links=[link for link in scene.links if link.start in kept and link.end in kept],
-        keys=[*scene.keys, keys + [Key("cut", "has more edges than shown")] * bool(cut)],
-    )
+    caption = f"{shown}, within {reach} of {quoted(shortened(chosen, 40).values(), 3)}"
+    return part_of(scene, kept, chosen, caption)
+
+
+def part_of(scene: Scene, kept: Collection[str], centres: Collection[str], caption: str) -> Scene:
+    edges = [link[:2] for link in scene.links if link.is_edge]
+    cut = {name for a, b in edges if (a in kept) != (b in kept) for name in (a, b)}
+    styles = dict.fromkeys(cut, "cut") | dict.fromkeys(centres, "centre")
+    boxes = {name: styles.get(name, style) for name, style in scene.boxes.items() if name in kept}
+    keys = [Key("centre", caption)]
+    if "cut" in boxes.values():
+        keys.append(Key("cut", "has more edges than shown"))
+    links = [link for link in scene.links if link.start in kept and link.end in kept]
+    return replace(scene, boxes=boxes, links=links, keys=[*scene.keys, keys])

@@ -1,4 +1,4 @@
-"""A blanket as the plain records that `report` draws and describes."""
+"""A blanket as the plain records that are drawn and described."""
 
 import math
 from collections.abc import Sequence
@@ -36,12 +36,13 @@ def blanket_scene(blanket: BlanketRecord) -> Scene:
         box_keys.append(Key("plain", f"member ({blanket.method} does not tell neighbours from spouses)"))
     else:
         box_keys.append(Key("plain", "neighbour: directly linked"))
-        box_keys += [Key("spouse", "spouse: shares an effect with the target")] * bool(spouses)
+        if spouses:
+            box_keys.append(Key("spouse", "spouse: shares an effect with the target"))
     boxes = {target: "centre"} | {name: "spouse" if name in spouses else "plain" for name in blanket.members}
     return Scene(
         boxes,
         links,
-        [box_keys, width_keys * bool(links)],
+        [box_keys, width_keys if links else []],
         renamed={"undecided": "a cause or an effect"},
         labels=shortened([*_others(blanket), target]),
     )

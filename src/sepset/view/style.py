@@ -16,6 +16,7 @@ BOXES = {
     "plain": {"fillcolor": "#eef3f9", "color": "#8ea3bb", "fontcolor": INK},
     "centre": {"fillcolor": "#24405f", "color": "#24405f", "fontcolor": "#ffffff"},
     "cut": {"fillcolor": "#ffffff", "color": "#8ea3bb", "fontcolor": INK, "style": "filled,rounded,dashed"},
+    "latent": {"fillcolor": "#e2e6eb", "color": "#a5b1be", "fontcolor": GREY, "style": "filled,dashed"},
     "spouse": {"fillcolor": "#e6f4ea", "color": "#5fa374", "fontcolor": INK},
 }
 
@@ -24,37 +25,44 @@ class Look(NamedTuple):
     """A link's kind is told by its shape alone, so that a grey print keeps the meaning."""
 
     line: str  # "solid", "dashed" or "dotted"
-    head: str = "none"  # "normal" is filled, "empty" is hollow and "odot" is a ring
+    head: str = "none"  # "normal" is filled, "empty" is hollow, "odot" is a ring and "box" is a square
     tail: str = "none"
 
 
+# A square tail is the user's word, a hollow head is a guess, and a dotted line may be no link at all.
 LINKS = {
     "arrow": Look("solid", "normal"),
+    "known": Look("solid", "normal", "box"),
     "firm": Look("solid", "normal"),
-    "tentative": Look("dashed", "empty"),
+    "presumed": Look("dashed", "empty"),
     "unchecked": Look("solid", "empty"),
     "lagged": Look("solid", "vee"),
     "undecided": Look("dashed"),
     "plain-line": Look("solid"),
+    "shaky": Look("dotted", "empty"),
+    "required": Look("dotted", "empty", "box"),
+    "ruled-out": Look("dotted", "tee", "tee"),
     "weak": Look("dotted"),
     "ancestor": Look("solid", "normal"),
-    "unsure-ancestor": Look("solid", "empty"),
-    "not-caused": Look("dashed", "normal", "odot"),
-    "unsure-not-caused": Look("dashed", "empty", "odot"),
+    "not-caused": Look("solid", "normal", "odot"),
+    "presumed-not-caused": Look("dashed", "empty", "odot"),
+    "unchecked-not-caused": Look("solid", "empty", "odot"),
     "hidden": Look("solid", "normal", "normal"),
-    "unsure-hidden": Look("solid", "empty", "empty"),
-    "related": Look("dotted", "odot", "odot"),
+    "unchecked-hidden": Look("solid", "empty", "empty"),
+    "related": Look("dashed", "odot", "odot"),
+    "violation": Look("dashed", "diamond", "diamond"),
 }
 # Colour only repeats the sign, which is also written beside the link.
 SIGNS = {"+": ("+", "#1f5fa8"), "-": ("−", "#c2410c"), "curved": ("~", "#566577"), "": ("", "#566577")}
 
-_PALER = 0.3
+_ALARM = "#c81e4a"
+_PALER = 0.2
 _LINE_LENGTH = 30
 
 
 def colour(style: str, sign: str) -> str:
     """A link with a hollow head is paler too, so that the firm ones stand out."""
-    full = SIGNS[sign][1]
+    full = _ALARM if style == "violation" else SIGNS[sign][1]
     if LINKS[style].head != "empty":
         return full
     return "#" + bytes(round(part + _PALER * (255 - part)) for part in bytes.fromhex(full[1:])).hex()
@@ -62,7 +70,11 @@ def colour(style: str, sign: str) -> str:
 
 def has_hidden_cause(style: str) -> bool:
     """Such a link carries a "?" at its middle."""
-    return LINKS[style].tail in ("normal", "empty")
+    return is_arrowhead(LINKS[style].tail)
+
+
+def is_arrowhead(mark: str) -> bool:
+    return mark in ("normal", "empty", "vee")
 
 
 def shortened(names: Iterable[str], most: int = 3 * _LINE_LENGTH) -> dict[str, str]:
@@ -80,9 +92,10 @@ def shortened(names: Iterable[str], most: int = 3 * _LINE_LENGTH) -> dict[str, s
             half = min(most // 2, _LINE_LENGTH - 2)
             start = min(shared[name] - half // 2, len(text) - half)
             end = start + half
-            labels[name] = f"{text[:half]}…{text[start:end]}{'…' * (end < len(text))}"
+            labels[name] = f"{text[:half]}…{text[start:end]}{'…' if end < len(text) else ''}"
     uses = Counter(labels.values())
-    return {name: text + f" ({i})" * (uses[text] > 1) for i, (name, text) in enumerate(labels.items(), 1)}
+    numbered = enumerate(labels.items(), 1)
+    return {name: f"{text} ({i})" if uses[text] > 1 else text for i, (name, text) in numbered}
 
 
 def label_lines(label: str) -> list[str]:

@@ -10,11 +10,12 @@ const columns = data.columns;
 const names = columns.map((name, i) => data.names[i] ?? name);
 const labels = columns.map((name, i) => data.labels[i] ?? name);
 
-const LINK_FIELDS = "start end style width lag sign strength label sentence size steadiness".split(" ");
+const LINK_FIELDS = "start end style width lag sign strength label sentence size steadiness reason".split(" ");
 const links = data.links.map((values, id) => ({
   id,
   ...Object.fromEntries(LINK_FIELDS.map((field, i) => [field, values[i]])),
 }));
+const claimOf = (link) => data.claims[link.style];
 const linksAt = (variable) => links.filter(({ start, end }) => start === variable || end === variable);
 const linksBetween = (a, b) => linksAt(a).filter(({ start, end }) => start + end - a === b);
 
@@ -31,7 +32,7 @@ function make(tag, attributes, ...children) {
 function groupsAt(variable) {
   const groups = new Map();
   for (const link of linksAt(variable).sort((a, b) => b.width - a.width || a.lag - b.lag)) {
-    const claim = data.claims[link.style];
+    const claim = claimOf(link);
     const own = link.start === link.end;
     const side = own || !claim.out_of ? "neither" : link.end === variable ? "into" : "out_of";
     const heading = own ? "Its own past" : (claim[side] ?? claim.into);

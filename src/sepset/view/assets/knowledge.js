@@ -1,14 +1,23 @@
 // The reader's marks, on top of the run's own knowledge, as a file that sepset.read_knowledge reads.
 
-let known = data.knowledge;
 const OPPOSITE = { exogenous: "outcomes", outcomes: "exogenous", required: "forbidden", forbidden: "required" };
 const MOST_KNOWN_LISTED = 12; // of each kind
-// A required arrow is a same-time one, while a forbidden one is forbidden at every lag.
-const [CONFIRM, FORBID] = links.some((link) => link.lag) ? ["Confirm, same time", "Forbid, any lag"] : ["Confirm", "Forbid"];
+// The marks outlast a reload. A new run at the same address has another digest, and starts afresh.
+const STORED_AS = `sepset ${location.pathname} ${data.digest}`;
+let known = JSON.parse(withStorage((storage) => storage.getItem(STORED_AS)) ?? "null") ?? data.knowledge;
 const labelOf = new Map(columns.map((name, i) => [name, labels[i]]));
 const called = (name) => labelOf.get(name) ?? name;
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 const isKnown = (kind, entry) => known[kind].some((each) => same(each, entry));
+
+// A sandboxed frame, such as a notebook's preview, refuses storage.
+function withStorage(use) {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return null;
+  }
+}
 
 // What sepset would refuse, in words; or nothing.
 function contradiction({ tiers, exogenous, outcomes, required }) {
@@ -19,7 +28,7 @@ function contradiction({ tiers, exogenous, outcomes, required }) {
   };
   for (const [a, b] of required) {
     const arrow = `${called(a)} → ${called(b)}`;
-    if (exogenous.includes(b) && !exogenous.includes(a)) return `${arrow} points into a column that nothing causes.`;
+    if (exogenous.includes(b) && !exogenous.includes(a)) return `${arrow} points into a column that comes first.`;
     if (outcomes.includes(a) && !outcomes.includes(b)) return `${arrow} leaves an outcome.`;
     if (tierOf(b) >= 0 && tierOf(a) > tierOf(b)) return `${arrow} runs against the tiers.`;
     const reached = new Set([b]);
@@ -28,52 +37,30 @@ function contradiction({ tiers, exogenous, outcomes, required }) {
   }
 }
 
-function toggle(kind, entry) {
-  const without = (list) => list.filter((each) => !same(each, entry));
+// Marks the entries, or unmarks them if all are marked. Returns the reason, if that is refused.
+function toggle(kind, entries) {
+  const without = (list) => list.filter((each) => !entries.some((entry) => same(each, entry)));
   const next = { ...known, [kind]: without(known[kind]), [OPPOSITE[kind]]: without(known[OPPOSITE[kind]]) };
-  if (!isKnown(kind, entry)) next[kind].push(entry);
+  if (!entries.every((entry) => isKnown(kind, entry))) next[kind].push(...entries);
   const fault = contradiction(next);
-  if (!fault) known = next;
-  const noted = ["Noted. ", make("a", { href: "#knowledge" }, "Get the file for the next run.")];
-  byId("marked").replaceChildren(...(fault ? [`Not marked: ${fault}`] : noted));
-  byId("marked").className = fault ? "refused" : "";
-  showKnown();
+  if (fault) return fault;
+  known = next;
+  withStorage((storage) => storage.setItem(STORED_AS, JSON.stringify(known)));
 }
 
-function markButton(words, kind, entry) {
-  const button = make("button", { "data-mark": kind }, words);
-  return Object.assign(button, { entry, onclick: () => toggle(kind, entry) });
-}
-
-function showMarks({ a, b }) {
-  const roles = make(
-    "div",
-    {},
-    markButton("Nothing here causes it", "exogenous", columns[a]),
-    markButton("It is an outcome", "outcomes", columns[a]),
-  );
-  const other = b ?? data.target ?? a;
-  const reversed = linksBetween(a, other)[0]?.start === other;
-  const ways = other === a ? [] : [[a, other], [other, a]];
-  const arrows = (reversed ? ways.reverse() : ways).map(([from, to]) => {
-    const arrow = [columns[from], columns[to]];
-    const words = make("span", {}, `${labels[from]} → ${labels[to]}`);
-    return make("div", {}, words, markButton(CONFIRM, "required", arrow), markButton(FORBID, "forbidden", arrow));
-  });
-  byId("marks").replaceChildren(make("h4", {}, "What you know"), ...(b === null ? [roles] : []), ...arrows);
-  byId("marked").replaceChildren();
-  pressMarks();
-}
-
-function pressMarks() {
-  for (const button of byId("marks").querySelectorAll("button")) {
-    button.setAttribute("aria-pressed", isKnown(button.dataset.mark, button.entry));
-  }
+function removeButton(kind, entry, words) {
+  const button = make("button", { "aria-label": `Remove: ${words}` }, "×");
+  button.onclick = () => {
+    toggle(kind, [entry]);
+    showKnown();
+    byId("known").focus({ preventScroll: true });
+  };
+  return button;
 }
 
 function showKnown() {
   const words = {
-    exogenous: (name) => `Nothing here causes ${called(name)}`,
+    exogenous: (name) => `${called(name)} comes first`,
     outcomes: (name) => `${called(name)} is an outcome`,
     required: (arrow) => `Confirmed: ${arrow.map(called).join(" → ")}`,
     forbidden: (arrow) => `Forbidden: ${arrow.map(called).join(" → ")}`,
@@ -81,9 +68,7 @@ function showKnown() {
   const listed = known.tiers.length ? [make("li", {}, `The run's ${known.tiers.length} tiers`)] : [];
   for (const [kind, say] of Object.entries(words)) {
     for (const entry of known[kind].slice(-MOST_KNOWN_LISTED)) {
-      const remove = markButton("×", kind, entry);
-      remove.setAttribute("aria-label", "Remove");
-      listed.push(make("li", {}, say(entry), remove));
+      listed.push(make("li", {}, say(entry), removeButton(kind, entry, say(entry))));
     }
     const more = known[kind].length - MOST_KNOWN_LISTED;
     if (more > 0) listed.push(make("li", {}, `and ${count(more)} more`));

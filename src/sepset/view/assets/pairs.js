@@ -1,4 +1,4 @@
-// Why two variables are joined or not, from what results/shown_pairs.py packed.
+// Why two variables are joined or not, from what shown_pairs.py packed.
 
 async function unpack(text) {
   const characters = atob(text);

@@ -26,8 +26,8 @@ function show() {
     button.setAttribute("aria-pressed", button.dataset.show === state.view);
   }
   pickers.forEach((select, i) => (select.value = [state.a, state.b ?? ""][i]));
-  showPanel(state);
   showMarks(state);
+  showPanel(state, routeBetween(state.a, state.b));
   showPicture(state);
   if (state.view === "whole") {
     setScale(scale);
@@ -39,9 +39,10 @@ function show() {
 }
 
 function showPicture(state) {
-  markInWhole(state, state.chosen);
-  if (state.view === "near") drawNear(state);
-  const edges = links.filter((link) => link.start !== link.end && link.style !== "weak");
+  const route = routeBetween(state.a, state.b);
+  markInWhole(state, route);
+  if (state.view === "near") drawNear(state, route);
+  const edges = links.filter((link) => link.start !== link.end && claimOf(link).is_finding);
   const hidden = edges.filter(tooWeak).length;
   const words = `${count(hidden)} of ${count(edges.length)} edges hidden, as weaker than ${slider?.value}.`;
   byId("hidden-edges").textContent = hidden ? words : "";
@@ -73,10 +74,10 @@ document.addEventListener("click", (event) => {
   if (!stays) (inNear ? document.querySelector("#near .centre") : byId("about")).focus({ preventScroll: true });
 });
 
-drawing.addEventListener("keydown", (event) => {
-  if (!["Enter", " "].includes(event.key) || !event.target.dataset.variable) return;
+document.addEventListener("keydown", (event) => {
+  if (!["Enter", " "].includes(event.key) || !event.target.matches("g[data-variable]")) return;
   event.preventDefault();
-  choose(event.target);
+  event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
 });
 
 const inOrder = [...names.keys()].sort((a, b) => collator.compare(names[a], names[b]));
@@ -94,5 +95,6 @@ addEventListener("beforeprint", () => document.querySelectorAll("#run details").
 document.body.classList.add("live");
 document.querySelectorAll("table[data-limit]").forEach(setUpTable);
 setUpWhole();
+setUpPresumed();
 showKnown();
 show();

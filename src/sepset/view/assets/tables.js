@@ -26,26 +26,34 @@ function matching(rows, typed) {
   return [where((name) => name.toLowerCase().includes(folded)), `“${wanted}” in a name`];
 }
 
-// Long tables start folded, since laying out thousands of rows would hold up the page.
+// Long tables start folded, since laying out thousands of rows would hold up the page. A print unfolds them.
 function showRows(section) {
   const rows = [...section.querySelectorAll("tbody tr")];
   const [matches, filter] = matching(rows, section.querySelector("input")?.value ?? "");
-  const shown = new Set(matches.slice(0, Number(section.querySelector("table").dataset.limit)));
-  for (const row of rows) row.hidden = !shown.has(row);
+  const [limit, unfolded] = [Number(section.querySelector("table").dataset.limit), section.matches(".unfolded")];
+  const [matched, shown] = [new Set(matches), new Set(unfolded ? matches : matches.slice(0, limit))];
+  for (const row of rows) {
+    row.hidden = !matched.has(row);
+    row.toggleAttribute("data-folded", !shown.has(row));
+  }
   const found = matches.length ? `${count(matches.length)} with ${filter}` : `no row has ${filter}`;
-  const words = `${count(shown.size)} of ${count(rows.length)} shown${filter && `: ${found}`}.`;
-  section.querySelector(".more").hidden = shown.size === rows.length;
-  section.querySelector(".more span").textContent = words;
-  section.querySelector(".more button").hidden = shown.size === matches.length;
+  const words = (number) => `${count(number)} of ${count(rows.length)} shown${filter && `: ${found}`}.`;
+  const [more, fold] = [section.querySelector(".more"), section.querySelector(".more button")];
+  more.hidden = !filter && rows.length <= limit;
+  more.querySelector("[role=status]").textContent = words(shown.size);
+  more.querySelector(".in-print").textContent = filter && words(matches.length);
+  fold.hidden = matches.length <= limit;
+  fold.textContent = unfolded ? "Show fewer" : "Show all";
 }
 
 function setUpTable(table) {
   const section = table.closest("section");
   section.oninput = () => showRows(section);
   for (const header of table.tHead.rows[0].cells) header.onclick = () => sortBy(header);
-  section.querySelector(".more button").onclick = () => {
-    table.dataset.limit = Infinity;
+  section.querySelector(".more button").onclick = ({ target }) => {
+    const unfolded = section.classList.toggle("unfolded");
     showRows(section);
+    if (!unfolded) target.scrollIntoView({ block: "nearest" });
   };
   const reveal = section.querySelector(".reveal");
   if (reveal) reveal.onclick = () => reveal.setAttribute("aria-pressed", section.classList.toggle("detailed"));

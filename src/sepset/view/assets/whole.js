@@ -6,20 +6,26 @@ const [LARGEST_FIT, LEAST_READABLE, LARGEST] = [1.5, 0.8, 3]; // pixels to a poi
 const isReadable = (size) => size >= 0.85 * LEAST_READABLE;
 let scale = null;
 
-function setUpWhole() {
-  for (const group of drawing.querySelectorAll("g[id]")) {
-    const [, kind, number] = group.id.match(/^([veq])(\d+)$/) ?? [];
+// `drawn` says which variable and which link each of Graphviz's groups is.
+function makeClickable(svg, drawn) {
+  for (const group of svg.querySelectorAll("g[id]")) {
+    const [, kind, number] = group.id.match(/\b([veq])(\d+)$/) ?? [];
     if (kind === "v") {
-      group.dataset.variable = data.drawn.variables[number];
+      group.dataset.variable = drawn.variables[number];
       group.setAttribute("tabindex", 0);
       group.setAttribute("role", "button");
-    } else if (kind) group.dataset.link = data.drawn.links[number];
+    } else if (kind) group.dataset.link = drawn.links[number];
     if (kind === "e") {
       const target = group.querySelector("path").cloneNode();
       target.setAttribute("class", "target");
       group.append(target);
     }
   }
+}
+
+function setUpWhole() {
+  makeClickable(drawing, data.drawn);
+  document.querySelectorAll(".answer .drawing > svg").forEach((svg, i) => makeClickable(svg, data.answers[i]));
   drawing.style.setProperty("--natural", `${LARGEST_FIT * drawing.viewBox.baseVal.width}px`);
   byId("zoom-in").onclick = () => {
     setScale(scale * 1.5);
@@ -41,8 +47,8 @@ function setScale(wanted) {
   if (wanted) frame.scrollTo(left * scale - x, top * scale - y);
 }
 
-function markInWhole({ a, b }, dimmed) {
-  const chosen = b === null ? linksAt(a) : linksBetween(a, b);
+function markInWhole({ a, b, chosen: dimmed }, route) {
+  const chosen = b === null ? linksAt(a).filter((link) => link.style !== "ruled-out") : [...linksBetween(a, b), ...(route?.links ?? [])];
   const ids = new Set(chosen.map((link) => link.id));
   const near = new Set([a, b, ...chosen.flatMap(({ start, end }) => [start, end])]);
   for (const group of drawing.querySelectorAll("[data-link]")) {

@@ -1,0 +1,65 @@
+"""A report's first screen for an outcome: its drivers, beside the picture of what surrounds it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sepset.effects.record import Ranking
+from sepset.view.chart_html import chart_html
+from sepset.view.drivers_sheet import drivers_chart, plotted
+from sepset.view.findings import namer, outcome_lead, ranked_links
+from sepset.view.markup import legend
+from sepset.view.picture import Picture
+from sepset.view.scene import Scene, part_of
+from sepset.view.wording import WORDINGS
+
+_MOST_PLOTTED, _MOST_BOXES = 8, 11  # what fits on a laptop's first screen
+
+
+class FirstScreen(NamedTuple):
+    html: str
+    scene: Scene  # of its picture
+
+
+def first_screen(
+    whole: Scene, outcome: str, ranking: Ranking | None, number: int, headed: bool
+) -> FirstScreen:
+    """`number` keeps the ids of its picture apart from the others in the page."""
+    chart = drivers_chart(ranking, _MOST_PLOTTED) if ranking else None
+    drivers = (
+        [each.cause for each in plotted(ranking, _MOST_PLOTTED) if each.verdict == "driver"]
+        if ranking
+        else []
+    )
+    scene = surroundings(whole, outcome, drivers)
+    svg = Picture(scene)._svg(legend=False).replace('<g id="', f'<g id="answer{number}-')
+    picture = f'<div><div class="drawing">{svg}</div><div class="legend">{legend(scene.legend)}</div></div>'
+    heading = f"<h2>What drives {namer(whole.labels)(outcome)}</h2>" if headed else ""
+    html = (
+        f'<section class="answer">{heading}{outcome_lead(whole, outcome)}'
+        f'<div class="beside">{chart_html(chart) if chart else ""}{picture}</div></section>'
+    )
+    return FirstScreen(html, scene)
+
+
+def surroundings(whole: Scene, outcome: str, drivers: Sequence[str]) -> Scene:
+    """The `drivers` with their routes to the outcome, its neighbours, and then whatever else leads to it."""
+    links = [link for link in ranked_links(whole) if link.is_edge]
+    steps_back: dict[str, list[str]] = {name: [] for name in whole.boxes}
+    for link in links:
+        steps_back[link.end].append(link.start)
+        if link.start == outcome or not WORDINGS[link.style].out_of:
+            steps_back[link.start].append(link.end)
+    routes, queue = {outcome: {outcome}}, [outcome]
+    for name in queue:
+        for earlier in steps_back[name]:
+            if earlier not in routes:
+                routes[earlier] = routes[name] | {earlier}
+                queue.append(earlier)
+    kept = {outcome}
+    for name in [*drivers, *queue]:
+        wider = kept | routes.get(name, set())
+        if len(wider) <= _MOST_BOXES:
+            kept = wider
+    caption = f"the outcome, with {len(kept) - 1:,} of {len(whole.boxes) - 1:,} other variables"
+    return part_of(replace(whole, links=links, rows=()), kept, [outcome], caption)
