@@ -3,9 +3,10 @@
 import math
 from typing import NamedTuple
 
-from sepset.effects.wording import figure
+from sepset.effects.wording import figure, setting
 from sepset.view.chart import Estimate
 
+INTERVALS_NOTE = "Lines are 95% intervals."
 _LARGEST_LOGARITHM = 700  # beyond this, a float cannot hold the number itself
 
 
@@ -31,6 +32,10 @@ class Units(NamedTuple):
 
     def of(self, change: float, interval: tuple[float, float]) -> Estimate:
         return Estimate(self.scaled(change), self.scaled(interval[0]), self.scaled(interval[1]))
+
+
+def change_words(start: float | str, end: float | str) -> str:
+    return f"{setting(start, end)} → {setting(end, start)}"
 
 
 def signed(estimate: Estimate) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from sepset.effects.record import Driver, Ranking
-from sepset.effects.wording import figure, listed, quotable_slope, setting
+from sepset.effects.wording import figure, listed, quotable_slope
 from sepset.view.chart import Estimate, Intervals, Row
-from sepset.view.chart_words import Units, interval_words, signed
+from sepset.view.chart_words import INTERVALS_NOTE, Units, change_words, interval_words, signed
 from sepset.view.sheet import Listing, Sheet
 
 _MOST_PLOTTED = 20
@@ -71,7 +71,7 @@ def drivers_chart(ranking: Ranking, most: int) -> Intervals | None:
     rows = [
         Row(each.cause, _estimate(each, units), _compared(each, units), bool(each.rests_on)) for each in shown
     ]
-    notes = ["Lines are 95% intervals."]
+    notes = [INTERVALS_NOTE]
     if reasons := [words for key, words in _RESTS_ON.items() if any(each.rests_on == key for each in shown)]:
         notes.append(f"A hollow dot rests on {', or on '.join(reasons)}.")
     drivers = sum(each.verdict == "driver" for each in ranking.drivers)
@@ -94,7 +94,7 @@ def _estimate(driver: Driver, units: Units) -> Estimate:
 def _compared(driver: Driver, units: Units) -> str:
     if driver.start is None or driver.end is None:
         return ""
-    words = f"{setting(driver.start, driver.end)} → {setting(driver.end, driver.start)}"
+    words = change_words(driver.start, driver.end)
     slope = quotable_slope(driver.per_unit, units.level)
     if slope is not None and not isinstance(driver.start, str) and driver.end != driver.start + 1:
         words += f", or {figure(units.scaled(slope), signed=True).replace('-', '−')} per unit"

@@ -74,9 +74,9 @@ class Sheet:
         )
 
     def _body(self, picture: str) -> str:
-        lead, *rest = map(text, self.paragraphs)
-        parts = [f'<p class="lead">{lead}</p>', *map(chart_html, self.charts), picture]
-        parts += [f"<p>{paragraph}</p>" for paragraph in rest]
+        lead, *rest = ("\n".join(map(text, each.splitlines())) for each in self.paragraphs)
+        parts = [f'<p class="lead said">{lead}</p>', *map(chart_html, self.charts), picture]
+        parts += [f'<p class="said">{paragraph}</p>' for paragraph in rest]
         if self.warnings:
             parts += ["<h4>What to doubt</h4>", items(map(text, self.warnings), "warnings")]
         return "".join([*parts, *map(_listing, self.listings)])
