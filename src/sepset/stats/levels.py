@@ -7,8 +7,6 @@ at most as many dimensions as those columns do.
 """
 
 import math
-from collections.abc import Iterable
-from itertools import chain
 from statistics import NormalDist
 
 import numpy as np
@@ -20,6 +18,7 @@ from sepset.stats.features import Coding, Features, build_features, indicators, 
 _MOST_INDICATORS, _MOST_FITTED = 24, 24
 _LEAST_SHARE = 0.25  # of the cases, that the levels with indicators must have
 _ALPHA = 0.01  # shared among the other columns
+_CELLS_AT_ONCE = 1 << 17
 
 
 def pooled_codings(table: Table) -> dict[int, Coding]:
@@ -34,9 +33,11 @@ def tailored_features(table: Table, curved: np.ndarray, pool: Pool) -> Features:
     if not (fitted := [v for v in added if len(added[v])]):
         return features
     # One category's means hold a little of another's effect, which a regression on both must be able to undo.
-    for v in fitted if len(fitted) > 1 else ():
-        rivals = (np.append(row, 0)[table.columns[u]] for u in fitted if u != v for row in added[u])
-        codings[v] = _with_differences(table, v, features, rivals)
+    if len(fitted) > 1:
+        owners = np.repeat(fitted, [len(added[v]) for v in fitted])
+        rivals = np.array([np.append(row, 0)[table.columns[v]] for v in fitted for row in added[v]])
+        for v in fitted:
+            codings[v] = _with_differences(table, v, features, rivals[owners != v])
     del features
     return build_features(table, curved, pool, codings)
 
@@ -59,38 +60,56 @@ def _groups(table: Table, v: int, counts: np.ndarray) -> np.ndarray:
     return groups
 
 
-def _with_differences(table: Table, v: int, features: Features, rivals: Iterable[np.ndarray] = ()) -> Coding:
-    """The differences that `rivals` show are added whether or not they are beyond chance."""
+def _with_differences(table: Table, v: int, features: Features, rivals: np.ndarray | None = None) -> Coding:
+    """The differences that the rows of `rivals` show are added whether or not they are beyond chance."""
     coding, counts = features.codings[v], level_counts(table, v)
     freedom = np.count_nonzero(counts) - 1 - len(coding.values)
-    others = np.delete(np.arange(len(features.values)), slice(*features.starts[v : v + 2]))
-    if freedom < 1 or not len(others):
+    others = np.ones(len(features.values), bool)
+    others[slice(*features.starts[v : v + 2])] = False
+    if freedom < 1 or not others.any():
         return coding
-    groups = _groups(table, v, counts)
-    sizes = np.bincount(groups, counts)
-    pooled = np.append(counts < sizes[groups], False)
-    rows = np.flatnonzero(pooled[table.columns[v]])
-    codes, weights = (
-        table.columns[v][rows].astype(np.intp),
-        1.0 if table.counts is None else table.counts[rows],
-    )
+    pools = _Pools(table, v, counts)
     # A chi-square's quantile, after Wilson and Hilferty (1931).
-    z, spread = -NormalDist().inv_cdf(_ALPHA / len(others)), math.sqrt(2 / 9 / freedom)
-    bar, shown = freedom * (1 - spread**2 + z * spread) ** 3, []
-    cases = counts[pooled[:-1]].sum() * table.roles.worth
-    for at, column in enumerate(chain((features.values[other] for other in others.tolist()), rivals)):
-        values = column[rows]
-        sums = np.bincount(codes, values * weights, len(counts))
-        means = (np.bincount(groups, sums) / np.maximum(sizes, 1))[groups]
-        deviations = (sums - counts * means) / np.sqrt(np.maximum(counts, 1))
-        total = (values * weights) @ values - counts @ means**2
-        if at >= len(others) or (cases - 1) * (deviations @ deviations) > bar * max(total, 1e-9):
-            shown.append(deviations)
-    if not shown:
+    z, spread = -NormalDist().inv_cdf(_ALPHA / np.count_nonzero(others)), math.sqrt(2 / 9 / freedom)
+    bar = freedom * (1 - spread**2 + z * spread) ** 3
+    most = pools.sizes.sum() * table.roles.worth - 1  # the statistic, if the levels explained everything
+    if most <= bar:
         return coding
-    _, strengths, directions = np.linalg.svd(np.array(shown), full_matrices=False)
-    added = directions[strengths > 1e-6 * strengths[0]][:_MOST_FITTED] * np.sqrt(
-        counts.sum() / np.maximum(counts, 1)
-    )
+    shown, step = [], max(_CELLS_AT_ONCE // len(pools.rows), 1)
+    for first in range(0, len(others), step):
+        deviations, totals = pools.deviations(features.values[first : first + step])
+        beyond_chance = most * np.vecdot(deviations, deviations) > bar * np.maximum(totals, 1e-9)
+        shown.append(deviations[beyond_chance & others[first : first + step]])
+    if rivals is not None:
+        shown.append(pools.deviations(rivals)[0])
+    if not len(differences := np.concatenate(shown)):
+        return coding
+    _, strengths, directions = np.linalg.svd(differences, full_matrices=False)
+    directions = directions[strengths > 1e-6 * strengths[0]][:_MOST_FITTED]
+    added = np.zeros((len(directions), len(counts)))
+    added[:, pools.levels] = directions * np.sqrt(counts.sum() / pools.sizes)
     skew = max(coding.skew, abs(added**3 @ coding.shares).max())
     return Coding(np.concatenate([coding.values, added]), coding.shares, skew, int(freedom) - len(added))
+
+
+class _Pools:
+    """The levels of a category that share an indicator, and their rows, sorted by level."""
+
+    def __init__(self, table: Table, v: int, counts: np.ndarray) -> None:
+        groups, codes = _groups(table, v, counts), table.columns[v]
+        pooled = (counts > 0) & (counts < np.bincount(groups, counts)[groups])
+        rows = np.flatnonzero(np.append(pooled, False)[codes])
+        self.rows = rows[np.argsort(codes[rows], kind="stable")]
+        self.weights = 1.0 if table.counts is None else table.counts[self.rows]
+        self.levels = np.flatnonzero(pooled)
+        self.sizes, self.firsts = counts[self.levels], np.searchsorted(codes[self.rows], self.levels)
+        self.members = groups[self.levels, None] == np.unique(groups[self.levels])  # levels by pools
+
+    def deviations(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Per feature: each level's departure from its pool's mean, and the sum of squares within pools."""
+        values = features.take(self.rows, axis=1)
+        weighted = values * self.weights
+        sums = np.add.reduceat(weighted, self.firsts, axis=1)
+        means = sums @ self.members / (self.sizes @ self.members) @ self.members.T
+        totals = np.vecdot(weighted, values) - means**2 @ self.sizes
+        return (sums - self.sizes * means) / np.sqrt(self.sizes), totals

@@ -75,7 +75,7 @@ def _count_test(state: _Counts, x: int, y: int, z: np.ndarray, k: int) -> Fields
 def _add_strata(
     state: _Counts, strata: int, z_step: int, y_step: int, x_levels: int, y_levels: int
 ) -> tuple[float, float, float, int]:
-    """Sum the statistic, its adjusted degrees of freedom, its mean and the rows over a dense table's strata."""
+    """Sum the statistic, its adjusted freedom, its mean and the rows over a dense table's strata."""
     counts, margins = state.strata.counts, state.margins
     statistic, df, mean, rows = 0.0, 0.0, 0.0, 0
     for stratum in range(strata):
