@@ -7,7 +7,7 @@ from sepset._errors import InputError
 from sepset._files import FilePath, read_bytes
 from sepset._version import __version__
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def envelope(kind: str) -> dict[str, Any]:

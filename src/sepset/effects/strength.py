@@ -1,12 +1,8 @@
 """The record of one edge's direct effect, and its words. It needs no data, and no NumPy."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sepset.effects.wording import figure, listed, quotable_slope, setting
-
-if TYPE_CHECKING:
-    import pandas
 
 
 class Strength(NamedTuple):
@@ -89,11 +85,3 @@ class Strength(NamedTuple):
         if self.level is not None:
             return f"{figure(100 * change, signed=True)} points{f' of {self.level}' * named}"
         return figure(change, signed=True) + " in logs" * (named and self.logged in ("effect", "both"))
-
-
-def strengths_frame(strengths: Iterable[Strength]) -> "pandas.DataFrame":
-    import pandas
-
-    frame = pandas.DataFrame(list(strengths), columns=Strength._fields)
-    numbers = dict.fromkeys(("size", "standardised", "partial_correlation", "per_unit"), float)
-    return frame.astype(numbers | {"lag": int, "settled": bool})

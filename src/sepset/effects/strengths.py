@@ -10,13 +10,11 @@ import numpy as np
 
 from sepset.data.table import Table
 from sepset.effects.family import Family
-from sepset.effects.strength import Strength, strengths_frame
+from sepset.effects.strength import Strength
 from sepset.effects.terms import Number
 from sepset.graph.convert import _choose_arrows
 from sepset.graph.graph import Graph
 from sepset.parallel.pool import single_threaded_blas
-
-__all__ = ["Strength", "edge_strengths", "strengths_frame"]
 
 IndexEdge = tuple[int, int, str]
 

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from sepset._errors import InputError, whole_number
-from sepset.audit.claims import RECURRING_SHARE, Basis, Claim, claimed_graph, open_kind
+from sepset.audit.claims import Basis, Claim, claimed_graph, firm_graph, with_presumptions
+from sepset.audit.prior.earliness import Prior
 from sepset.audit.weak_links import weak_pairs
 from sepset.data.table import Table
 from sepset.data.timeline import Step
@@ -24,7 +25,6 @@ IndexPair = tuple[int, int]
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GraphRecord(RunRecord):
     graph: Graph
-    firm: Graph | None
     screen: str | None
     alpha: float | None
     min_effect: float
@@ -37,9 +37,14 @@ class GraphRecord(RunRecord):
     _reasons: Mapping[IndexPair, tuple[str, tuple[int, ...]]]  # the rule behind an arrow, and its witnesses
     _remarks: Mapping[IndexPair, str]  # what to say of a pair, in place of a reason
     _overruled: frozenset[Pair]  # each way round: pairs that the data would join, and the knowledge does not
+    _resisted: frozenset[Pair] = frozenset()  # arrows that the data would draw, and the knowledge turns
+    _given_claims: tuple[Claim, ...]  # before `_prior` acts on them, in the order of `_edge_records`
     # A live result has its rows, and works out the rest when first wanted. A saved one has only the rest.
-    _table: Table | None = None
-    _edges: Sequence[tuple[int, int, str]] = ()  # the search's own, some of which end at no node
+    _table: Table | None = None  # as it was searched, with its lags
+    _whole: Table | None = None  # as it was read, with any odd rows
+    _background: Sequence[tuple[int, int, str]] = ()  # the search's edges that end at no node
+    _prior: Prior | None = None
+    _saved_firm: Graph | None = None
     _saved_strengths: tuple[Strength, ...] = ()
     _saved_weak_links: tuple[WeakLink, ...] | None = None
 
@@ -47,6 +52,13 @@ class GraphRecord(RunRecord):
     def claimed(self) -> Graph:
         """The same edges as `graph`, directed only where the direction is known, firm or presumed."""
         return claimed_graph(self.graph, self._claims)
+
+    @cached_property
+    def firm(self) -> Graph | None:
+        """The same edges, directed only where known or firm and the link recurs. None without refits."""
+        if self._saved_firm is not None or self._shares is None or self._table is None:
+            return self._saved_firm
+        return firm_graph(self.graph, self._claims)
 
     @cached_property
     def frequencies(self) -> dict[Pair, EdgeFrequency] | None:
@@ -83,24 +95,9 @@ class GraphRecord(RunRecord):
 
     @cached_property
     def _claims(self) -> tuple[Claim, ...]:
-        firm = {frozenset(edge[:2]): edge for edge in (self.firm or self.graph).edges}
-        claims = []
-        for a, b, kind in self.graph.edges:
-            cause, effect, kept = firm[frozenset((a, b))]
-            ruled = self._reasons.get(self._pair(a, b, 0), ("",))[0] == "knowledge"
-            basis: Basis = "unchecked" if self.firm is None else "firm"
-            if kind == open_kind(self.graph):
-                basis = "undecided"
-            elif kept == open_kind(self.graph):
-                cause, effect, basis = a, b, "tentative"
-            elif self.check is None or (ruled and self._pair(a, b, 0) not in self._remarks):
-                basis = "known"
-            recurs = self._shares is None or self.frequency(a, b).edge >= RECURRING_SHARE
-            claims.append(Claim(cause, effect, kept, basis, recurs))
-        for a, b, lag in self.graph.lagged:
-            recurs = self._shares is None or self.frequency(a, b, lag).edge >= RECURRING_SHARE
-            claims.append(Claim(a, b, "->", "known", recurs, lag))
-        return tuple(claims)
+        if self._prior is None:
+            return self._given_claims
+        return with_presumptions(self._given_claims, self._prior.lead, self.graph.is_pag)
 
     @cached_property
     def _bases(self) -> dict[Pair, Basis]:
@@ -114,9 +111,12 @@ class GraphRecord(RunRecord):
             return self._saved_strengths
         from sepset.effects.strengths import edge_strengths  # a saved result need not load the regressions
 
-        nodes = self.graph._index
-        found = edge_strengths(self._table, self._edges)
-        return tuple(each for each in found if each.cause in nodes and each.effect in nodes)
+        edges = []
+        for claim in self._claims:
+            pair = self._pair(claim.cause, claim.effect, claim.lag)
+            # A size follows the claim. A tentative arrow has one too, the way that the data lean.
+            edges.append((*pair, self._marks[pair] if claim.basis == "tentative" else claim.kind))
+        return edge_strengths(self._table, [*edges, *self._background])[: len(edges)]
 
     @cached_property
     def _edge_records(self) -> tuple[EdgeRecord, ...]:
@@ -127,7 +127,7 @@ class GraphRecord(RunRecord):
         pairs = [self._pair(claim.cause, claim.effect, claim.lag) for claim in self._claims]
         log_ps = self._evidence.log_p(*np.array(pairs, np.int64).reshape(-1, 2).T).tolist()
         records = []
-        for (cause, effect, kind, basis, recurs, lag), pair, log_p in zip(self._claims, pairs, log_ps):
+        for (cause, effect, kind, basis, recurs, lag, _), pair, log_p in zip(self._claims, pairs, log_ps):
             lean, found, as_drawn = self._marks[pair], None, None
             if self._shares is not None and (lag or (cause, effect) not in required):
                 share = self.frequency(cause, effect, lag)

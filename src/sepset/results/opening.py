@@ -1,19 +1,22 @@
 """From the saved form, in any format, back to a record. Only this module knows the older formats."""
 
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar, get_args
 
-from sepset._saved import envelope
 from sepset._saved_notices import notices_from_dict
+from sepset.audit.claims import Basis, Claim
 from sepset.ci.cost import Cost
 from sepset.data.check.record import DataCheck
+from sepset.data.timeline import Step
 from sepset.effects.strength import Strength
-from sepset.graph.graph import Graph
+from sepset.graph.graph import MARKS, Graph
 from sepset.graph.knowledge import Knowledge
 from sepset.results.blanket_record import BlanketRecord
 from sepset.results.graph_record import GraphRecord
+from sepset.results.older_claims import older_claims
 from sepset.results.packed_evidence import restored_columns, restored_pairs
 from sepset.results.pairs import EdgeFrequency, RefusedArrow, WeakLink
-from sepset.results.saving import BLANKET_NAMES, PLAIN_FIELDS
+from sepset.results.saving import BLANKET_NAMES, CLAIM_FIELDS, PLAIN_FIELDS
 
 Saved = dict[str, Any]
 G = TypeVar("G", bound=GraphRecord)
@@ -29,6 +32,7 @@ _ADDED: dict[int, Saved] = {
         "remarks": [],
         "lagged_evidence": None,
     },
+    3: {"claims": None, "resisted": [], "step": []},
 }
 
 
@@ -45,7 +49,7 @@ def _shared_fields(saved: Saved) -> dict[str, Any]:
         "cost": Cost.from_dict(saved["cost"]),
         "check": saved["check"] and DataCheck.from_dict(saved["check"]),
         "knowledge": saved["knowledge"] and Knowledge.from_dict(saved["knowledge"]),
-        "_saved_by": {key: saved[key] for key in envelope("")},
+        "_version": str(saved["sepset_version"]),
     }
 
 
@@ -74,7 +78,7 @@ def restored_graph(record: type[G], saved: Saved) -> G:
     result = record(
         **_shared_fields(saved),
         graph=graph,
-        firm=saved["firm"] and Graph._from_dict(saved["firm"]),
+        _saved_firm=saved["firm"] and Graph._from_dict(saved["firm"]),
         min_effect=float(saved["min_effect"]),
         screen=saved["screen"],
         screened=tuple((a, b) for a, b in saved["screened"]),
@@ -88,16 +92,28 @@ def restored_graph(record: type[G], saved: Saved) -> G:
         _overruled=frozenset((a, b) for a, b in saved["overruled"]),
         _saved_strengths=tuple(Strength(**row) for row in saved["strengths"]),
         _saved_weak_links=weak_links,
+        _step=Step(*saved["step"]),
+        _resisted=frozenset((a, b) for a, b in saved["resisted"]),
+        _given_claims=tuple(Claim(*(row[name] for name in CLAIM_FIELDS)) for row in saved["claims"] or ()),
     )
-    explained = {*reasons, *result._remarks}
-    if not index.keys() >= set(graph.nodes) or not (
-        graph.is_pag
-        or all(
-            pair in explained or result._lags[pair[0]] for pair, kind in result._marks.items() if kind == "->"
-        )
+    if saved["claims"] is None:
+        result = replace(result, _given_claims=older_claims(result))
+    _check_graph(result)
+    return result
+
+
+def _check_graph(result: GraphRecord) -> None:
+    graph, claims = result.graph, result._claims
+    arrows = [pair for pair, kind in result._marks.items() if kind == "->" and not result._lags[pair[0]]]
+    if not result._index.keys() >= set(graph.nodes) or not (
+        graph.is_pag or set(arrows) <= {*result._reasons, *result._remarks}
     ):
         raise ValueError("its evidence is not for its graph")
-    return result
+    drawn = [({a, b}, 0) for a, b, _ in graph.edges] + [({a, b}, lag) for a, b, lag in graph.lagged]
+    if [({claim.cause, claim.effect}, claim.lag) for claim in claims] != drawn or not all(
+        claim.basis in get_args(Basis) and claim.kind in MARKS for claim in claims
+    ):
+        raise ValueError("its claims are not for its graph")
 
 
 def restored_blanket(record: type[B], saved: Saved) -> B:

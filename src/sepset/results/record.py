@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from sepset._errors import InputError, unknown
 from sepset._notice import Notice
+from sepset._version import __version__
 from sepset.ci.cost import Cost
 from sepset.data.check.record import DataCheck
 from sepset.graph.knowledge import Knowledge
@@ -27,12 +28,7 @@ class RunRecord:
     check: DataCheck | None  # None for an oracle
     knowledge: Knowledge | None
     _variables: Sequence[str]  # in search order, which the evidence's indices follow
-    _saved_by: Mapping[str, str | int]
-
-    @property
-    def _version(self) -> str:
-        """Of the sepset that ran the search."""
-        return str(self._saved_by["sepset_version"])
+    _version: str = __version__  # of the sepset that ran the search
 
     @property
     def _refits(self) -> int:

@@ -11,6 +11,7 @@ from sepset.results.graph_record import GraphRecord
 from sepset.results.packed_evidence import saved_columns, saved_pairs
 
 PLAIN_FIELDS = ("method", "test", "alpha", "reason", "settings")  # saved as they are
+CLAIM_FIELDS = ("cause", "effect", "kind", "basis", "recurs", "lag")
 BLANKET_NAMES = ("members", "neighbors", "spouses", "undecided", "variables")
 
 
@@ -45,6 +46,7 @@ def _saved_graph(result: GraphRecord) -> dict[str, Any]:
     return {
         "graph": result.graph._to_dict(),
         "firm": result.firm and result.firm._to_dict(),
+        "claims": [{name: getattr(claim, name) for name in CLAIM_FIELDS} for claim in result._claims],
         "strengths": [strength._asdict() for strength in result._strengths],
         "weak_links": [link._asdict() for link in result.weak_links],
         "min_effect": result.min_effect,
@@ -62,6 +64,8 @@ def _saved_graph(result: GraphRecord) -> dict[str, Any]:
             if same_time(a, b, *witness)
         ],
         "overruled": sorted(result._overruled),
+        "resisted": sorted(result._resisted),
+        "step": result._step,
         "evidence": {"variables": names, **saved_pairs(result._evidence)},
         "remarks": [[*pair, remark] for pair, remark in result._remarks.items()],
         "lagged_evidence": {

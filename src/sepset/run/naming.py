@@ -3,14 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from sepset._saved import envelope
 from sepset.audit.account import sentences_of
-from sepset.audit.firmness import edge_shares, firm_edges
+from sepset.audit.claims import Claim
+from sepset.audit.firmness import claims_of, edge_shares
+from sepset.audit.prior.earliness import Prior
 from sepset.audit.remarks import remarks_of
+from sepset.data.timeline import Step
 from sepset.graph.graph import Graph
 from sepset.results.pairs import EdgeFrequency, RefusedArrow
 from sepset.run.blanket import Blanket
@@ -27,20 +30,21 @@ def result_of(run: GraphRun) -> Result:
     names, lags = table.names, (0,) * len(table.names) if table.lags is None else tuple(table.lags.tolist())
     nodes = {name: None for name in study.names if name in table.index}
 
-    def graph_of(edges: list[tuple[int, int, str]]) -> Graph:
-        edges = [(a, b, kind) for a, b, kind in edges if names[a] in nodes and names[b] in nodes]
-        present = [(names[a], names[b], kind) for a, b, kind in edges if not lags[a] and not lags[b]]
-        past = [sorted((a, b), key=lags.__getitem__) for a, b, _ in edges if lags[a] or lags[b]]
-        lagged = [(names[cause], names[effect], lags[cause]) for effect, cause in past]
-        return Graph(nodes, edges=present, lagged=lagged, pag=oriented.pag)
-
-    overruled = [*fit.unexplained, *oriented.dropped]
+    shown = [edge for edge in oriented.edges if names[edge[0]] in nodes and names[edge[1]] in nodes]
+    claims = claims_of(fit, replace(oriented, edges=shown), run.refits, exact=study.check is None)
+    graph = Graph(
+        nodes,
+        edges=[(names[a], names[b], kind) for a, b, kind in shown if not lags[a] and not lags[b]],
+        lagged=[(claim.cause, claim.effect, claim.lag) for claim in claims if claim.lag],
+        pag=oriented.pag,
+    )
+    overruled = [(a, b) for a, b in (*fit.unexplained, *oriented.dropped) if not lags[a] and not lags[b]]
     shares = edge_shares(oriented, run.refits) if run.refits else {}
     return Result(
         **_shared_fields(run.account, plan, names),
-        _saved_by=envelope("graph"),
-        graph=graph_of(oriented.edges),
-        firm=graph_of(firm_edges(oriented, run.refits, plan.constraints, table)) if run.refits else None,
+        **_live_fields(run),
+        graph=graph,
+        _given_claims=_in_order(claims, graph),
         screen=plan.screen.name if plan.screen else None,
         alpha=None if plan.method.weighs_score else plan.alpha,
         min_effect=plan.min_effect,
@@ -58,9 +62,38 @@ def result_of(run: GraphRun) -> Result:
         _reasons=dict(oriented.reasons),
         _remarks=remarks_of(oriented, names),
         _overruled=frozenset((names[a], names[b]) for pair in overruled for a, b in (pair, pair[::-1])),
-        _table=fit.design.source.detached() if study.check else None,
-        _edges=oriented.edges,
+        _resisted=frozenset(
+            (names[a], names[b]) for a, b in oriented.overruled if not lags[a] and not lags[b]
+        ),
+        _background=sorted(set(oriented.edges) - set(shown)),
     )
+
+
+def _in_order(claims: list[Claim], graph: Graph) -> tuple[Claim, ...]:
+    """That of the graph's edges and lagged arrows, so that it does not follow the search's order."""
+    by_ends = {(claim.cause, claim.effect, claim.lag): claim for claim in claims}
+    ordered = []
+    for a, b, kind in graph.edges:
+        claim = by_ends.get((a, b, 0)) or by_ends[b, a, 0]
+        has_lean = claim.kind == "o->" or kind in ("->", "o->")
+        ordered.append(claim if has_lean else claim._replace(cause=a, effect=b))
+    return (*ordered, *(by_ends[arc] for arc in graph.lagged))
+
+
+def _live_fields(run: GraphRun) -> dict[str, Any]:
+    """The rows, kept apart from the user's own, which may change later."""
+    study, searched = run.account.study, run.fit.design.source
+    if study.check is None:
+        return {}
+    table = searched.detached()
+    whole = table if study.whole is searched else study.whole.detached()
+    labels = study.source.labels if study.source else {}
+    return {
+        "_table": table,
+        "_whole": whole,
+        "_prior": Prior(whole, labels) if run.account.options.presume else None,
+        "_step": whole.roles.timeline.step if whole.roles.timeline else Step(),
+    }
 
 
 def blankets_of(run: BlanketRun) -> dict[str, Blanket]:
@@ -77,7 +110,6 @@ def blankets_of(run: BlanketRun) -> dict[str, Blanket]:
             undecided=tuple(sorted([names[y] for y in found.undecided], key=rank.__getitem__)),
             variables=variables,
             **(shared if scored is None else _local_fields(shared, scored, names)),
-            _saved_by=envelope("blanket"),
             alpha=closing_alpha(plan.alpha, len(names)) if plan.method.weighs_score else plan.alpha,
             cost=ledger.cost(run.account.seconds / len(runs), distinct),
             warnings=run.notices[row],

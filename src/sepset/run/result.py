@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from sepset._errors import InputError
 from sepset._notice import emit
-from sepset.effects.strength import strengths_frame
+from sepset.effects.strength import Strength
 from sepset.results.graph_record import GraphRecord
 from sepset.results.opening import restored_graph
 from sepset.results.saving import saved_form
@@ -32,7 +32,12 @@ class Result(GraphRecord, Outputs):
         if not self._strengths and (self.graph.edges or self.graph.lagged):
             source = "an oracle has no rows" if self.check is None else "it was saved without them"
             raise InputError(f"This result has no strengths, since {source}. Run the search on the table.")
-        return strengths_frame(self._strengths)
+        import pandas
+
+        rows = [(*edge.strength, edge.basis) for edge in self._edge_records if edge.strength]
+        frame = pandas.DataFrame(rows, columns=[*Strength._fields, "basis"])
+        numbers = dict.fromkeys(("size", "standardised", "partial_correlation", "per_unit"), float)
+        return frame.astype(numbers | {"lag": int, "settled": bool})
 
     def effect(
         self,

@@ -78,7 +78,7 @@ def edge_values(result: GraphRecord) -> dict[EdgeKey, dict[str, EdgeValue]]:
         return values
     for key, edge in zip(drawn, result._edge_records):
         own = values[key]
-        own["p_value"] = edge.p_value
+        own |= {"basis": edge.basis, "p_value": edge.p_value}
         if result.frequencies is not None:
             own |= {"frequency": edge.found, "frequency_as_drawn": edge.as_drawn}
             own["firm"] = edge.basis in ("known", "firm") and edge.recurs and edge.kind == edge.lean

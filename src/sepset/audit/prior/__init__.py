@@ -1,0 +1,1 @@
+"""A prior on direction, from what columns are called and what their values look like."""
