@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from sepset._errors import InputError, quoted, unknown
+from sepset._notice import Notice
 from sepset.graph.knowledge import Knowledge, is_wildcard, matching
 
 _EXOGENOUS, _OUTCOME = -1, 1  # roles order the columns as tiers do, with all others at 0
@@ -60,24 +61,28 @@ class Constraints:
             raise InputError(f"The knowledge both requires and forbids {a!r} -> {b!r}. Remove one of them.")
         return index[a], index[b]
 
-    def _idle(self, knowledge: Knowledge) -> Iterator[str]:
+    def _idle(self, knowledge: Knowledge) -> Iterator[Notice]:
         tiered = np.flatnonzero(~np.isnan(self._tier)).tolist()
         # Tetrad's `1* a b` is a lone tier that is there for the arrows that it forbids.
         marked = len(tiered) > 1 and all(self.keeps_apart(a, b) for a, b in pairwise(tiered))
         if any(knowledge.tiers) and len(np.unique(self._tier[tiered])) < 2 and not marked:
-            yield (
+            yield Notice(
+                "idle-tiers",
                 "The tiers constrain nothing: it takes two that hold searched columns, since a column in no "
-                "tier is free. Add the tier \"*\" (--tier '*') for all other columns, before or after yours."
+                "tier is free.",
+                'Add the tier "*" (--tier "*") for all other columns, before or after yours.',
             )
         for role, given, found in (
             ("exogenous columns", knowledge.exogenous, self.exogenous),
             ("outcomes", knowledge.outcomes, self.outcomes),
         ):
             if given and len(found) in (0, len(self._role)):
-                reason = "every column is one. Name fewer" if found else "none of them is searched"
-                yield f"The {role} {quoted(given, 5)} constrain nothing: {reason}."
+                reason = "every column is one" if found else "none of them is searched"
+                finding = f"The {role} {quoted(given, 5)} constrain nothing: {reason}."
+                yield Notice("idle-roles", finding, "Name fewer." if found else "", given)
         if knowledge.forbidden and not (self._forbidden or self._blocks):
-            yield "The forbidden arrows constrain nothing: each has an end that is not searched."
+            finding = "The forbidden arrows constrain nothing: each has an end that is not searched."
+            yield Notice("idle-forbidden", finding)
 
     @cached_property
     def allowed(self) -> np.ndarray:
@@ -97,10 +102,13 @@ class Constraints:
         allowed[_cells(self._forbidden)] = False
         return allowed
 
+    def precedes(self, a: int, b: int) -> bool:
+        """Whether tiers or roles put a strictly before b. A forbidden arrow does not."""
+        return bool(self._tier[a] < self._tier[b] or self._role[a] < self._role[b])
+
     def allows(self, cause: int, effect: int) -> bool:
         return not (
-            self._tier[cause] > self._tier[effect]
-            or self._role[cause] > self._role[effect]
+            self.precedes(effect, cause)
             or (cause, effect) in self._forbidden
             or (cause, effect) in self._against_required
             or any(cause in causes and effect in effects for causes, effects in self._blocks)
