@@ -41,7 +41,7 @@ def shows(page, *explanations):
 
 
 def column(page, table, number):
-    return page.locator(f"#{table} tbody tr:not([hidden]) td:nth-child({number})").all_text_contents()
+    return page.locator(f"#{table} tbody tr:visible td:nth-child({number})").all_text_contents()
 
 
 def box(page, name):
@@ -149,7 +149,7 @@ def test_one_variable_is_readable_and_no_column_of_a_table_is_out_of_reach(open_
     assert min(heights) >= 13
 
     page.click("#edges .reveal")
-    cells = page.locator("tr:not([hidden]) :is(th, td):not(:empty, .facts *)").evaluate_all(
+    cells = page.locator("tr:visible :is(th, td):not(:empty, .facts *)").evaluate_all(
         "all => all.map((e) => e.getBoundingClientRect()).map((box) => [box.width, box.right])"
     )
     screen = page.viewport_size["width"]
@@ -164,9 +164,12 @@ def test_a_filtered_table_says_what_it_leaves_out_also_in_print(open_report, lar
         *(edge[:2] for edge in large_result.graph.edges),
         *(link.pair for link in large_result.weak_links),
     ]
-    assert page.inner_text("#edges .more span") == f"12 of {len(pairs)} shown."
-    page.click("#edges .more button")
-    assert len(column(page, "edges", 1)) == len(pairs) and not page.is_visible("#edges .more")
+    assert page.inner_text("#edges .more span:visible") == f"12 of {len(pairs)} shown."
+    page.press("#edges .more button", "Enter")
+    assert len(column(page, "edges", 1)) == len(pairs)
+    assert page.evaluate("document.activeElement.textContent") == "Show fewer"
+    page.keyboard.press("Enter")
+    assert len(column(page, "edges", 1)) == 12
 
     exact, partial = sum("X1" in pair for pair in pairs), sum("11" in a + " " + b for a, b in pairs)
     assert 0 < exact < sum("X1" in a + b for a, b in pairs)
@@ -179,8 +182,8 @@ def test_a_filtered_table_says_what_it_leaves_out_also_in_print(open_report, lar
         page.fill("#edges input", typed)
         page.emulate_media(media="print")
         assert len(column(page, "edges", 1)) == rows
-        assert page.is_visible("#edges .more span")
-        assert re.match(f"{rows} of {len(pairs)} shown: .*{words}", page.inner_text("#edges .more span"))
+        said = page.inner_text("#edges .more span:visible")
+        assert re.match(f"{rows} of {len(pairs)} shown: .*{words}", said)
 
 
 def test_a_table_sorts_by_a_column_that_details_reveals(open_report, odd_result):
@@ -275,13 +278,13 @@ def test_marks_become_a_knowledge_file_and_a_command(open_report, odd_table, tmp
 
     page = open_report(tmp_path / "r.html")
     mark(page, "It is an outcome", "</script>")
-    mark(page, "Nothing here causes it", "</script>")
+    mark(page, "It comes first", "</script>")
     mark(page, "It is an outcome", "{a} $title")
     mark(page, "Confirm", 'a"b', "größe")
     mark(page, "Confirm", "größe", "\\N \\G\\")
     mark(page, "Forbid", "<b>bold</b>", "größe")
     for a, b, why in [
-        ("größe", "</script>", "nothing causes"),
+        ("größe", "</script>", "comes first"),
         ("{a} $title", "größe", "leaves an outcome"),
         ("\\N \\G\\", 'a"b', "loop"),
         ("größe", "R&amp;D", "tiers"),
@@ -322,7 +325,7 @@ def test_a_pair_in_a_series_shows_each_of_its_lags(open_report, series_result):
     page.select_option("#first", label=a)
     page.select_option("#second", label=b)
     page.wait_for_selector("#details:not([hidden])")
-    assert re.search(f"{a} (raises|lowers) {b}, {lag} steps? later", page.inner_text("#about"))
+    assert re.search(f"{a} (raises|lowers) {b}, {lag} days? later", page.inner_text("#about"))
     said = page.locator("#explanation p").all_text_contents()
     assert set(str(series_result.explain(a, b, lag)).split("\n  ")) <= set(said)
 
@@ -343,8 +346,6 @@ def test_a_blanket_explains_every_column(open_report, odd_blanket):
 
 def test_results_with_next_to_nothing_in_them(open_report, odd_table):
     apart = odd_table.iloc[:, [0, 8]]
-    assert "No two columns" in open_report(sepset.discover(apart, "pc-stable")).inner_text("#findings")
-    assert "none was found" in open_report(sepset.markov_blanket(apart, "<!--", "iamb")).inner_text(
-        "#findings"
-    )
+    assert "No two columns" in open_report(sepset.discover(apart, "pc-stable")).inner_text(".lead")
+    assert "none was found" in open_report(sepset.markov_blanket(apart, "<!--", "iamb")).inner_text(".lead")
     assert open_report(sepset.discover(sepset.Graph(["alone"]))).locator("#whole .node").count() == 1

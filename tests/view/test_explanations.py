@@ -11,6 +11,7 @@ import sepset
 from sepset.results import packed_evidence as saving
 from sepset.simulate import random_dag as sized_dag
 from sepset.simulate import sample
+from sepset.view import explanation
 from sepset.view import shown_pairs as pairs
 
 EVERY_PAIR = """async () => {
@@ -74,12 +75,13 @@ def test_every_pair_beside_weak_links_hidden_causes_and_lags(open_report, reques
 
 @pytest.mark.parametrize("most_asked_singly", [0, 1000])
 def test_the_page_follows_a_change_of_wording(open_report, monkeypatch, shaky_result, most_asked_singly):
-    explain = sepset.Result.explain
+    explain = explanation.explain
 
     def reworded(self, a, b, lag=0):
         said = explain(self, a, b, lag)
         return replace(said, remarks=(*said.remarks, f"The p-value is over {int(said.p_value * 4) / 4}."))
 
     monkeypatch.setattr(sepset.Result, "explain", reworded)
+    monkeypatch.setattr(pairs, "explain", reworded)
     monkeypatch.setattr(pairs, "_MOST_ASKED_SINGLY", most_asked_singly)
     assert_every_pair_agrees(open_report(shaky_result), shaky_result)

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import sepset
-from sepset.view.findings import CAUSAL, graph_findings, sentence
+from sepset.view.findings import graph_findings, sentence
 from sepset.view.scene import Link, Scene
 from sepset.view.style import LINKS, SIGNS, shortened
-from sepset.view.wording import CLAIMS
+from sepset.view.wording import WORDINGS
 
 
 def words(markup):
@@ -26,9 +26,7 @@ def test_the_outcome_leads_with_the_signs_and_sizes_of_its_equation():
     table = pd.DataFrame({"rain": rain, "price": price, "visits": visits, "sales": sales, "more": more})
     knowledge = sepset.Knowledge(exogenous=["rain"], outcomes=["sal*"])
     said = words(sepset.discover(table, knowledge=knowledge, bootstrap=5, n_jobs=1)._repr_html_())
-    assert said.startswith(
-        "What drives sales\nsales appears to be driven by visits and price. Behind those: rain."
-    )
+    assert said.startswith("sales appears to be driven by visits and price. Behind those: rain.")
     for cause, verb, slope, way in (("visits", "raises", 3, "higher"), ("price", "lowers", 5, "lower")):
         pattern = rf"{cause} {verb} sales.\nWhere {cause} is (\S+) rather than (\S+), sales is (\S+) {way}"
         high, low, change = map(float, re.search(pattern, said).groups())
@@ -40,22 +38,28 @@ def test_the_outcome_leads_with_the_signs_and_sizes_of_its_equation():
 def test_only_firm_arrows_are_called_causes(shaky_result, odd_table):
     called = re.findall(r"(X\d+) (?:raises|lowers|affects) (X\d+)", words(shaky_result._repr_html_()))
     assert called and set(called) <= set(shaky_result.firm.directed) < set(shaky_result.graph.directed)
-    unchecked = sepset.discover(odd_table, "pc-stable", knowledge=sepset.Knowledge(outcomes=["R&amp;D"]))
-    assert "linked to =1+1, but no cause of it is confirmed" in words(unchecked._repr_html_())
+    unchecked = sepset.discover(odd_table, "pc-stable")
+    assert "has confirmed none as a cause" in words(unchecked._repr_html_())
     assert unchecked.graph.directed
     assert not re.search("raises|lowers|affects|Likely cause", words(unchecked._repr_html_()))
     assert "cause" not in unchecked._repr_svg_() + unchecked.graph._repr_svg_()
 
 
-@pytest.mark.parametrize("style", CLAIMS)
+@pytest.mark.parametrize("style", WORDINGS)
 def test_every_kind_of_link_has_a_look_and_claims_no_more_than_it_may(style):
     assert style in LINKS
     for sign in SIGNS:
-        link = Link("a", "b", style, sign=sign, lag=2 * (style == "lagged"))
+        link = Link("a", "b", style, sign=sign, lag=2 if style == "lagged" else 0)
         said = sentence(link, str)
         assert said in words(graph_findings(Scene({"a": "plain", "b": "plain"}, [link]), []))
         claims = re.search("raises|lowers|affects|effect on|causes b", said)
-        assert bool(claims) == (style in (*CAUSAL, "lagged", "not-caused"))
+        assert bool(claims) == (WORDINGS[style].is_cause or style == "not-caused")
+
+
+def test_known_firm_and_presumed_arrows_differ_in_shape():
+    assert (
+        len({LINKS[style] for style in ("known", "firm", "presumed", "undecided", "shaky", "required")}) == 6
+    )
 
 
 def test_a_pag_is_told_by_kind_and_no_arrow_of_it_is_called_direct():
@@ -74,7 +78,7 @@ def test_a_notebook_shows_findings_picture_and_warnings_as_text(odd_table):
     for subject in found:
         cell = subject._repr_html_()
         assert subject.warnings and all(warning in words(cell) for warning in subject.warnings)
-        assert "größe" in words(cell) and cell.count("<svg") == 1
+        assert "größe" in words(cell) and cell.count("<svg width") == 1
         assert not re.search("</?script|<i>same|<b>bold|<!--", cell)
         assert all(
             rule.startswith(".sepset") for rule in re.findall(r"([^\n>]*) \{", cell.split("</style>")[0])

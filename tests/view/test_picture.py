@@ -60,15 +60,17 @@ def look(group):
     return line, *heads, *["ring"] * len(group.findall("{*}ellipse"))
 
 
-def test_shape_tells_firm_from_tentative_and_width_and_label_follow_strength(shaky_result):
-    drawn, graph, firm = groups(shaky_result.draw(), "e"), shaky_result.graph, shaky_result.firm.directed
-    assert firm and len(firm) < len(graph.directed) and graph.undirected and shaky_result.weak_links
+def test_only_claimed_arrows_have_heads_and_width_and_label_follow_strength(shaky_result):
+    drawn, claimed = groups(shaky_result.draw(), "e"), shaky_result.claimed
+    assert claimed.directed and len(claimed.directed) < len(shaky_result.graph.directed)
     strengths = {frozenset(row[:2]): row for row in shaky_result.strengths().itertuples(index=False)}
+    titles = {frozenset(title.split()[::2]): title for title in drawn}
     widths = {}
-    for a, b, kind in graph.edges:
-        group, strength = drawn.pop(f"{a} {'→' if kind == '->' else '—'} {b}"), strengths[frozenset((a, b))]
-        arrow = ("solid", "filled") if (a, b) in firm else ("broken", "hollow")
-        assert look(group) == (arrow if kind == "->" else ("broken",))
+    for a, b, kind in claimed.edges:
+        title, strength = titles[frozenset((a, b))], strengths[frozenset((a, b))]
+        group = drawn.pop(title)
+        assert look(group) == (("solid", "filled") if kind == "->" else ("broken",))
+        assert title == f"{a} → {b}" if kind == "->" else "—" in title
         assert label(group) == {"+": "+", "-": "−", "curved": "~"}[strength.sign]
         widths[abs(strength.partial_correlation)] = float(group.find("{*}path").get("stroke-width", 1))
     assert [widths[size] for size in sorted(widths)] == sorted(widths.values())
@@ -77,8 +79,8 @@ def test_shape_tells_firm_from_tentative_and_width_and_label_follow_strength(sha
 
 
 def test_the_legend_says_what_is_drawn_and_no_more(shaky_result, odd_result):
-    assert all(words in shaky_result._repr_svg_() for words in ("firm", "tentative", "weak link", "stronger"))
-    assert "tentative" not in odd_result._repr_svg_()
+    assert all(words in shaky_result._repr_svg_() for words in ("firm", "not settled", "no edge", "stronger"))
+    assert "presumed" not in odd_result._repr_svg_()
     assert "stronger" not in odd_result.graph._repr_svg_()
     assert "p&#45;value" in sepset.load(ROOT / "tests/results/saved/v1-peel.json")._repr_svg_()
 

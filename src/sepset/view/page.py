@@ -75,6 +75,7 @@ def page(run: Run, content: Content) -> str:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         data=embedded_json(data | {"digest": digest}),
+        findings=_findings(content.parts["findings"]),
         symbols=symbols(),
         figures=_figures(content.figures, run),
         warnings=items(map(text, run.warnings), "warnings"),
@@ -94,6 +95,10 @@ def page(run: Run, content: Content) -> str:
         cost=facts(run.cost),
         version=text(run.version),
     )
+
+
+def _findings(told: str) -> str:
+    return f'<section id="findings"><h2>The links, in words</h2>{told}</section>' if told else ""
 
 
 def _with_knowledge(command: list[str]) -> list[str]:
