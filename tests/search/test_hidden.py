@@ -15,8 +15,9 @@ import sepset
 from sepset.graph.mag import LinkedDag
 from sepset.graph.pag import is_legal, pag_of_dag
 from sepset.search.by_score.hidden import search
-from sepset.search.by_score.hidden.districts import LINK_CHARGE, Terms, fitter_for
+from sepset.search.by_score.hidden.districts import LINK_CHARGE, fitter_for
 from sepset.search.by_score.hidden.moves import DRAWS, make_moves
+from sepset.search.by_score.hidden.terms import Terms
 from sepset.search.by_score.hidden.working import graph_of, working_of
 from sepset.simulate import random_dag, sample, true_pag
 
@@ -51,7 +52,8 @@ def scores_after(heat, work, terms):
 
 def terms_of(table):
     size = table.shape[1]
-    return Terms(np.corrcoef(table.to_numpy().T), len(table), 10.0, np.full((size, size), 1.5), size)
+    correlation, inflation = np.corrcoef(table.to_numpy().T), np.full((size, size), 1.5)
+    return Terms(correlation, len(table), 10.0, inflation, size, np.arange(size + 1), np.zeros(size, bool))
 
 
 @pytest.mark.parametrize("links", [[], [(1, 2)], [(1, 2), (2, 3), (1, 3)], [(0, 4), (2, 4), (1, 3)]])
@@ -238,3 +240,33 @@ def test_the_command_prints_and_writes_a_pag(tmp_path):
     done = run_command("discover", "table.csv", "--hidden", "-o", "pag.dagitty", cwd=tmp_path)
     assert "Something unmeasured drives both" in done.stdout, done.stderr
     assert sepset.read_graph(tmp_path / "pag.dagitty") == pag_of_dag(CONFOUNDED, "u")
+
+
+def confounded_beside(shape, seed, rows=5000):
+    """a1, a2 -> x <-> y <- b1, b2, and g -> p, q. The shape says which causes are not plain lines."""
+    rng = np.random.default_rng(seed)
+    a1, a2, b1, b2, hidden, g, *noise = rng.normal(size=(10, rows))
+    table = {"a1": a1, "a2": a2, "b1": b1, "b2": b2, "g": g}
+    codes, words = rng.integers(4, size=(2, rows)), np.array(list("NESW"))
+    by_g = np.array([g, g])
+    if shape == "category apart":
+        table["g"], by_g = words[codes[0]], np.array([[0, 1, -1, 2], [2, 0, -1, 0]])[:, codes[0]]
+    if shape == "category as a cause":  # it has two more effects, so that one number per level will not do
+        table["a1"], a1 = words[codes[1]], np.array([1.5, -1, 0.5, -1])[codes[1]]
+        by_g = by_g + np.array([[0, 1, -1, 2], [2, 0, -1, 0]])[:, codes[1]]
+    if shape == "curve apart":
+        by_g = np.array([g * g, g])
+    if shape == "curve as a cause":
+        a1 = a1 * a1
+    x, y = np.array([a1 + a2, b1 + b2]) + hidden + noise[:2]
+    return pd.DataFrame(table | {"x": x, "y": y, "p": by_g[0] + noise[2], "q": by_g[1] + noise[3]})
+
+
+@pytest.mark.parametrize(
+    "shape", ["category apart", "category as a cause", "curve apart", "curve as a cause"]
+)
+def test_a_hidden_cause_is_found_beside_categories_and_curves(shape):
+    result = found(confounded_beside(shape, 0))
+    assert result.explain("x", "y").edge == "<->"
+    crossing = [("a1", "y"), ("a2", "y"), ("b1", "x"), ("b2", "x")]
+    assert not any(result.explain(a, b).edge for a, b in crossing)

@@ -35,7 +35,7 @@ def sentences_of(told: Facts) -> Iterator[str]:
             case facts.WidePart(columns):
                 yield f"The table is wide, so the {columns:,} columns nearest the target were scored."
             case facts.HiddenNotSought():
-                yield "On this score, hidden causes are allowed for but not sought."
+                yield "On counts, hidden causes are allowed for but not sought: this is the best DAG's PAG."
             case facts.NoLargeSets(left_out):
                 yield f"With {left_out} variables or fewer there is no large set to screen on."
             case facts.Rechecked(restored, screened):

@@ -99,18 +99,21 @@ class Table:
         if self.counts is None and self.rows <= rows:
             return self
         if self.counts is not None and self.roles.weights is not None:
-            return self._weighted_sample(self.counts, min(rows, self.sample_size))
-        drawn = np.random.default_rng(0).choice(self.cases, min(rows, self.cases), replace=False)
-        if self.counts is not None:
-            drawn = np.searchsorted(np.cumsum(self.counts[self.row_order]), drawn, side="right")
-        return self.take(np.sort(self.row_order[drawn])).recounted(None)
+            drawn = self._drawn_by_weight(self.counts, min(rows, self.rows))
+        else:
+            drawn = np.random.default_rng(0).choice(self.cases, min(rows, self.cases), replace=False)
+            if self.counts is not None:
+                drawn = np.searchsorted(np.cumsum(self.counts[self.row_order]), drawn, side="right")
+            drawn = self.row_order[drawn]
+        # Fewer cases repeat each other less, so each is worth more.
+        worth = 1 / (1 + len(drawn) / self.cases * (1 / self.roles.worth - 1))
+        return self.take(np.sort(drawn)).recounted(None).with_roles(weights=None, worth=worth)
 
-    def _weighted_sample(self, counts: np.ndarray, rows: int) -> Self:
-        """Drawn at even steps along a random order, so that only the heaviest rows come twice."""
+    def _drawn_by_weight(self, counts: np.ndarray, rows: int) -> np.ndarray:
+        """At even steps along a random order, so that only heavy rows come twice."""
         order = np.random.default_rng(0).permutation(self.row_order)
         marks = (np.arange(rows) + 0.5) * self.cases / rows
-        drawn = order[np.searchsorted(np.cumsum(counts[order]), marks)]
-        return self.take(np.sort(drawn)).recounted(None).with_roles(weights=None, worth=1.0)
+        return order[np.searchsorted(np.cumsum(counts[order]), marks)]
 
     def present(self, column: int) -> np.ndarray:
         """Which rows have a value in this column."""

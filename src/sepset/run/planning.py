@@ -142,7 +142,7 @@ def choose_test(
     if not table.levels.any():
         return ci.FisherZ(), "every column is a number"
     if table.levels.all():
-        return ci.G2(), "every column is a category"
+        return ci.G2() if textbook else ci.G2(df="expected"), "every column is a category"
     mixed = "the table has both numbers and categories"
     if textbook:
         return ci.Block(), mixed

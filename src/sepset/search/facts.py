@@ -42,7 +42,7 @@ class WidePart(Fact):
 
 @dataclass(frozen=True)
 class HiddenNotSought(Fact):
-    columns: tuple[str, ...]  # whose families stay as the best DAG has them; empty for all
+    """A score of counts has no term for a link, so the PAG is that of the best DAG."""
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,12 @@ from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
 from sepset.graph.mag import LinkedDag
 from sepset.parallel.pool import Pool, stop_flag
-from sepset.search.by_score.hidden.districts import Terms, fitter_for
+from sepset.score.gaussian import GaussianScore
+from sepset.search.by_score.hidden.districts import fitter_for
 from sepset.search.by_score.hidden.moves import DRAWS, make_moves
+from sepset.search.by_score.hidden.terms import Terms, terms_of
 from sepset.search.by_score.hidden.working import CHILD, LINKED, NEEDED, PARENT, graph_of, working_of
-from sepset.search.by_score.refit import FORBIDDEN, REQUIRED
+from sepset.search.by_score.refit import FORBIDDEN, FREE, REQUIRED
 from sepset.search.by_score.rules import rules_for
 from sepset.search.fit import Fit
 from sepset.search.pag_orientation import linkable
@@ -41,12 +43,12 @@ class _Scored(NamedTuple):
     scores: np.ndarray  # per variable: an equal share of its district's
 
 
-def anneal(start: LinkedDag, fit: Fit, pool: Pool) -> LinkedDag:
-    """The best graph met, by the score of the fit, which must have one number for each column."""
-    plan, score, ledger = fit.plan, fit.score, fit.ledger
-    assert score is not None
-    rules = _rules_of(score.tester.table, plan.constraints)
-    task = _Task(Terms.of(score), start, rules, plan.seed, score.tolerance)
+def anneal(start: LinkedDag, fit: Fit, score: GaussianScore, pool: Pool) -> LinkedDag:
+    """The best graph met, by the fit's score."""
+    plan, ledger = fit.plan, fit.ledger
+    terms = terms_of(score, start.parents, set())
+    rules = _rules_of(score.tester.table, plan.constraints, start, terms.held)
+    task = _Task(terms, start, rules, plan.seed, score.tolerance)
     runs = range(_RESAMPLE_RUNS if plan.resample else _RUNS)
     ledger.begin_pass("hidden causes")
     found, weighed = zip(*pool.map(_run, task, runs, "seeking hidden causes"))
@@ -56,10 +58,18 @@ def anneal(start: LinkedDag, fit: Fit, pool: Pool) -> LinkedDag:
     return best.graph
 
 
-def _rules_of(table: Table, constraints: Constraints | None) -> np.ndarray:
+def _rules_of(
+    table: Table, constraints: Constraints | None, start: LinkedDag, held: np.ndarray
+) -> np.ndarray:
     """`refine`'s rules for arrows, and those for links, as `Working.rules`."""
     arrows, derived, blind = rules_for(table, constraints)
+    if held.any() and not len(arrows):
+        arrows = np.full((len(held), len(held)), FREE, np.int8)
     may_link = linkable(constraints) if constraints else np.ones(arrows.shape, bool)
+    for v in np.flatnonzero(held).tolist():
+        arrows[v] = FORBIDDEN
+        arrows[v, list(start.parents[v])] = REQUIRED
+        may_link[v] = may_link[:, v] = False
     for _, coarse in derived:  # it has no noise, so nothing hidden drives it
         may_link[coarse] = may_link[:, coarse] = False
     for a, b in blind:

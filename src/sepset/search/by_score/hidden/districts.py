@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepset._kernel import leaf, routine
-from sepset.score.protocol import Score
+from sepset.search.by_score.hidden.terms import MOST_FURTHER_FEATURES, Terms
 from sepset.search.by_score.hidden.working import LINKED, PARENT, Working, walk
 
 MOST_MEMBERS = 12
@@ -20,32 +20,20 @@ _FLOOR = 1e-9  # added to each variance, so that an exact relation has a finite 
 _SINGULAR = 1e-8
 
 
-class Terms(NamedTuple):
-    """Those of `refine`'s score."""
-
-    covariance: np.ndarray
-    rows: float
-    penalty: float
-    inflation: np.ndarray  # per pair: a factor on the penalty; empty if all are 1
-    most_parents: int  # also bounds a district with its parents, lest it fit a few rows exactly
-
-    @classmethod
-    def of(cls, score: Score) -> "Terms":
-        linear = score.linear()
-        return cls(linear.covariance, linear.rows, linear.penalty, linear.inflation, score.most_parents)
-
-
 class Fitter(NamedTuple):
-    covariance: np.ndarray  # this and the next four: the terms
+    covariance: np.ndarray  # this and the next six: the terms
     rows: float
     penalty: float
     inflation: np.ndarray
     most_parents: int
+    starts: np.ndarray
+    held: np.ndarray
     known_keys: np.ndarray  # a slot per key; a newcomer evicts the old entry
     known_scores: np.ndarray
-    # The district in hand. Its variables are numbered locally: the members first, then other parents.
+    # The district in hand. Its features are numbered locally: one for each member first, then the parents'.
+    members: np.ndarray
     variables: np.ndarray
-    local: np.ndarray  # each variable's local number, or -1
+    local: np.ndarray  # each feature's local number, or -1
     terms: np.ndarray  # per member: its parents, then its linked members
     counts: np.ndarray  # per member: how many of each
     # The residuals: their covariance with each variable and with each other, and the model's inverse of that.
@@ -59,7 +47,8 @@ class Fitter(NamedTuple):
 
 def fitter_for(terms: Terms, work: Working) -> Fitter:
     (size, room), most = work.bits.shape, MOST_MEMBERS
-    slots, width = 1 << min((2000 * size).bit_length(), 20), room + most
+    slots, width = 1 << min((2000 * size).bit_length(), 20), room + most + MOST_FURTHER_FEATURES
+    features = len(terms.covariance)
     return Fitter(
         # Copies from a cluster may be read-only, and each such type would be compiled anew.
         np.require(terms.covariance, np.float64, ["C", "W"]),
@@ -67,13 +56,16 @@ def fitter_for(terms: Terms, work: Working) -> Fitter:
         float(terms.penalty),
         np.require(terms.inflation, np.float64, ["C", "W"]),
         int(terms.most_parents),
+        np.require(terms.starts, np.int64, ["C", "W"]),
+        np.require(terms.held, bool, ["C", "W"]),
         known_keys=np.zeros(slots, np.int64),
         known_scores=np.empty(slots),
-        variables=np.empty(size, np.int64),
-        local=np.full(size, -1),
+        members=np.empty(most, np.int64),
+        variables=np.empty(features, np.int64),
+        local=np.full(features, -1),
         terms=np.empty((most, width), np.int64),
         counts=np.empty((most, 2), np.int64),
-        with_variables=np.empty((most, size)),
+        with_variables=np.empty((most, features)),
         between=np.empty((most, most)),
         precision=np.empty((most, most)),
         slopes=np.empty((most, width)),
@@ -88,41 +80,53 @@ def district_score(fit: Fitter, work: Working, v: int) -> tuple[float, int]:
     k, key = walk(work, v, LINKED), 0
     if k > MOST_MEMBERS:
         return np.inf, k
+    if fit.held[v]:
+        return 0.0, k
     for i in range(k):
         key ^= work.keys[work.queue[i]]
     slot = key & (len(fit.known_keys) - 1)
     if fit.known_keys[slot] != key:
         width, charge = _lay_out(fit, work, k)
-        score = _deviance(fit, k, width) + charge if width <= fit.most_parents + 1 else np.inf
+        score = _deviance(fit, k, width) + charge if charge < np.inf else np.inf
         fit.known_keys[slot], fit.known_scores[slot] = key, score
     return fit.known_scores[slot], k
 
 
 @routine
 def _lay_out(fit: Fitter, work: Working, k: int) -> tuple[int, float]:
-    """Number the queued members and their parents. Return their count, and the charge for the edges."""
+    """Number the features of the queued members and their parents.
+
+    Return their count, and the charge for the edges, which is infinite if there are too many.
+    """
     for i in range(k):  # in sorted order, since a fit that stops early depends a little on it
         rank = 0
         for j in range(k):
             rank += work.queue[j] < work.queue[i]
-        fit.variables[rank], fit.local[work.queue[i]] = work.queue[i], rank
-    width, charge = k, 0.0
+        own = fit.starts[work.queue[i]]
+        fit.members[rank], fit.variables[rank], fit.local[own] = work.queue[i], own, rank
+    width, further, charge = k, 0, 0.0
     for i in range(k):
-        v, used = fit.variables[i], 0
+        v, used = fit.members[i], 0
         for kind in range(2):
             for j in range(work.degrees[v]):
-                if work.bits[v, j] & (LINKED if kind else PARENT):
-                    u = work.neighbors[v, j]
-                    if fit.local[u] < 0:
-                        fit.variables[width], fit.local[u] = u, width
+                if not work.bits[v, j] & (LINKED if kind else PARENT):
+                    continue
+                u = work.neighbors[v, j]
+                for feature in range(fit.starts[u], fit.starts[u] + 1 if kind else fit.starts[u + 1]):
+                    if fit.local[feature] < 0:
+                        fit.variables[width], fit.local[feature] = feature, width
                         width += 1
-                    fit.terms[i, used] = fit.local[u]
-                    used += 1
-                    cost = fit.penalty * (fit.inflation[v, u] if len(fit.inflation) else 1.0)
-                    charge += (cost + LINK_CHARGE) / 2 if kind else cost
+                        further += feature > fit.starts[u]
+                    if further <= MOST_FURTHER_FEATURES:
+                        fit.terms[i, used] = fit.local[feature]
+                        used += 1
+                cost = fit.penalty * (fit.inflation[v, u] if len(fit.inflation) else 1.0)
+                charge += (cost + LINK_CHARGE) / 2 if kind else cost
             fit.counts[i, kind] = used
     for i in range(width):
         fit.local[fit.variables[i]] = -1
+    if further > MOST_FURTHER_FEATURES or width - further > fit.most_parents + 1:
+        return width, np.inf
     return width, charge
 
 

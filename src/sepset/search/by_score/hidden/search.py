@@ -13,6 +13,7 @@ from sepset.graph.equivalence import Parents
 from sepset.graph.mag import LinkedDag
 from sepset.graph.pag import pag_of_mag, pairs_of, unshielded_colliders
 from sepset.parallel.pool import Pool
+from sepset.score.gaussian import GaussianScore
 from sepset.search.evidence import PARENTS, Evidence, EvidenceLog, Unrecorded
 from sepset.search.facts import HiddenNotSought, Implied
 from sepset.search.fit import Fit, as_rows
@@ -31,17 +32,16 @@ def relax_for_links(fit: Fit, pool: Pool) -> Fit:
 
 
 def seek_hidden_causes(fit: Fit, pool: Pool) -> Fit:
-    assert fit.dag is not None and fit.score is not None
+    assert fit.dag is not None
     constraints, unexplained = fit.design.constraints, set(fit.unexplained)
     graph = _obeying(fit.dag, constraints, unexplained)
-    linear = fit.score.linear() is not None
     fit = replace(fit, plan=replace(fit.plan, constraints=constraints))
-    if linear:
+    if isinstance(fit.score, GaussianScore):
         from sepset.search.by_score.hidden.anneal import anneal  # only this needs its kernels
 
-        graph = anneal(graph, fit, pool)
+        graph = anneal(graph, fit, fit.score, pool)
     else:
-        fit = fit.noting(HiddenNotSought(()))
+        fit = fit.noting(HiddenNotSought())
     mag = graph.mag()
     edges = pairs_of(mag)
     unexplained -= set(edges)  # what a DAG held against the knowledge, a hidden cause may have settled
