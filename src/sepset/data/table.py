@@ -49,6 +49,9 @@ class Table:
     penalised_as: int = 0  # how many columns these were picked from, if they were
     targeted: np.ndarray | None = None  # environments by columns: whether the one acts on the other
     lags: np.ndarray | None = None  # per column: how many steps back it is. `names` then repeat.
+    # Per column: how much its rows repeat each other in their clusters. For the pair x and y, each case is
+    # worth 1 + clustering[x] * clustering[y] times less (Moulton 1986).
+    clustering: np.ndarray | None = None
     checked: Correlations | None = None
 
     @cached_property
@@ -145,7 +148,7 @@ class Table:
         fields: dict[str, Any] = {}
         for name in ("names", "columns", "labels"):
             fields[name] = tuple(getattr(self, name)[v] for v in at.tolist()) if getattr(self, name) else ()
-        for name in ("levels", "gaps", "center", "scale", "lags", "targeted"):
+        for name in ("levels", "gaps", "center", "scale", "lags", "targeted", "clustering"):
             fields[name] = None if getattr(self, name) is None else getattr(self, name)[..., at]
         correlation = None if self.correlation is None else self.correlation[np.ix_(at, at)]
         return replace(self, **fields, correlation=correlation)

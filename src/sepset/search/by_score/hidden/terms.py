@@ -23,8 +23,9 @@ class Terms(NamedTuple):
 
 def terms_of(score: GaussianScore, dag: Parents, mended: set[int]) -> Terms:
     """The `mended` variables are held, since this score cannot see what was found at them."""
-    penalty, by_pair, skew = score.charges
-    inflation = (1 + np.outer(skew, skew)) ** 2 * (by_pair / penalty if len(by_pair) else 1)
+    plain, by_pair, skew, penalty = score.charges
+    charges = (1 + np.outer(skew, skew)) ** 2 * (by_pair if len(by_pair) else plain)
+    inflation = np.maximum(charges / penalty, 1)
     is_category = score.tester.table.levels > 0
     blocks = [list(range(first, last)) for first, last in zip(score.starts, score.starts[1:])]
     blocks = [
