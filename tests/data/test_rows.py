@@ -7,9 +7,9 @@ import pytest
 from sepset import InputError
 from sepset.data.halves import half_of
 from sepset.design.background import Background
-from sepset.design.calendar import background_of
-from sepset.design.lagging import lagged
 from sepset.design.roles import prepare_with_roles
+from sepset.design.time.calendar import background_of
+from sepset.design.time.lagging import lagged
 
 STEPS = 120
 KEPT = np.delete(np.arange(STEPS), [7, 8, 50, *range(70, 85)])
@@ -45,8 +45,8 @@ CLOCKS = {
     "periods": (pd.period_range("1990-01", periods=STEPS, freq="M"), "1 month"),
     "quarters": (dates("QS").to_period("Q").astype(str), "1 quarter"),
     "years": (dates("YE"), "1 year"),
-    "every fifth year": (1400 + 5 * np.arange(STEPS), "5"),
-    "rounded years": ((1990 + np.arange(STEPS) / 12).round(3), "0.0833"),
+    "every fifth year": (1400 + 5 * np.arange(STEPS), "1 step"),
+    "rounded years": ((1990 + np.arange(STEPS) / 12).round(3), "1 step"),
     "ordered labels": (pd.Categorical.from_codes(range(STEPS), [f"w{i}" for i in range(STEPS)], True), None),
 }
 
@@ -59,7 +59,7 @@ def test_a_clock_gives_its_steps_despite_gaps_and_shuffling(name):
     table, check = read(frame.iloc[kept].sample(frac=1, random_state=0), time="t")
     assert table.roles.time.tolist() == kept.tolist()
     assert table.columns[table.index["a"]].tolist() == frame.a[kept].tolist()
-    assert table.roles.step.startswith(step or "1")
+    assert table.roles.timeline.step.span() == (step or "1 step")
     assert not check.warnings
 
 
@@ -93,7 +93,7 @@ def test_units_may_start_on_different_weekdays():
         for week in range(5)
     ]
     table, _ = read(noise(35, t=days, u=np.repeat(range(7), 5)), time="t", unit="u")
-    assert table.roles.step == "1 week"
+    assert table.roles.timeline.step.span() == "1 week"
     assert (np.diff(table.roles.time.reshape(7, 5)) == 1).all()
 
 
@@ -184,11 +184,13 @@ def test_the_background_is_a_least_squares_fit(units):
     table, _ = read(frame, time="t", unit="u", season=4)
     values, seen = table.columns[table.index["a"]], table.present(table.index["a"])
     phases = pd.get_dummies(table.roles.time if units == 30 else table.roles.time % 4)
-    design = np.column_stack([pd.get_dummies(table.roles.unit), phases, table.roles.time]).astype(float)[seen]
+    # A cubic spline is a cubic, and one more from each inner knot: three for the seven terms of 300 steps.
+    time = table.roles.time / table.roles.time.max()
+    knots = np.quantile(np.unique(time), [0.25, 0.5, 0.75])
+    spline = [*(time**power for power in (1, 2, 3)), *(np.maximum(time - knot, 0) ** 3 for knot in knots)]
+    design = np.column_stack([pd.get_dummies(table.roles.unit), phases, *spline]).astype(float)[seen]
     expected = values[seen] - design @ np.linalg.lstsq(design, values[seen])[0]
-    np.testing.assert_allclose(
-        background_of(table, table.roles.periods).residual(values)[seen], expected, atol=1e-5
-    )
+    np.testing.assert_allclose(background_of(table).residual(values)[seen], expected, atol=1e-5)
 
 
 def test_helpers_remove_from_a_category_what_its_groups_explain():
@@ -202,26 +204,27 @@ def test_helpers_remove_from_a_category_what_its_groups_explain():
     np.testing.assert_allclose(left, own - own.groupby(groups).transform("mean"), atol=1e-9)
 
 
+def periods_in(frame, **roles):
+    return tuple(sorted({cycle.period for cycle in read(frame, **roles)[0].roles.timeline.cycles}))
+
+
 def test_cycles_are_found_only_where_they_are():
     hours = pd.date_range("2020-01-01", periods=2000, freq="h")
     frame = noise(2000, t=hours)
-    assert read(frame, time="t")[0].roles.periods == ()
-    assert read(frame.assign(a=frame.a.cumsum()), time="t")[0].roles.periods == ()
+    assert periods_in(frame, time="t") == ()
+    assert periods_in(frame.assign(a=frame.a.cumsum()), time="t") == ()
     frame["a"] += 2 * (hours.hour == 9)
-    assert read(frame, time="t")[0].roles.periods == (24,)
+    assert periods_in(frame, time="t") == (24,)
     frame["b"] += hours.day_of_week > 4
-    assert read(frame, time="t")[0].roles.periods == (24, 168)
-    assert read(frame, time="t", season=0)[0].roles.periods == ()
+    assert periods_in(frame, time="t") == (24, 168)
+    assert periods_in(frame, time="t", season=0) == ()
 
 
-def test_a_walk_draws_a_warning_and_its_changes_do_not():
+def test_a_column_can_be_replaced_by_its_changes():
     steps = noise(300, t=range(300))
-    walk = steps.assign(a=steps.a.cumsum())
-    assert "wander, with no level to return to: 'a'." in read(walk, time="t")[1].warnings[0]
-    table, check = read(walk, time="t", difference="a")
+    table, check = read(steps.assign(a=steps.a.cumsum()), time="t", difference="a")
     np.testing.assert_allclose(table.columns[table.index["a"]], steps.a[1:])
     assert not check.warnings
-    assert not read(steps[:20], time="t")[1].warnings
 
 
 def test_halves_respect_the_roles_and_ignore_the_order_of_the_rows():

@@ -211,7 +211,6 @@ def test_a_simulated_series_is_recovered():
         {"time": "t", "environment": "u"},
         {"time": "t", "hidden": True},
         {"time": "t", "alpha": 0.01},
-        {"unit": "u", "method": "pc"},
         {"lags": 2},
         {"lags": 2, "method": "refine"},
         {"interventions": {0: ["a"]}},

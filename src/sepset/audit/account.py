@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sepset._errors import listed, quoted
 from sepset._notice import Notice
+from sepset.audit import series
 from sepset.design.design import Fact
 from sepset.design.groups import WithinGroups
 from sepset.design.survey import Clustered, Weighted
+from sepset.design.time.facts import TimeFact
 from sepset.search import facts
 
 Facts = Iterable[Fact | str]  # a stage of one's own may just give a sentence or a `Notice`
@@ -19,6 +21,8 @@ def sentences_of(told: Facts) -> Iterator[str]:
                 pass
             case str():
                 yield fact
+            case TimeFact():
+                yield from series.sentences_of(fact)
             case WithinGroups(sizes):
                 groups = " and ".join(f"the {size:,} values of {name!r}" for name, size in sizes.items())
                 yield f"Rows are compared within {groups}."
@@ -47,6 +51,8 @@ def notices_of(told: Facts, names: Sequence[str]) -> Iterator[Notice]:
         match fact:
             case Notice():
                 yield fact
+            case TimeFact():
+                yield from series.notices_of(fact)
             case WithinGroups(sizes, incomplete=True):
                 yield Notice(
                     "background-remains",

@@ -26,9 +26,6 @@ class Rows:
     named: Mapping[str, str] = field(default_factory=dict)  # each role's column, as in {"unit": "person"}
     environments: tuple[str, ...] = ()  # their labels, by code
     timeline: Timeline | None = None
-    step: str = ""  # of time, in words
-    periods: tuple[float, ...] = ()  # of the cycles to remove, in steps
-    differenced: tuple[str, ...] = ()  # the columns that hold changes since the last step
 
     def take(self, rows: np.ndarray) -> Self:
         parts = {role: values[rows] for role in _PER_ROW if (values := getattr(self, role)) is not None}

@@ -24,19 +24,32 @@ class Step(NamedTuple):
         return f"{self.span(lag)} later" if lag else "at the same time"
 
 
+class Cycle(NamedTuple):
+    """A season that is removed."""
+
+    period: float  # in steps
+    harmonics: int  # half of the period gives each phase a level of its own
+    growing: bool = False  # these terms let the swing grow or shrink with time
+
+
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """The steps that a table has. Each array has a value for each of them."""
+    """The steps that a table has, and what was found in them. Each array has a value for each step."""
 
     step: Step
     steps: np.ndarray  # int64, ascending, as in `Rows.time`
     stamps: np.ndarray  # by the local clock: datetime64, timedelta64 or numbers
-    local: np.ndarray  # float64: the steps by the local clock, which differ from `steps` in summer time
-    cycles: tuple[float, ...] = ()  # the periods, in steps, that such a clock suggests
+    summer: np.ndarray  # float64: by how many steps the local clock is ahead of its earliest setting
+    periods: tuple[float, ...] = ()  # in steps: of the cycles that such a clock suggests
+    doubled: int = 0  # the rows left out because their hour came twice in autumn
+    cycles: tuple[Cycle, ...] = ()
+    breaks: tuple[int, ...] = ()  # the steps at which several columns jump to a new level
+    switches: frozenset[str] = frozenset()  # the columns that seldom change, as a law does
+    differenced: tuple[str, ...] = ()  # the columns that the user replaced by their changes
 
     def local_steps(self, time: np.ndarray) -> np.ndarray:
-        """These steps by the local clock. They need not be among the table's."""
-        return time + np.interp(time, self.steps, self.local - self.steps)
+        """These steps by the local clock."""
+        return time + np.interp(time, self.steps, self.summer)
 
     def stamps_at(self, time: np.ndarray) -> np.ndarray:
         return self.stamps[np.searchsorted(self.steps, time)]

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sepset.data.table import Table
+from sepset.stats.regression import solve
 
 T = TypeVar("T", bound=Table)
 Fit = Callable[[np.ndarray], np.ndarray]  # from a column with NaN for gaps to its fitted values
@@ -16,6 +17,7 @@ Fit = Callable[[np.ndarray], np.ndarray]  # from a column with NaN for gaps to i
 VANISHED = 1e-5  # of a column's spread: less than this is rounding error
 MOST_HELPERS = 60
 _MOST_ROUNDS = 200
+_RIDGE = 1e-10  # for a term that is 0 on all of a column's rows
 _MOST_LEVELS = 30  # of one category, whose indicators are fitted
 
 
@@ -32,7 +34,10 @@ class Background:
     @classmethod
     def of_terms(cls, terms: np.ndarray) -> "Background":
         """`terms` is rows by regressors, with an intercept among them."""
-        basis = orthonormal(terms)
+        return cls.of_basis(orthonormal(terms))
+
+    @classmethod
+    def of_basis(cls, basis: np.ndarray) -> "Background":
         return cls([partial(_projection, basis)], basis.shape[1])
 
     def __add__(self, other: "Background") -> "Background":
@@ -105,8 +110,7 @@ def _projection(basis: np.ndarray, values: np.ndarray) -> np.ndarray:
     absent = values != values
     weights = np.where(absent, 0, values) @ basis
     if absent.any():
-        products = np.eye(basis.shape[1]) - basis[absent].T @ basis[absent]
-        weights = np.linalg.lstsq(products, weights, 1e-9)[0]
+        weights = solve((1 + _RIDGE) * np.eye(basis.shape[1]) - basis[absent].T @ basis[absent], weights)
     return basis @ weights
 
 

@@ -20,9 +20,10 @@ from sepset.data.source import Source, spell
 from sepset.data.table import Table
 from sepset.data.weights import weights_of
 from sepset.design.background import Background
-from sepset.design.clock import times_of
 from sepset.design.groups import background_of_groups, groups_of
-from sepset.design.series import as_series, place_in_time
+from sepset.design.time.clock import times_of
+from sepset.design.time.placing import place_in_time
+from sepset.design.time.series import as_series
 
 _NOTES = {
     "weights": "each row's weight",
@@ -48,21 +49,21 @@ def prepare_with_roles(data: Any, *, roles: dict[str, Any], **options: Any) -> t
     values: dict[str, Any]
     source, values, labels, notices = _read_roles(source, columns, options.get("missing"))
     words: dict[str, Any] = {"named": {role: names[0] for role, names in columns.items()}}
-    warnings: list[str] = []
     if "time" in columns:
-        grid = place_in_time(values["time"], values.get("unit"), labels.get("unit", ()), columns, warnings)
-        values["time"], words["step"] = grid.steps, grid.step
-        source, values = _on_rows(grid.steps >= 0, source, values)
+        times, local = values["time"], values.pop("local")
+        placed = place_in_time(times, local, values.get("unit"), labels.get("unit", ()), columns)
+        values["time"], words["timeline"] = placed.steps, placed.timeline
+        source, values = _on_rows(placed.steps >= 0, source, values)
+        notices += placed.notices
     plain, check = prepare(source, roles=notes, **options)
     table = plain.with_roles(**values, **words, environments=labels.get("environment", ()))
 
     _refuse_few_clusters(table)
     if "time" in columns:
-        table, aside = as_series(table, grid.cycles, roles, check, warnings)
+        table, aside = as_series(table, roles.get("season"), roles.get("difference"), check)
     else:
         _refuse_small_groups(table)
         aside = _fixed_by_groups(table)
-    notices += [Notice("series", text) for text in warnings]
     table, check = _set_aside(table, check, aside, notices)
     return replace(table, targeted=_targets(roles.get("interventions"), table, check)), check
 
@@ -114,7 +115,7 @@ def _read_roles(
     for role, names in columns.items():
         raws = list(map(clean.column, names))
         if role == "time":
-            values[role] = times_of(raws, names)
+            values[role], values["local"] = times_of(raws, names), times_of(raws, names, local=True)
             present = values[role] == values[role]
         elif role == "weights":
             values[role] = weights_of(raws[0], names[0])

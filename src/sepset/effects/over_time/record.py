@@ -48,6 +48,7 @@ class Course:
     change: float | tuple[str, str]
     level: str | None = None
     logged: frozenset[str] = frozenset()  # those of the two columns that are in logarithms
+    differenced: frozenset[str] = frozenset()  # and those that the user replaced by their changes
     long_run: Size | None = None
     before: Size | None = None
     adopters: tuple[int, ...] = ()

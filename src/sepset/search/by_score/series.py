@@ -1,174 +1,152 @@
 """`refine` over time: the present's causes, among itself and copies of the past."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TypeVar
 
 import numpy as np
 
 from sepset import ci
-from sepset._errors import InputError, quoted
-from sepset._memory import require_memory
-from sepset._notice import Notice
 from sepset.ci.tests.tailored import Tailored
-from sepset.data.table import Table
-from sepset.design.background import MOST_HELPERS
-from sepset.design.calendar import background_of, by_wave, calendar_of
-from sepset.design.design import Design
-from sepset.design.lagging import ages, lagged
-from sepset.design.panel import corrected
-from sepset.design.series import LEAST_STEPS, LONG_PANEL
+from sepset.design.design import Design, Fact
 from sepset.design.structure import Structure
+from sepset.design.time import facts
+from sepset.design.time.lagging import timeline_of
+from sepset.design.time.short_panel import is_short_panel
+from sepset.design.time.steps import lag_range, present_copies, with_changes, with_lags
+from sepset.design.time.wandering import may_wander
+from sepset.graph.equivalence import Parents
 from sepset.parallel.pool import Pool
-from sepset.search.by_score.refine import search_by_score
+from sepset.search.by_score.refine import search_by_score, with_dag
 from sepset.search.by_score.series_curves import curved_causes
+from sepset.search.by_score.series_fits import Copies, changes_fit_better
+from sepset.search.by_score.series_thinning import (
+    arrows_between_columns,
+    is_rough,
+    main_links,
+    without_wild_arrows,
+)
 from sepset.search.facts import ScoreChosen
 from sepset.search.fit import Fit
-from sepset.search.plan import Plan
 
-# Too few lags is ruinous, and too many nearly free. Tuned on simulated series whose largest lag is 3.
-_FIRST_LAGS, _STEPS_PER_LAG, _WAVES_FOR_TWO_LAGS = 6, 20, 6
-_MOST_FIRST_COPIES = 3000
-_MOST_DOUBLED_LAGS, _MOST_DOUBLED_COPIES = 24, 800
+F = TypeVar("F", bound=Fact)
 
 
-class _Lagged(NamedTuple):
-    table: Table  # the past copies, the present, and any helpers
-    helpers: int
-    warnings: list[str]
-    linear: bool = False  # the rows are a linear model's, and show no curves
-
-
-def search_series(fit: Fit, pool: Pool) -> Fit:
+def search_series(series: Fit, pool: Pool) -> Fit:
     """The stage that lags a series. It returns a fit on the lagged design, whose rows the refits resample."""
-    plan, table = fit.plan, fit.design.table
-    size, chosen = len(table.names), plan.named_test and plan.test != Tailored()
-    lags, limit = _lag_range(table, plan.lags)
-    wide = _lagged_table(plan, table, lags)
-    may_shorten = table.roles.unit is not None and lags == 2 and plan.lags is None and not wide.linear
-    if may_shorten and (shorter := _lagged_table(plan, table, 1)).linear:
-        wide, lags, limit = shorter, 1, 1  # a short panel's correction is worth more than a second lag
+    plan, table = series.plan, series.design.table
+    lags, limit = lag_range(table, plan.lags)
+    wandering = [] if is_short_panel(table) else may_wander(table)
     while True:
-        present = range(lags * size, (lags + 1) * size)
-        structure = Structure.of(plan.constraints, size, lags).with_helpers(wide.helpers, present)
-        inner = replace(plan, named_test=chosen)
-        if not (chosen or wide.table.levels.all()):
-            lines = Tailored(curved=()) if wide.table.levels.any() else ci.FisherZ()
-            inner = replace(inner, test=lines, named_test=True)
-        start = replace(Fit.empty(Design.of(wide.table, structure), inner), ledger=fit.ledger)
-        found = search_by_score(start, pool)
-        parents = found.dag or []
-        reaches_last = any(min(causes, default=size) < size for causes in parents)
-        if lags >= limit or not reaches_last:
+        design = with_lags(series.design, lags, may_shorten=plan.lags is None)
+        fit = _thinned(_in_levels_or_changes(series, design, wandering, pool), pool)
+        if lags >= limit or _fact(fit, facts.Rough) or not _reaches_last_lag(fit):
             break
-        wide = _lagged_table(plan, table, lags := min(2 * lags, limit))
+        lags = min(2 * lags, limit)
 
-    if not (chosen or wide.table.levels.all()):
-        if not wide.linear and (
-            curved := curved_causes(wide.table, parents, present, structure.allowed, pool.local)
-        ):
-            found = search_by_score(
-                replace(start, plan=replace(start.plan, test=Tailored(curved=curved))), pool
-            )
-        facts = [replace(f, named=False) if isinstance(f, ScoreChosen) else f for f in found.facts]
-        found = replace(found, facts=tuple(facts))
-
-    warnings = [Notice("series", text) for text in wide.warnings]
-    if reaches_last and lags > 1 and plan.lags is None:
-        warnings.append(
-            Notice(
-                "last-lag-reached",
-                f"There are arrows at lag {lags}, the largest tried. Longer lags, a cycle or a hidden cause "
-                "may be at work, which makes false edges.",
-                "Try more with lags= or --lags, or a cycle with season=.",
-            )
-        )
+    if _seeks_curves(series, fit):
+        allowed = _structure(fit).allowed
+        if curved := curved_causes(fit.design.table, _dag(fit), allowed, pool.local):
+            fit = _thinned(_search(series, fit.design, pool, curved), pool)
+    last = present_copies(design.table).start // len(table.names)
+    if plan.lags is None and last > 1 and _reaches_last_lag(fit) and not _fact(fit, facts.Rough):
+        fit = fit.noting(facts.LastLagReached(timeline_of(table), last))
     return replace(
-        found,
-        blind={(a, b) for a, b in found.blind if b in present},
-        facts=(_account(table, lags, wide.table.rows), *found.facts, *warnings),
+        fit,
+        plan=replace(fit.plan, may_set_floor=False),  # the thinning has taken its place
+        blind={(a, b) for a, b in fit.blind if b in present_copies(design.table)},
     )
 
 
-def _lag_range(table: Table, given: int | None) -> tuple[int, int]:
-    """The largest lag to start with, and how far it may be doubled."""
-    age, size = np.sort(ages(table)), len(table.names)
-    if given is not None:
-        lags = given
-        if lags > (most := int(age[-LEAST_STEPS])):
-            raise InputError(
-                f"Too few steps for lags={lags}: this table allows at most {most}. Give fewer lags."
-            )
-        return lags, lags
-    steps = (
-        int(np.median(np.bincount(table.roles.unit)[table.roles.unit]))
-        if table.roles.unit is not None
-        else table.rows
-    )
-    most = max(
-        steps // _STEPS_PER_LAG, 2 if table.roles.unit is not None and steps >= _WAVES_FOR_TWO_LAGS else 1
-    )
-    most = min(most, int(age[-LEAST_STEPS]))
-    first = max(min(most, _FIRST_LAGS, _MOST_FIRST_COPIES // size - 1), 1)
-    return first, max(first, min(most, _MOST_DOUBLED_LAGS, _MOST_DOUBLED_COPIES // size - 1))
+def _search(series: Fit, design: Design, pool: Pool, curved: tuple[int, ...] = ()) -> Fit:
+    """By lines, but for the `curved` copies, unless the user chose the score or all are categories."""
+    plan = series.plan
+    if _chooses_score(series) and not design.table.levels.all():
+        plain = not (curved or design.table.levels.any())
+        plan = replace(plan, test=ci.FisherZ() if plain else Tailored(curved=curved), named_test=True)
+    fit = search_by_score(replace(Fit.empty(design, plan), ledger=series.ledger, facts=design.facts), pool)
+    named = not _chooses_score(series)
+    told = [replace(fact, named=named) if isinstance(fact, ScoreChosen) else fact for fact in fit.facts]
+    return replace(fit, facts=tuple(told))
 
 
-def _lagged_table(plan: Plan, table: Table, lags: int) -> _Lagged:
-    """The lagged copies, less the calendar and the units' levels."""
-    copies = (lags + 1) * len(table.names)
-    require_memory(
-        8.0 * copies * (3 * table.rows + 2 * copies), "Lagging this table", "Use fewer lags or columns."
-    )
-    wide, warnings = lagged(table, lags), []
-    background = background_of(wide, table.roles.periods)
-    waves = 0 if wide.roles.unit is None else wide.rows / len(np.unique(wide.roles.unit))
-    short = 0 < waves < LONG_PANEL - lags
-    counted = plan.named_test and plan.test._reads == "category"
-    if short and not counted and (fitted := corrected(wide, table.roles.periods)):
-        scored = sorted(name for name, v in table.index.items() if table.levels[v] > 2)
-        remark = (
-            f"In a short panel, the levels of {quoted(scored, 10)} are placed on one scale, and strengths "
-            "are per standard deviation of it. A link that needs a second scale may be missed."
-        )
-        return _Lagged(fitted, 0, [remark] * bool(scored), linear=True)
-    if waves and wide.rows - background.size < max(LEAST_STEPS, wide.rows / 10):
-        wide, background = wide.with_roles(unit=None), calendar_of(wide, table.roles.periods)
-        warnings.append(
-            f"With lags up to {lags}, it takes {lags + 2} waves to tell a unit's own level from a cause. The "
-            "units are pooled instead, so lasting differences between them may pass for lagged arrows."
-        )
-    elif short:
-        warnings.append(
-            f"Each unit's mean was subtracted, which in a panel of under {LONG_PANEL} waves can make false "
-            "lagged arrows. The correction for that needs more units with no gaps, or fewer columns or lags."
-        )
-    searched, helpers = background.removed_from(wide)
-    if helpers and counted and not waves:
-        remark = (
-            f"The test {plan.test.name!r} leaves in trends and cycles, which can make edges. 'auto' does not."
-        )
-        return _Lagged(wide, 0, [remark])
-    return _Lagged(
-        searched, helpers, warnings + helper_warnings(plan, helpers, "trends, cycles and units' levels")
-    )
+def _in_levels_or_changes(series: Fit, design: Design, wandering: list[str], pool: Pool) -> Fit:
+    levels = _search(series, design, pool)
+    if not wandering:
+        return levels
+    changes = _search(series, with_changes(design, wandering), pool)
+    if not changes_fit_better(_copies(levels, pool), _dag(levels), _copies(changes, pool), _dag(changes)):
+        return levels
+    # Beside a fitted trend, even a random walk seems to be drawn back by its own level.
+    parents, size = [set(causes) for causes in _dag(changes)], len(series.design.table.names)
+    for y in present_copies(design.table):
+        if design.table.names[y] in wandering:
+            parents[y].discard(y % size)
+    return with_dag(changes, parents, pool)
 
 
-def _account(table: Table, lags: int, rows: int) -> str:
-    cycles = " and ".join(f"{period:.5g}" for period in table.roles.periods)
-    removed = (
-        ["each wave's mean"] if by_wave(table) else ["a trend", *[f"cycles of {cycles} steps"] * bool(cycles)]
-    )
-    removed += [f"the level of each {table.roles.named.get('unit')!r}"] * (table.roles.unit is not None)
-    changes = (
-        f" Changes are used for {quoted(table.roles.differenced, 5)}." if table.roles.differenced else ""
-    )
-    span = f"steps of {table.roles.step}, lags up to {lags}, {rows:,} rows used"
-    return f"Time: {span}. Removed: {', '.join(removed)}.{changes}"
+def _thinned(fit: Fit, pool: Pool) -> Fit:
+    """Less the arrows that rest on wild rows; and if those are many, less the minor links too."""
+    if _fact(fit, facts.PanelModelled):  # its rows are a model's
+        return fit
+    copies, table, required = _copies(fit, pool), fit.design.table, set(_structure(fit).required)
+    switches = timeline_of(table).switches
+
+    def spared(x: int, y: int) -> bool:
+        return table.names[x] == table.names[y] or table.names[x] in switches or (x, y) in required
+
+    parents = without_wild_arrows(copies, _dag(fit), spared)
+    found, kept = arrows_between_columns(copies, _dag(fit)), arrows_between_columns(copies, parents)
+    if kept == found:
+        return fit
+    fact: Fact = facts.WildArrows(found - kept)
+    if fit.plan.may_set_floor and is_rough(found, kept):
+        parents = main_links(copies, parents, spared)
+        fact = facts.Rough(found, arrows_between_columns(copies, parents))
+    return with_dag(fit, _directed_anew(fit, parents, pool), pool).noting(fact)
 
 
-def helper_warnings(plan: Plan, count: int, what: str) -> list[str]:
-    """`count` helpers stand for `what` in the categories. Refuses a score that cannot read them."""
-    if count and plan.named_test and plan.test._reads == "category":
-        raise InputError(f"The test {plan.test.name!r} cannot remove {what}. Use the test 'auto' or 'block'.")
-    if count < MOST_HELPERS:
-        return []
-    return [f"The categories have too many levels to be wholly freed of {what}, so some edges may be false."]
+def _directed_anew(fit: Fit, parents: Parents, pool: Pool) -> Parents:
+    """The best DAG within these links. To drop one side of a triangle would else leave a chance collider."""
+    links = np.zeros((len(parents), len(parents)), bool)
+    for y, causes in enumerate(parents):
+        links[list(causes), y] = True
+    plan = replace(fit.plan, constraints=_structure(fit).within(links | links.T), resample=True)
+    return _dag(search_by_score(replace(fit, plan=plan), pool))
+
+
+def _reaches_last_lag(fit: Fit) -> bool:
+    """In changes, the last change is one copy short of the oldest level."""
+    table, changes = fit.design.table, _fact(fit, facts.InChanges)
+    assert table.lags is not None
+    changed = np.isin(table.names, changes.columns if changes else ())
+    last = (table.lags > 0) & (table.lags + changed >= table.lags[0])
+    last &= ~np.isin(table.names, list(timeline_of(table).switches))
+    return any(last[x] for causes in _dag(fit) for x in causes)
+
+
+def _seeks_curves(series: Fit, fit: Fit) -> bool:
+    settled = _fact(fit, facts.PanelModelled) or _fact(fit, facts.Rough) or fit.design.table.levels.all()
+    return _chooses_score(series) and not settled
+
+
+def _chooses_score(series: Fit) -> bool:
+    return not series.plan.named_test or series.plan.test == Tailored()
+
+
+def _copies(fit: Fit, pool: Pool) -> Copies:
+    curved = fit.plan.test.curved if isinstance(fit.plan.test, Tailored) else None
+    return Copies.of(fit.design.table, curved or (), pool.local)
+
+
+def _fact(fit: Fit, kind: type[F]) -> F | None:
+    return next((fact for fact in fit.facts if isinstance(fact, kind)), None)
+
+
+def _dag(fit: Fit) -> Parents:
+    assert fit.dag is not None
+    return fit.dag
+
+
+def _structure(fit: Fit) -> Structure:
+    assert isinstance(fit.plan.constraints, Structure)
+    return fit.plan.constraints

@@ -1,27 +1,46 @@
-"""Each row beside its own past. Lags go by stamp, never by position, and never cross from unit to unit."""
+"""Each row beside its own past. Lags go by stamp, never by position, and never cross from unit to unit.
 
-from typing import TypeVar
+Every function here takes a table whose rows are sorted by unit, and then by time.
+"""
+
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from sepset.data.table import GAP, Table
+from sepset.data.timeline import Timeline
 from sepset.design.background import with_columns
 
-T = TypeVar("T", bound=Table)
 _MOST_DROPPED = 0.1  # of the rows
 
-# Every function here takes a table whose rows are sorted by unit, and then by time.
+
+def time_of(table: Table) -> np.ndarray:
+    assert table.roles.time is not None
+    return table.roles.time
+
+
+def timeline_of(table: Table) -> Timeline:
+    assert table.roles.timeline is not None
+    return table.roles.timeline
+
+
+def with_timeline(table: Table, **found: Any) -> Table:
+    return table.with_roles(timeline=replace(timeline_of(table), **found))
 
 
 def units_of(table: Table) -> np.ndarray:
     return np.zeros(table.rows, np.int64) if table.roles.unit is None else table.roles.unit
 
 
+def rows_per_unit(table: Table) -> float:
+    return table.rows / len(np.unique(units_of(table)))
+
+
 def ages(table: Table) -> np.ndarray:
     """How many steps each row comes after its unit's first."""
-    assert table.roles.time is not None
-    units = units_of(table)
-    return table.roles.time - table.roles.time[np.searchsorted(units, units)]
+    time, units = time_of(table), units_of(table)
+    return time - time[np.searchsorted(units, units)]
 
 
 def earlier_rows(table: Table, lag: int) -> np.ndarray:
@@ -39,7 +58,7 @@ def shifted(table: Table, column: int, rows: np.ndarray) -> np.ndarray:
     return values
 
 
-def lagged(table: T, most: int) -> T:
+def lagged(table: Table, most: int) -> Table:
     """A copy of each column at each lag, the oldest first, on the rows whose unit has so long a past."""
     size, rows = len(table.names), np.flatnonzero(ages(table) >= most)
     lags = np.arange(most, -1, -1)

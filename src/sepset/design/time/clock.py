@@ -9,7 +9,8 @@ from sepset._errors import InputError, quoted
 from sepset.data.read.cells import split_labels, to_number
 from sepset.data.read.levels import cell_texts, labels_of, levels_of
 from sepset.data.read.stamps import stamps_of
-from sepset.data.source import RawColumn, Words, spell
+from sepset.data.source import RawColumn, Words
+from sepset.data.timeline import Step
 
 _SLACK = 0.1  # of a step: a logger's jitter, summer time and unequal months are all within it
 _LEAST_REGULAR = 0.5  # the share of successive stamps that must be one step apart
@@ -21,19 +22,34 @@ _DURATIONS = {
     "minute": 60 * _SECOND,
     "second": _SECOND,
 }
-_PLAIN_CYCLES = (4.0, 7.0, 12.0, 24.0)
+_LATEST_CHANGE, _LEAST_DAYS_BETWEEN_CHANGES = 4, 300  # the hour at which clocks go back
+_PLAIN_PERIODS = (4.0, 7.0, 12.0, 24.0)
+# A column of plain numbers may say what they count, by its name. Each has the periods that it suggests.
+_COUNTED = {
+    "year": (),
+    "quarter": (4.0,),
+    "month": (12.0,),
+    "week": (_YEAR / 7,),
+    "day": (7.0, _YEAR),
+    "hour": (24.0, 168.0),
+    "wave": (),
+}
 
 
 class Grid(NamedTuple):
     steps: np.ndarray  # int64 per row, from 0; -1 where a stamp misses the grid
-    step: str  # in words
-    cycles: tuple[float, ...]  # the periods, in steps, that such a clock suggests
+    step: Step
+    length: float  # of a step, in the times' own numbers, or in nanoseconds
+    periods: tuple[float, ...]  # of the cycles that such a clock suggests, in steps
 
 
-def times_of(raws: Sequence[RawColumn], names: Sequence[str]) -> np.ndarray:
-    """Each row's time, as datetime64, timedelta64 or a number; NaT or NaN where it has none."""
+def times_of(raws: Sequence[RawColumn], names: Sequence[str], local: bool = False) -> np.ndarray:
+    """Each row's time, as datetime64, timedelta64 or a number; NaT or NaN where it has none.
+
+    With `local`, times in a zone are as its clock showed them.
+    """
     if len(raws) == 1:
-        return _one_column(raws[0], names[0])
+        return _one_column(raws[0], names[0], local)
     first = _one_column(raws[0], names[0])
     if len(raws) == 2 and first.dtype.kind == "M":
         second = _one_column(raws[1], names[1])
@@ -49,8 +65,8 @@ def times_of(raws: Sequence[RawColumn], names: Sequence[str]) -> np.ndarray:
     )
 
 
-def _one_column(raw: RawColumn, name: str) -> np.ndarray:
-    if (stamps := stamps_of(raw, name)) is not None:
+def _one_column(raw: RawColumn, name: str, local: bool = False) -> np.ndarray:
+    if (stamps := stamps_of(raw, name, local)) is not None:
         return stamps
     if isinstance(raw, np.ndarray):
         return np.where(np.isfinite(raw), raw, np.nan).astype(np.float64)
@@ -85,27 +101,25 @@ def label_of(time: np.ndarray) -> str:
     return labels_of(time)[0]
 
 
-def on_grid(times: np.ndarray, units: np.ndarray, name: str) -> Grid:
+def on_grid(times: np.ndarray, units: np.ndarray, names: Sequence[str]) -> Grid:
     """The rows are sorted by unit and then by time, and no two share both."""
     follows = units[1:] == units[:-1]
     ticks, measure = _ticks(times, follows)
     gaps = np.diff(ticks)
     step = _commonest(gaps[follows])
     regular = float(np.mean(abs(gaps[follows] / step - 1) <= _SLACK))
-    words, cycles = _describe(step, measure)
+    named, periods = _counted_step(step, names[-1]) if measure == "number" else _dated_step(step, measure)
     if regular < _LEAST_REGULAR:
+        length = f"{step:.4g}" if measure == "number" else named.span()
         raise InputError(
-            f"The times in {name} are irregular: only {regular:.0%} of the steps between them have the "
-            f"commonest length, {words}. Lags need a regular grid. Resample the table to a fixed step, or "
-            "number the visits and pass that column as the time."
+            f"The times in {quoted(names)} are irregular: only {regular:.0%} of the steps between them have "
+            f"the commonest length, {length}. Lags need a regular grid. Resample the table to a fixed step, "
+            "or number the visits and pass that column as the time."
         )
     # A stray stamp is a whole number of steps from neither neighbour, or shares a step with the last.
     whole = follows & (abs(gaps / step - np.round(gaps / step)) <= _SLACK) & (gaps > step / 2)
-    kept = (
-        np.append(whole, False)
-        | np.append(False, whole)
-        | ~(np.append(follows, 0) | np.append(0, follows)).astype(bool)
-    )
+    alone = ~(np.append(follows, False) | np.append(False, follows))
+    kept = np.append(whole, False) | np.append(False, whole) | alone
     kept[1:] &= ~(follows & kept[:-1] & (gaps <= step / 2))
     ticks, opens = ticks[kept], np.append(True, np.diff(units[kept]) != 0)
     # Steps are counted from stamp to stamp, so that a rounded step does not drift.
@@ -113,7 +127,7 @@ def on_grid(times: np.ndarray, units: np.ndarray, name: str) -> Grid:
     starts = np.round((ticks[opens] - ticks.min()) / step) - counted[opens]
     steps = np.full(len(times), -1, np.int64)
     steps[kept] = counted + starts[np.cumsum(opens) - 1]
-    return Grid(steps, words, cycles)
+    return Grid(steps, named, step, periods)
 
 
 def _ticks(times: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, str]:
@@ -146,25 +160,48 @@ def _commonest(gaps: np.ndarray) -> float:
     return middle if np.mean(cluster == middle) > 0.9 else float(cluster.mean())
 
 
-def _describe(step: float, measure: str) -> tuple[str, tuple[float, ...]]:
-    """The step in words, and the cycles that it suggests."""
+def _counted_step(step: float, name: str) -> tuple[Step, tuple[float, ...]]:
+    """The step of plain numbers, and the periods that it suggests."""
+    unit = name.strip().lower().removesuffix("s")
+    if unit not in _COUNTED or step != round(step):
+        return Step(), _PLAIN_PERIODS
+    return Step(step, unit), tuple(period / step for period in _COUNTED[unit] if period >= 2 * step)
+
+
+def _dated_step(step: float, measure: str) -> tuple[Step, tuple[float, ...]]:
+    """The step in the largest unit that suits it, and the periods that it suggests."""
     sizes: dict[str, float]
-    if measure == "number":
-        return spell(float(f"{step:.4g}")), _PLAIN_CYCLES
     if measure == "month":
         sizes, periods = {"year": 12, "quarter": 3, "month": 1}, [12.0]
     elif measure == "weekday":
         sizes, periods = {"weekday": 1}, [5, _YEAR * 5 / 7]
     else:
         sizes, periods = _DURATIONS, [_DAY, 7 * _DAY, _YEAR * _DAY]
-    even = (
-        word
-        for word, size in sizes.items()
-        if round(step / size) and abs(step / size - round(step / size)) < 0.01
-    )
-    if word := next(even, None):
-        step = round(step / sizes[word]) * sizes[word]
+    counts = {unit: step / size for unit, size in sizes.items()}
+    if even := [unit for unit, count in counts.items() if round(count) and abs(count - round(count)) < 0.01]:
+        unit = even[0]
+        step = round(counts[unit]) * sizes[unit]
     else:
-        word = next((word for word, size in sizes.items() if size < step), list(sizes)[-1])
-    count = float(f"{step / sizes[word]:.3g}")
-    return f"{spell(count)} {word}{'s' * (count != 1)}", tuple(p / step for p in periods if p / step >= 2)
+        unit = next((unit for unit, count in counts.items() if count > 1), list(sizes)[-1])
+    named = Step(float(f"{step / sizes[unit]:.3g}"), unit)
+    return named, tuple(period / step for period in periods if period >= 2 * step)
+
+
+def doubled_by_autumn(times: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The rows in an hour that a local clock showed twice. They are sorted by unit, and then by time.
+
+    Clocks go back by an hour, at night, once a year.
+    """
+    doubled = np.zeros(len(times), bool)
+    repeats = np.flatnonzero((times[1:] == times[:-1]) & (units[1:] == units[:-1]))
+    if times.dtype.kind != "M" or not len(repeats) or np.any(np.diff(repeats) == 1):
+        return doubled
+    hours = np.unique(times[repeats].astype("M8[h]"))
+    at_night = (hours + np.timedelta64(1, "h") - hours.astype("M8[D]")).astype(
+        np.int64
+    ) % 24 <= _LATEST_CHANGE
+    yearly = np.diff(hours) > np.timedelta64(_LEAST_DAYS_BETWEEN_CHANGES, "D")
+    finer_than_days = len(np.unique(times - times.astype("M8[D]"))) > 1
+    if at_night.all() and yearly.all() and finer_than_days:
+        doubled[repeats] = doubled[repeats + 1] = True
+    return doubled

@@ -1,0 +1,72 @@
+"""A trend, cycles and breaks, which would otherwise be hidden causes of every column that has them."""
+
+import numpy as np
+
+from sepset.data.table import Table
+from sepset.data.timeline import Cycle
+from sepset.design.background import Background
+from sepset.design.time.lagging import time_of, timeline_of
+
+_LEAST_UNITS_PER_WAVE = 5  # with fewer, the waves' means would take much of what the units have to say
+_DEGREE = 3
+_LEAST_TREND_TERMS, _MOST_TREND_TERMS = 4, 40  # between them, the cube root of the number of steps
+
+
+def by_wave(table: Table) -> bool:
+    """Whether each wave's mean stands for the calendar."""
+    waves = len(np.unique(time_of(table)))
+    return table.roles.unit is not None and table.rows >= _LEAST_UNITS_PER_WAVE * waves
+
+
+def calendar_of(table: Table) -> Background:
+    """What all units share at each time. In a lagged table, a break is allowed for at every lag."""
+    if by_wave(table):
+        return Background.of_groups(np.unique(time_of(table), return_inverse=True)[1])
+    return Background.of_terms(calendar_terms(table, 0 if table.lags is None else int(table.lags.max())))
+
+
+def background_of(table: Table) -> Background:
+    """The calendar, and each unit's level."""
+    return with_units(calendar_of(table), table)
+
+
+def with_units(calendar: Background, table: Table) -> Background:
+    return calendar if table.roles.unit is None else Background.of_groups(table.roles.unit) + calendar
+
+
+def calendar_terms(table: Table, lags: int) -> np.ndarray:
+    """Rows by terms: the trend, the cycles, and the breaks as they show in copies up to this lag."""
+    time, timeline = time_of(table), timeline_of(table)
+    breaks = [time[:, None] >= at + np.arange(lags + 1) for at in timeline.breaks]
+    return np.hstack([_trend(time), *(cycle_terms(table, cycle) for cycle in timeline.cycles), *breaks])
+
+
+def cycle_terms(table: Table, cycle: Cycle) -> np.ndarray:
+    """Rows by harmonics. They go by the local clock, as people do."""
+    time = time_of(table)
+    phase = timeline_of(table).local_steps(time) % cycle.period / cycle.period
+    angles = 2 * np.pi * np.outer(phase, np.arange(1, cycle.harmonics + 1))
+    terms = np.hstack([np.cos(angles), np.sin(angles)])
+    return terms * ((time - time.mean()) / (time.std() or 1))[:, None] if cycle.growing else terms
+
+
+def slow_terms(table: Table) -> int:
+    """How many terms follow a series' slow swings, and so make a random walk seem to return."""
+    if by_wave(table):
+        return 1
+    return _trend_size(len(np.unique(time_of(table)))) + len(timeline_of(table).breaks)
+
+
+def _trend_size(steps: int) -> int:
+    return min(max(round(steps ** (1 / 3)), _LEAST_TREND_TERMS), _MOST_TREND_TERMS)
+
+
+def _trend(time: np.ndarray) -> np.ndarray:
+    """A cubic B-spline, whose knots share out the steps that have rows."""
+    from scipy.interpolate import BSpline
+
+    steps = np.unique(time)
+    if len(steps) < 2:
+        return np.ones((len(time), 1))
+    knots = np.quantile(steps, np.linspace(0, 1, _trend_size(len(steps)) - _DEGREE + 1))
+    return BSpline.design_matrix(time.astype(np.float64), np.pad(knots, _DEGREE, "edge"), _DEGREE).toarray()

@@ -1,0 +1,74 @@
+"""Least-squares fits within a lagged table, by which a series' graph is judged."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from sepset.data.table import Table
+from sepset.design.time.steps import present_copies
+from sepset.graph.equivalence import Parents
+from sepset.parallel.pool import Pool
+from sepset.stats.features import Features, build_features
+from sepset.stats.regression import LeastSquares
+
+_ROWS_PER_TERM = 2
+Rows = np.ndarray | slice
+
+
+@dataclass(frozen=True, eq=False)
+class Copies:
+    table: Table
+    features: Features
+
+    @classmethod
+    def of(cls, table: Table, curved: Collection[int], pool: Pool) -> Self:
+        return cls(table, build_features(table, np.isin(np.arange(len(table.names)), list(curved)), pool))
+
+    @property
+    def present(self) -> range:
+        return present_copies(self.table)
+
+    @property
+    def penalty(self) -> float:
+        """What the score charges for an arrow."""
+        return math.log(self.table.sample_size * len(self.table.names) ** 2)
+
+    def block(self, v: int) -> np.ndarray:
+        return self.features.values[self.features.starts[v] : self.features.starts[v + 1]]
+
+    def own_past(self, y: int) -> range:
+        return range(y % len(self.present), y, len(self.present))
+
+    def fit(self, y: int, causes: list[int], rows: Rows | None = None) -> LeastSquares | None:
+        """On the rows that have them all, unless others are given. None if those are too few."""
+        rows = self.table.complete_rows([y, *causes]) if rows is None else rows
+        target = (self.block(y) if self.table.levels[y] else self.block(y)[:1])[:, rows]
+        blocks = [self.block(v)[:, rows] for v in causes]
+        if target.shape[1] <= _ROWS_PER_TERM * (sum(map(len, blocks)) + 1) or not target.any():
+            return None
+        return LeastSquares(target, blocks)
+
+
+def changes_fit_better(levels: Copies, of_levels: Parents, changes: Copies, of_changes: Parents) -> bool:
+    """Whether the graph in changes has the better score.
+
+    Each column is given its whole past in both, since a trend makes a random walk seem to return. For that
+    reason its own oldest level is free of charge, too.
+    """
+    gain, every_row = 0.0, np.arange(levels.table.rows)
+    for y in levels.present:
+        past = levels.own_past(y)
+        one, other = sorted({*of_levels[y], *past}), sorted({*of_changes[y], *past})
+        rows = np.intersect1d(
+            every_row[levels.table.complete_rows([y, *one])],
+            every_row[changes.table.complete_rows([y, *other])],
+        )
+        first, second = levels.fit(y, one, rows), changes.fit(y, other, rows)
+        if first is not None and second is not None:
+            units = (levels.table.scale[y] / changes.table.scale[y]) ** 2
+            gain += len(rows) * levels.table.roles.worth * math.log(units * first.left / second.left)
+        gain += levels.penalty * (len(of_levels[y] - {past[0]}) - len(of_changes[y] - {past[0]}))
+    return gain > 0
