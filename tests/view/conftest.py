@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from support import ROOT
 
 import sepset
 from sepset.simulate import random_dag, sample
@@ -29,6 +30,12 @@ def odd_result(odd_table):
 @pytest.fixture(scope="session")
 def odd_blanket(odd_table):
     return sepset.markov_blanket(odd_table, "</script>", bootstrap=8, n_jobs=1)
+
+
+@pytest.fixture(scope="session")
+def shop_result():
+    knowledge = sepset.Knowledge(outcomes=["complaints"])
+    return sepset.discover(ROOT / "examples" / "shop.csv", knowledge=knowledge, bootstrap=4, n_jobs=1)
 
 
 @pytest.fixture(scope="session")

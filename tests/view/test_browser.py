@@ -19,6 +19,12 @@ IN_VIEW = """element => {
     const found = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
     return left >= 0 && right <= innerWidth && element.contains(found);
 }"""
+LINES_OF_THE_FIRST_WORD = """cells => Math.max(...cells.map(({ firstChild: name }) => {
+    const word = new Range();
+    word.setStart(name, 0);
+    word.setEnd(name, name.data.indexOf(" "));
+    return word.getClientRects().length;
+}))"""
 BESIDE_THE_MIDDLE = """(path, distance) => {
     path.scrollIntoView({ block: "center", inline: "center" });
     const [a, b] = [0.5, 0.51].map(
@@ -184,6 +190,18 @@ def test_a_filtered_table_says_what_it_leaves_out_also_in_print(open_report, lar
         assert len(column(page, "edges", 1)) == rows
         said = page.inner_text("#edges .more span:visible")
         assert re.match(f"{rows} of {len(pairs)} shown: .*{words}", said)
+
+
+@both_widths
+def test_a_print_has_every_link_and_breaks_no_name(open_report, width):
+    dag = random_dag(16, degree=5, seed=1)
+    table = sample(dag, 800).rename(columns=lambda name: f"Condensate recovery {name}")
+    result = sepset.discover(table, "pc-stable", n_jobs=1)
+    page = open_report(result)
+    assert len(column(page, "edges", 1)) == 12
+    page.emulate_media(media="print")
+    assert len(column(page, "edges", 1)) == len(result.graph.edges) + len(result.weak_links)
+    assert page.locator("#edges td.name").evaluate_all(LINES_OF_THE_FIRST_WORD) == 1
 
 
 def test_a_table_sorts_by_a_column_that_details_reveals(open_report, odd_result):

@@ -69,7 +69,7 @@ def test_only_claimed_arrows_have_heads_and_width_and_label_follow_strength(shak
     for a, b, kind in claimed.edges:
         title, strength = titles[frozenset((a, b))], strengths[frozenset((a, b))]
         group = drawn.pop(title)
-        assert look(group) == (("solid", "filled") if kind == "->" else ("broken",))
+        assert look(group) == (("solid", "filled") if kind == "->" else ("solid",))
         assert title == f"{a} → {b}" if kind == "->" else "—" in title
         assert label(group) == {"+": "+", "-": "−", "curved": "~"}[strength.sign]
         widths[abs(strength.partial_correlation)] = float(group.find("{*}path").get("stroke-width", 1))
@@ -105,7 +105,7 @@ def test_each_mark_of_a_pag_has_its_own_shape(filler):
         ("solid", "filled"),
         ("solid", "filled", "ring"),
         ("solid", "filled", "filled"),
-        ("broken", "ring", "ring"),
+        ("solid", "ring", "ring"),
     ]
     assert list(map(label, groups(picture, "q").values())) == ["?"]
 
@@ -196,7 +196,7 @@ def test_a_blanket_shows_its_target_neighbours_and_spouses(odd_blanket):
 
 def test_a_neighbour_whose_direction_is_open_gets_no_arrow(odd_table):
     drawn = groups(sepset.markov_blanket(odd_table, "=1+1", n_jobs=1), "e")
-    assert [look(group) for group in drawn.values()] == [("broken",)] * 2
+    assert [look(group) for group in drawn.values()] == [("solid",)] * 2
 
 
 def test_png_and_pdf_are_lettered_quietly(odd_result, tmp_path, capfd):

@@ -1,5 +1,6 @@
 """A report's first screen for an outcome: its drivers, beside the picture of what surrounds it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,10 +11,10 @@ from sepset.view.drivers_sheet import drivers_chart, plotted
 from sepset.view.findings import namer, outcome_lead, ranked_links
 from sepset.view.markup import legend
 from sepset.view.picture import Picture
-from sepset.view.scene import Scene, part_of
+from sepset.view.scene import Link, Scene, part_of
 from sepset.view.wording import WORDINGS
 
-_MOST_PLOTTED, _MOST_BOXES = 8, 11  # what fits on a laptop's first screen
+_MOST_PLOTTED, _MOST_BOXES = 8, 10  # what fits on a laptop's first screen
 
 
 class FirstScreen(NamedTuple):
@@ -43,9 +44,22 @@ def first_screen(
 
 
 def surroundings(whole: Scene, outcome: str, drivers: Sequence[str]) -> Scene:
-    """The `drivers` with their routes to the outcome, its neighbours, and then whatever else leads to it."""
+    """The `drivers` with their routes to the outcome, its neighbours, and then its more distant causes."""
     links = [link for link in ranked_links(whole) if link.is_edge]
-    steps_back: dict[str, list[str]] = {name: [] for name in whole.boxes}
+    by_any_link = _routes(links, outcome)
+    by_causes = _routes([x for x in links if WORDINGS[x.style].is_cause or outcome in x[:2]], outcome)
+    kept = {outcome}
+    for name in [*drivers, *by_causes]:
+        wider = kept | by_causes.get(name, by_any_link.get(name, set()))
+        if len(wider) <= _MOST_BOXES:
+            kept = wider
+    caption = f"the outcome, with {len(kept) - 1:,} of {len(whole.boxes) - 1:,} other variables"
+    return part_of(replace(whole, links=links, rows=()), kept, [outcome], caption)
+
+
+def _routes(links: Sequence[Link], outcome: str) -> dict[str, set[str]]:
+    """The outcome's neighbours and all that may lead to them, nearest first, with the variables on the way."""
+    steps_back = defaultdict(list)
     for link in links:
         steps_back[link.end].append(link.start)
         if link.start == outcome or not WORDINGS[link.style].out_of:
@@ -56,10 +70,4 @@ def surroundings(whole: Scene, outcome: str, drivers: Sequence[str]) -> Scene:
             if earlier not in routes:
                 routes[earlier] = routes[name] | {earlier}
                 queue.append(earlier)
-    kept = {outcome}
-    for name in [*drivers, *queue]:
-        wider = kept | routes.get(name, set())
-        if len(wider) <= _MOST_BOXES:
-            kept = wider
-    caption = f"the outcome, with {len(kept) - 1:,} of {len(whole.boxes) - 1:,} other variables"
-    return part_of(replace(whole, links=links, rows=()), kept, [outcome], caption)
+    return routes

@@ -14,6 +14,7 @@ from sepset.view.records import Run
 from sepset.view.scene import Link, Scene, busiest
 from sepset.view.wording import WORDINGS
 
+_MOST_PRESUMED_UNFOLDED = 12
 _VIEWS = (
     '<span class="switch"><button data-show="whole">{}</button>'
     '<button data-show="near">One variable</button></span>'
@@ -96,20 +97,24 @@ def _title(run: Run, scene: Scene, outcomes: list[str]) -> str:
 def _presumed(scene: Scene) -> str:
     name = namer(scene.labels)
     rows = [
-        f'<li data-presumed="{i}"><span>{name(link.start)} → {name(link.end)}</span>'
+        f'<li data-presumed="{i}"><span>{name(link.start)} → {name(link.end)}'
+        f"{' <small>shaky</small>' if link.style == 'shaky' else ''}</span>"
         '<span class="needs-script"></span></li>'
         for i, link in sorted(enumerate(scene.links), key=lambda item: by_rank(item[1]))
         if link.basis == "presumed"
     ]
     if not rows:
         return ""
+    listed, rest = f"<ul>{''.join(rows[:_MOST_PRESUMED_UNFOLDED])}</ul>", rows[_MOST_PRESUMED_UNFOLDED:]
+    if rest:
+        listed += f"<details><summary>{len(rest):,} more</summary><ul>{''.join(rest)}</ul></details>"
     return (
         '<section id="presumed"><div class="bar"><h2>Presumed directions</h2><span class="needs-script">'
         '<button data-mark-all="required">Confirm all</button>'
         '<button data-mark-all="forbidden">Deny all</button></span></div>'
         '<p class="quiet">The direction of each rests on the columns\' names, and not on the data. '
         '<span class="needs-script">Mark any exceptions first, since “all” keeps those marks.</span></p>'
-        f'<p class="marked" role="status"></p><ul>{"".join(rows)}</ul></section>'
+        f'<p class="marked" role="status"></p>{listed}</section>'
     )
 
 

@@ -121,8 +121,14 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
     number = {name: i for i, name in enumerate(sizes)}
     row_of = {name: i for i, (_, members) in enumerate(rows) for name in members}
     # Links within a row need some length to be seen, and those between tall columns need room to fan out.
-    within, between = (0.45, 0.7) if rows else (0.22, 0.5) if flow == "TB" else (0.1, 1.3)
-    between *= 0.85 if not rows and any(link.label for link in links) else 1  # labels bring their own room
+    if rows:
+        within, between = 0.45, 0.7
+    elif flow == "TB":
+        within, between = 0.22, 0.5
+    else:
+        within, between = 0.1, min(0.025 * len(sizes), 1.3)
+    if not rows and any(link.label for link in links):  # labels bring their own room
+        between *= 0.85
     lines = [
         graphviz.statement("graph", rankdir=flow, nodesep=within, ranksep=between, nslimit=20),
         graphviz.statement("node", shape="box", fixedsize="true", label=""),

@@ -13,7 +13,7 @@ from sepset.view.style import BOXES, LINKS, SIGNS, colour, has_hidden_cause
 _ROWS_WORTH_A_FILTER = 10
 _MOST_ROWS_UNFOLDED, _ROWS_WHEN_FOLDED = 25, 12
 _LONGEST_WORD_KEPT_WHOLE = 28
-_DASHES = {"solid": "none", "dashed": "5,3", "dotted": "1.5,3.5"}
+_DASHES = {"solid": "none", "dashed": "5,3", "dotted": "1.5,2.5"}
 # Each at the right end of a line 56 long, with the room that it takes.
 _MARKS = {
     "none": ("", 0),

@@ -68,6 +68,7 @@ class Picture(Drawing):
         """Variable i is the group with id v{i}, drawn link i is e{i}, and its "?" is q{i}."""
         svg = run(self._statements(legend), "nop2", "svg").decode()
         svg = re.sub(r"<!--.*?-->\n|<title>.*?</title>\n", "", svg[svg.index("<svg") :])
+        svg = svg.replace('stroke-dasharray="1,5"', 'stroke-dasharray="1.5,2.5"')  # or dots all but vanish
         titles = {f"v{i}": name for i, name in enumerate(self._scene.boxes)}
         titles |= {f"e{i}": _tooltip(link) for i, link in enumerate(self._scene.drawn)}
         return re.sub(

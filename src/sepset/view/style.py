@@ -29,7 +29,7 @@ class Look(NamedTuple):
     tail: str = "none"
 
 
-# A square tail is the user's word, a hollow head is a guess, and a dotted line may be no link at all.
+# A square tail is the user's word, a dashed line is presumed, and a dotted one may be no link at all.
 LINKS = {
     "arrow": Look("solid", "normal"),
     "known": Look("solid", "normal", "box"),
@@ -37,7 +37,7 @@ LINKS = {
     "presumed": Look("dashed", "empty"),
     "unchecked": Look("solid", "empty"),
     "lagged": Look("solid", "vee"),
-    "undecided": Look("dashed"),
+    "undecided": Look("solid"),
     "plain-line": Look("solid"),
     "shaky": Look("dotted", "empty"),
     "required": Look("dotted", "empty", "box"),
@@ -49,21 +49,21 @@ LINKS = {
     "unchecked-not-caused": Look("solid", "empty", "odot"),
     "hidden": Look("solid", "normal", "normal"),
     "unchecked-hidden": Look("solid", "empty", "empty"),
-    "related": Look("dashed", "odot", "odot"),
+    "related": Look("solid", "odot", "odot"),
     "violation": Look("dashed", "diamond", "diamond"),
 }
 # Colour only repeats the sign, which is also written beside the link.
 SIGNS = {"+": ("+", "#1f5fa8"), "-": ("−", "#c2410c"), "curved": ("~", "#566577"), "": ("", "#566577")}
 
 _ALARM = "#c81e4a"
-_PALER = 0.2
+_PALER = 0.35
 _LINE_LENGTH = 30
 
 
 def colour(style: str, sign: str) -> str:
-    """A link with a hollow head is paler too, so that the firm ones stand out."""
+    """A link that claims no direction is paler, so that the arrows stand out."""
     full = _ALARM if style == "violation" else SIGNS[sign][1]
-    if LINKS[style].head != "empty":
+    if style not in ("undecided", "related"):
         return full
     return "#" + bytes(round(part + _PALER * (255 - part)) for part in bytes.fromhex(full[1:])).hex()
 

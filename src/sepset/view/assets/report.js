@@ -90,7 +90,7 @@ document.querySelector(".pickers").classList.toggle("long", names.some((name) =>
 if (slider) slider.oninput = () => showPicture(current());
 addEventListener("popstate", show);
 addEventListener("resize", () => current().view === "whole" && setScale(scale));
-addEventListener("beforeprint", () => document.querySelectorAll("#run details").forEach((part) => (part.open = true)));
+addEventListener("beforeprint", () => document.querySelectorAll("#run details, #presumed details").forEach((part) => (part.open = true)));
 
 document.body.classList.add("live");
 document.querySelectorAll("table[data-limit]").forEach(setUpTable);
