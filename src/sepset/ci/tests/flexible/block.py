@@ -1,0 +1,97 @@
+"""The rows that the flexible test fits at once, and what their roles ask of it."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+
+from sepset.ci.tests.bounded_cache import bounded_cache
+from sepset.ci.tests.flexible.terms import Terms, category_terms, helper_terms, level_ranks, number_terms
+from sepset.data.table import Table
+from sepset.design.background import with_helpers
+
+MOST_BLOCK_ROWS = 50_000  # a basis that went on growing with the rows would cost more than their number
+_GLANCE_ROWS = 2000
+_MOST_CASES = 1_000_000  # that are drawn from a table of counts
+_MOST_GIVEN_ENVIRONMENTS = 50
+
+
+class Cases:
+    """A table's cases, in a random order that their values settle, whatever order they came in.
+
+    Every question is asked given `background`: the helpers, and the environment, since the shape and the
+    spread of a column may differ between environments as well as its level.
+    """
+
+    def __init__(self, table: Table, helpers: Collection[int]) -> None:
+        self.variables, roles = len(table.names), table.roles
+        # Survey weights come with counts that stand for them, and here the weights themselves are used.
+        cases = table.rows if roles.weights is not None else table.cases
+        self.even_worth = table.sample_size / cases
+        table = table.recounted(None) if roles.weights is not None else table
+        table = table if table.counts is None else table.sample(_MOST_CASES)
+        self.rows, roles = table.rows, table.roles
+        self.order = table.row_order[np.random.default_rng(0).permutation(self.rows)]
+        self.helpers = self.background = frozenset(helpers)
+        self.groups = roles.unit if roles.cluster is None else roles.cluster
+        if roles.time is not None and roles.cluster is None:
+            self.groups = None  # given the past, a unit's rows are as good as independent
+        if roles.environment is not None and not table.levels[list(helpers)].any():
+            levels = int(roles.environment.max()) + 1
+            if levels <= _MOST_GIVEN_ENVIRONMENTS:
+                table = with_helpers(table, ["(environment)"], [roles.environment], levels)
+                self.background |= {self.variables}
+            elif self.groups is None:
+                self.groups = roles.environment
+        self.table, self.cache = table, bounded_cache()
+        self.worth = roles.worth if self.groups is None and roles.weights is None else 1.0
+        parts = np.array_split(self.order, -(-self.rows // MOST_BLOCK_ROWS))
+        self.blocks = [Block(self, rows, number) for number, rows in enumerate(parts)]
+        # A strong dependence needs no more than a glance.
+        self.glance = Block(self, self.order[:_GLANCE_ROWS], -1) if self.rows >= 2 * _GLANCE_ROWS else None
+
+    def level_ranks(self, v: int) -> tuple[np.ndarray, int]:
+        """These hold for every block, so that the blocks' sums can be added."""
+        codes, levels = self.table.columns[v], int(self.table.levels[v])
+        return self.cache(("levels", v), lambda: level_ranks(codes[self.order], levels))
+
+
+class Block:
+    """Some of the rows. The basis grows with their number."""
+
+    def __init__(self, cases: Cases, index: np.ndarray, number: int) -> None:
+        self._cases, self.index, self.number, self.rows = cases, index, number, len(index)
+        self.table, self.cache = cases.table, cases.cache
+        # Tuned on the ten workloads of benchmarks/workloads/mechanisms.py, at 2,000 and 20,000 rows.
+        self.knots = max(4, round(0.9 * self.rows**0.25))
+        self.most_products = int(min(3 * self.rows**0.37, self.rows / 10))
+        self.groups = None if cases.groups is None else cases.groups[index]
+        self.group_count = 0 if cases.groups is None else int(cases.groups.max()) + 1
+        # Some units and some times are noisier in everything, so spreads that go together show no link.
+        self.shares_spread = self.groups is not None or self.table.roles.time is not None
+
+    def terms(self, v: int) -> Terms:
+        return self.cache(("terms", self.number, v), lambda: self._terms(v))
+
+    def _terms(self, v: int) -> Terms:
+        values = self.table.columns[v][self.index]
+        if self.table.levels[v]:
+            return category_terms(values, *self._cases.level_ranks(v))
+        return helper_terms(values) if v in self._cases.helpers else number_terms(values, self.knots)
+
+    @cached_property
+    def root_weights(self) -> np.ndarray | None:
+        if (weights := self.table.roles.weights) is None:
+            return None
+        return np.sqrt(weights[self.index] / weights.mean()).astype(np.float32)
+
+    def usable(self, gappy: Collection[int], effect: int | None) -> np.ndarray | None:
+        """The rows that have these columns, and where no experiment set `effect`. None stands for all."""
+        masks = [self._present(v) for v in gappy]
+        if effect is not None:
+            assert self.table.targeted is not None and self.table.roles.environment is not None
+            masks.append(~self.table.targeted[self.table.roles.environment[self.index], effect])
+        return np.flatnonzero(np.logical_and.reduce(masks)) if masks else None
+
+    def _present(self, v: int) -> np.ndarray:
+        return self.cache(("present", self.number, v), lambda: self.table.present(v)[self.index])

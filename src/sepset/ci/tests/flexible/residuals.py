@@ -1,0 +1,111 @@
+"""What the givens leave of one end: a few features, each with a conditional mean near zero."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sepset.ci.tests.flexible.algebra import normal_scores, one_degree, whitened
+from sepset.ci.tests.flexible.basis import MOST_LINKS, MOST_STEPS, Basis
+from sepset.ci.tests.flexible.kernels import score_ranks, sharpest_step, write_hats
+from sepset.ci.tests.flexible.terms import Terms, place_of_rank
+
+_RANKS = np.linspace(-1, 1, 4097)
+_NORMAL = normal_scores(0.49 * _RANKS + 0.5)
+_POLYNOMIALS = np.array([_NORMAL, _RANKS**2, _RANKS**3 - 0.3 * _NORMAL], np.float32)
+_PLACES = place_of_rank(_RANKS)[None].astype(np.float32)
+
+# Tuned on the ten workloads of benchmarks/workloads/mechanisms.py, and on sharp steps in one cause.
+_LEAST_SPREAD = 0.3  # of the mean spread, so that no row is blown up
+_WINDOWS_PER_KNOT, _STEP_CHARGE = 3, 8
+_VANISHED = 1e-6  # a share of a column's variance that single precision cannot tell from nothing
+
+
+class Residuals(NamedTuple):
+    features: np.ndarray  # orthonormal, weighted, and zero on unusable rows and for features that vanish
+    leading: int
+    rank: int  # of the basis
+    present: np.ndarray | None  # the usable rows, if not all are
+    # Evidence, as a chi-square of one degree, that the end is not linear in the givens with constant noise.
+    bend: float
+
+
+def residuals_of(end: Terms, basis: Basis) -> Residuals:
+    basis.reset()
+    if end.jacobian is None:
+        own = basis.on_rows(end.own)
+        rest, bend = _refitted(own, basis.leave(own), end.leading, basis), math.inf
+    else:
+        rest, bend = _ranked_noise(end, basis)
+    present = None
+    if basis.index is not None:
+        present = np.zeros(basis.block.rows, bool)
+        present[basis.index] = True
+    features = basis.on_block(whitened(basis.weighted(rest), _VANISHED))
+    return Residuals(features, end.leading, basis.rank, present, bend)
+
+
+def _ranked_noise(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
+    """Polynomials in the rank of the residual, once that is divided by its fitted spread."""
+    scales = basis.on_rows(end.lines)
+    scores = basis.scores(scales)
+    fitted = basis.fitted(scores)
+    raw, normal = np.log(abs(scales - fitted).mean(axis=1) + 1e-9)
+    chosen = slice(1, 2) if normal - end.jacobian < raw else slice(0, 1)  # by a Laplace likelihood
+    rest = scales[:1] - fitted[:1]
+    curve, curved_terms = _gain(scores[0, basis.straight :], rest, basis)
+    rest = _refitted(scales[chosen], scales[chosen] - fitted[chosen], 1, basis)
+    if np.square(rest).mean() < _VANISHED:
+        return np.zeros((len(_POLYNOMIALS), basis.rows), np.float32), 0.0
+    size = abs(rest)
+    scores = basis.scores(size)
+    spread = basis.fitted(scores)
+    varying, varying_terms = _gain(scores[0, 1:], size - spread, basis)
+    trend, trend_terms = _gain(scores[0, 1 : basis.straight], size - spread, basis)
+    bend = one_degree([curve, varying, trend], [curved_terms, varying_terms, trend_terms]).max()
+    polynomials = np.empty((len(_POLYNOMIALS), basis.rows), np.float32)
+    score_ranks((rest / np.maximum(spread, _LEAST_SPREAD * size.mean()))[0], _POLYNOMIALS, polynomials)
+    return basis.leave(polynomials), float(bend)
+
+
+def _gain(scores: np.ndarray, rest: np.ndarray, basis: Basis) -> tuple[float, int]:
+    """The chi-square of the terms with these scores, and its degrees of freedom."""
+    variance = float(np.square(basis.weighted(rest)).sum()) / (basis.rows - basis.size) + 1e-12
+    return float(scores @ scores) / variance, int(np.count_nonzero(scores))
+
+
+def _refitted(targets: np.ndarray, rest: np.ndarray, leading: int, basis: Basis) -> np.ndarray:
+    """What is left once the basis gains the targets' steps, and a spline of their fit for an unknown link."""
+    leading = min(leading, MOST_LINKS)
+    for _ in range(MOST_STEPS):
+        if (step := _missed_step(rest[:leading], basis)) is None:
+            break
+        basis.add(step)
+        rest = basis.leave(targets)
+    if len(basis.givens) > 1:
+        links = (targets - rest)[:leading]
+        places = np.empty((1, basis.rows), np.float32)
+        hats = np.empty((len(links), basis.block.knots, basis.rows), np.float32)
+        for link, out in zip(links, hats):
+            score_ranks(link, _PLACES, places)
+            write_hats(places[0], out)
+        basis.add(hats.reshape(-1, basis.rows))
+        rest = basis.leave(targets)
+    return rest
+
+
+def _missed_step(rest: np.ndarray, basis: Basis) -> np.ndarray | None:
+    """The indicator of the sharpest jump that some given's spline misses, if one is beyond chance."""
+    block, best = basis.block, None
+    least = 2 * math.log(block.rows * max(len(basis.givens), 1)) + _STEP_CHARGE
+    window = max(block.rows // (_WINDOWS_PER_KNOT * block.knots), 10)
+    for spline in (terms.spline for terms in basis.givens if terms.spline is not None):
+        for row in basis.on_block(rest):
+            cut, evidence = sharpest_step(row, spline.order, spline.cuts, window)
+            if evidence > least:
+                least, best = evidence, spline.order[cut:]
+    if best is None:
+        return None
+    step = np.zeros((1, block.rows), np.float32)
+    step[0, best] = 1
+    return basis.on_rows(step)

@@ -1,0 +1,95 @@
+"""From a score's DAG to one that the flexible test accepts, if a sparse one does."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+from sepset.ci.tests.flexible.inquiry import Family
+from sepset.search.flexible.classes import DagClass, Limits
+from sepset.search.flexible.kicks import kicks
+from sepset.search.flexible.moves import Bars, Mover, OutOfWorkError
+
+# Tuned on the ten workloads of benchmarks/workloads/mechanisms.py and on five real tables with known graphs.
+_LOW, _HIGH = 0.6, 1.2  # times the score's own penalty. The gap between them protects what it got right.
+STRONG = 0.2  # the strength of the links that are inserted even where no sparse graph fits
+_MOST_GROWTH, _MOST_GROWTH_ON_THE_WAY = 1.35, 1.5
+_MOST_KICKS, _SPARE_EDGES = 20, 3
+
+Verdict = Literal["fits", "dense", "stopped"]
+
+
+@dataclass(frozen=True)
+class Mended:
+    graph: DagClass
+    verdict: Verdict  # "dense" if no sparse graph fits; "stopped" if the work ran out before that was known
+    finished: bool = True
+
+
+def bars_for(mover: Mover, columns: int, least: float) -> Bars:
+    """`least` is the strength under which the user wants no edge."""
+    cases = mover.inquiry.cases
+    penalty = math.log(cases.rows * cases.even_worth) + 2 * math.log(columns)
+    return Bars(_LOW * penalty, least, _HIGH * penalty, least)
+
+
+def mend(mover: Mover, dag: Sequence[Collection[int]], limits: Limits, bars: Bars, floor: float) -> Mended:
+    """`floor` is that which the score was given because it fits badly. It stays unless a sparse graph fits."""
+    start = DagClass(dag, limits)
+    try:
+        if not _needs_mending(mover, start, bars, floor):
+            return Mended(start, "fits")
+    except OutOfWorkError:
+        return Mended(start, "stopped", finished=False)
+    strong, settled = mover.settle(start, strong_bars(bars, floor))
+    if not settled:
+        return Mended(strong, "stopped", finished=False)
+    try:
+        if len(mover.unmet(strong, mover.hint_bar(2 * bars.high, bars.strongest))) > strong.edges + _SPARE_EDGES:
+            return Mended(strong, "dense")
+    except OutOfWorkError:
+        return Mended(strong, "stopped", finished=False)
+    most_edges = _MOST_GROWTH_ON_THE_WAY * strong.edges + _SPARE_EDGES
+    free, settled = mover.settle(strong, bars, most_edges)
+    if not settled:
+        return Mended(strong, "dense") if free.edges > most_edges else Mended(strong, "stopped", False)
+    free, finished = thinned(mover, free, bars)
+    if free.edges > _MOST_GROWTH * strong.edges + 1:
+        return Mended(strong, "dense", finished)
+    return Mended(free, "fits", finished)
+
+
+def strong_bars(bars: Bars, floor: float) -> Bars:
+    return bars._replace(weakest=max(bars.weakest, floor), strongest=max(bars.strongest, STRONG))
+
+
+def _needs_mending(mover: Mover, graph: DagClass, bars: Bars, floor: float) -> bool:
+    """One fit for each family. Where that is linear with even noise, the score's verdict on its edges stands."""
+    effects = [y for y, causes in enumerate(graph.dag) if causes]
+    for y, hints in zip(effects, mover.hints([Family(y, graph.dag[y]) for y in effects])):
+        if floor or hints.bend > bars.low:
+            mover.doubted.update([y, *graph.graph.undirected[y]])
+    if mover.doubted:
+        return True
+    return any(mover.joins(answer, bars) for answer in mover.ask(mover.unmet(graph, mover.hint_bar(bars.high))))
+
+
+def thinned(mover: Mover, graph: DagClass, bars: Bars) -> tuple[DagClass, bool]:
+    """Kick the graph, and keep what settles with fewer edges. Also says whether the work sufficed."""
+    tries = _MOST_KICKS
+    try:
+        while tries:
+            for kicked in islice(kicks(mover, graph, bars), tries):
+                tries -= 1
+                separations = dict(mover.separations)
+                found, settled = mover.settle(kicked, bars, graph.edges + _SPARE_EDGES)
+                if settled and found.edges < graph.edges:
+                    graph = found
+                    break
+                mover.separations = separations
+            else:
+                break
+    except OutOfWorkError:
+        return graph, False
+    return graph, True

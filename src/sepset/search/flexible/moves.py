@@ -1,0 +1,180 @@
+"""Deleting the edges that the flexible test does not see, and inserting those that it does."""
+
+import math
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
+
+import numpy as np
+
+from sepset.ci.tests.flexible.inquiry import Family, Inquiry, Question
+from sepset.ci.tests.flexible.products import Dependence
+from sepset.ci.tests.flexible.screen import Hints
+from sepset.search.flexible.classes import DagClass, Pair
+
+_BATCH = 32  # questions between looks at the work done
+_TRIED_AT_ONCE = 12  # insertions, by their hints. Where one passes, the weaker hints wait.
+_LEAST_HINT = 16  # on a share of the rows, a weaker hint is as likely to be chance
+_LEAST_SHARE_OF_ROWS = 1 / 3  # with more gaps, the score knows better than the test whether an edge is there
+_WORK_PER_LOOK = 1500  # for each variable and edge, in cells of a basis: the graph's own bookkeeping
+
+
+class OutOfWorkError(Exception):
+    pass
+
+
+class Bars(NamedTuple):
+    """An edge goes if it is under either of the first two, and comes if it is over both of the others."""
+
+    low: float
+    weakest: float
+    high: float
+    strongest: float
+
+
+class Scope(NamedTuple):
+    """What a refit may change: it asks its own rows about the pairs where the whole table needed mending."""
+
+    kept: frozenset[Pair]  # the edges of the mended graph
+    added: frozenset[Pair]
+    doubted: frozenset[int]
+
+
+class Mover:
+    """`doubted` holds the columns that the score may model wrongly. Only their edges can be deleted."""
+
+    def __init__(self, inquiry: Inquiry, most_work: float, scope: Scope | None) -> None:
+        self.inquiry, self.most_work, self.scope = inquiry, most_work, scope
+        self.doubted: set[int] = set() if scope is None else set(scope.doubted)
+        self.separations: dict[Pair, Question] = {}  # the last question that took each edge away
+
+    def ask(self, questions: Sequence[Question]) -> list[Dependence]:
+        fresh = [question for question in questions if not self.inquiry.knows(question)]
+        for first in range(0, len(fresh), _BATCH):
+            self._spend(0)
+            self.inquiry.ask(fresh[first : first + _BATCH])
+        return self.inquiry.ask(questions)
+
+    def hints(self, families: Sequence[Family]) -> list[Hints]:
+        fresh = [family for family in families if not self.inquiry.has_hints(family)]
+        for first in range(0, len(fresh), _BATCH):
+            self._spend(0)
+            self.inquiry.hints(fresh[first : first + _BATCH])
+        return self.inquiry.hints(families)
+
+    def _spend(self, work: int) -> None:
+        self.inquiry.work += work
+        if self.inquiry.work > self.most_work:
+            raise OutOfWorkError
+
+    def hint_bar(self, high: float, strongest: float = 0.0) -> float:
+        """The hint that an edge over these bars would nearly always give."""
+        cases = self.inquiry.cases
+        share = cases.blocks[0].rows / cases.rows
+        bar = share * max(high, strongest**2 * cases.rows * cases.even_worth) / 2
+        return bar if share == 1 else max(bar, _LEAST_HINT)
+
+    def support(self, answer: Dependence) -> float:
+        """The evidence for keeping an edge, as it would be without gaps. Infinite where the test is blind."""
+        if math.isnan(answer.evidence) or answer.rows < _LEAST_SHARE_OF_ROWS * answer.asked:
+            return math.inf
+        # A rare event can give no more evidence than it has rows, so the plain evidence counts too.
+        return max(answer.evidence, answer.plain / 2) * self.inquiry.cases.rows / answer.rows
+
+    def separates(self, answer: Dependence, bars: Bars) -> bool:
+        support = self.support(answer)
+        return support < bars.low or (support < math.inf and answer.strength < bars.weakest)
+
+    def joins(self, answer: Dependence, bars: Bars) -> bool:
+        return self.inquiry.on_all_rows(answer) > bars.high and answer.strength > bars.strongest
+
+    def may_delete(self, graph: DagClass, x: int, y: int) -> bool:
+        if (x, y) in graph.limits.required:
+            return False
+        return self.scope is None or (min(x, y), max(x, y)) not in self.scope.kept
+
+    def settle(self, graph: DagClass, bars: Bars, most_edges: float = math.inf) -> tuple[DagClass, bool]:
+        """Move until no move leads anywhere new. Also says whether that point was reached."""
+        seen = {graph.key}
+        try:
+            while graph.edges <= most_edges:
+                self._spend(_WORK_PER_LOOK * (len(graph.dag) + graph.edges))
+                moved = next((new for new in self._moves(graph, bars) if new.key not in seen), None)
+                if moved is None:
+                    return graph, True
+                self.doubted.update(*(graph.pairs ^ moved.pairs))
+                graph = moved
+                seen.add(graph.key)
+        except OutOfWorkError:
+            pass
+        return graph, False
+
+    def _moves(self, graph: DagClass, bars: Bars) -> Iterator[DagClass]:
+        yield from self._deletions(graph, bars)
+        yield from self._insertions(graph, bars)
+
+    def _deletions(self, graph: DagClass, bars: Bars) -> Iterator[DagClass]:
+        """The weakest first."""
+        offers = [
+            (Question(x, y, given), children)
+            for y in sorted(self.doubted)
+            for x in sorted(graph.graph.parents[y] | graph.graph.undirected[y])
+            if self.may_delete(graph, x, y)
+            for given, children in graph.deletions(x, y)
+        ]
+        answers = self.ask([question for question, _ in offers])
+        idle = [at for at, answer in enumerate(answers) if self.separates(answer, bars)]
+        for at in sorted(idle, key=lambda at: self.support(answers[at])):
+            question, children = offers[at]
+            x, y, _ = question
+            if (thinner := graph.without(x, y, children)) is not None:
+                self.separations[min(x, y), max(x, y)] = question
+                yield thinner
+
+    def _insertions(self, graph: DagClass, bars: Bars) -> Iterator[DagClass]:
+        """The strongest first, among the best hinted."""
+        offers = self._offers(graph, bars)
+        for first in range(0, len(offers), _TRIED_AT_ONCE):
+            questions = offers[first : first + _TRIED_AT_ONCE]
+            answers = dict(zip(questions, self.ask(questions)))
+            needed = [question for question, answer in answers.items() if self.joins(answer, bars)]
+            for x, y, given in sorted(needed, key=lambda question: -self.inquiry.on_all_rows(answers[question])):
+                if (thicker := graph.joined(x, y, given - graph.graph.parents[y])) is not None:
+                    yield thicker
+
+    def _offers(self, graph: DagClass, bars: Bars) -> list[Question]:
+        """The insertions that are valid and hinted at, the best hinted first."""
+        pdag, allowed = graph.graph, graph.limits.allowed
+        effects = np.flatnonzero(allowed.any(axis=0)).tolist()
+        if self.scope is not None:
+            effects = sorted({v for pair in self.scope.added - graph.pairs for v in pair})
+        families = [
+            Family(y, clique | pdag.parents[y]) for y in effects for clique in graph.cliques(pdag.undirected[y], 2)
+        ]
+        offers = []
+        for (y, given), hinted in zip(families, self._hinted(families, bars)):
+            causes = [x for x in hinted if allowed[x, y] and x not in pdag.adjacent[y]]
+            causes = [x for x in causes if pdag.undirected[y] & pdag.adjacent[x] <= given]
+            later = graph.downstream(y, given) if causes else set()
+            offers += [(-hinted[x], Question(x, y, given)) for x in causes if x not in later]
+        return [question for _, question in sorted(offers, key=lambda offer: offer[0])]
+
+    def _hinted(self, families: Sequence[Family], bars: Bars) -> Iterator[dict[int, float]]:
+        if self.scope is not None:
+            added = sorted(self.scope.added)
+            for y, _ in families:
+                yield {a + b - y: 0.0 for a, b in added if y in (a, b)}
+            return
+        bar = self.hint_bar(bars.high, bars.strongest)
+        for hints in self.hints(families):
+            yield {x: hints.evidence[x] for x in np.flatnonzero(hints.evidence > bar).tolist()}
+
+    def unmet(self, graph: DagClass, bar: float) -> list[Question]:
+        """The pairs that one member of the class keeps apart, with a hint that it should not."""
+        effects = [y for y in graph.order if graph.limits.allowed[:, y].any()]
+        place, found = np.argsort(graph.order), []
+        for y, hints in zip(effects, self.hints([Family(y, graph.dag[y]) for y in effects])):
+            open_to = graph.limits.allowed[:, y] | graph.limits.allowed[y]
+            earlier = (place < place[y]) | ~graph.limits.allowed.any(axis=0)
+            hinted: Set[int] = set(np.flatnonzero((hints.evidence > bar) & earlier & open_to).tolist())
+            found += [Question(x, y, graph.dag[y]) for x in sorted(hinted - graph.dag[y])]
+        return found
