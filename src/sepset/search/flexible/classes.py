@@ -11,9 +11,9 @@ import numpy as np
 from sepset.graph.equivalence import skeleton_of, topological_order
 from sepset.graph.meek import apply_rules
 from sepset.graph.pdag import Pdag
+from sepset.search.flexible.scope import Pair
 
 Dag = tuple[frozenset[int], ...]  # each variable's parents
-Pair = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,24 +7,33 @@ from sepset.search.flexible.classes import DagClass
 from sepset.search.flexible.moves import Bars, Mover
 
 
-def kicks(mover: Mover, graph: DagClass, bars: Bars) -> Iterator[DagClass]:
-    """Where some other set separates an edge in a triangle: without the edge, in an order that suits the set."""
+def kicks(mover: Mover, graph: DagClass, bars: Bars, most: int) -> Iterator[DagClass]:
+    """Where another set separates an edge in a triangle: without the edge, in an order that suits the set.
+
+    The `most` weakest such edges are tried.
+    """
     dag, adjacent = graph.dag, graph.graph.adjacent
-    for y in graph.order:
-        for x in sorted(dag[y]):
-            common = sorted(adjacent[x] & adjacent[y])
-            if not common or mover.doubted.isdisjoint([x, y, *common]) or not mover.may_delete(graph, x, y):
-                continue
-            sets = [dag[x], frozenset(), *(frozenset([c]) for c in common)]
-            sets += [dag[y] - {x, c} for c in common] + [dag[x] ^ {c} for c in common]
-            questions = [Question(x, y, given) for given in sets]
-            question, answer = min(zip(questions, mover.ask(questions)), key=lambda both: mover.support(both[1]))
-            if not mover.separates(answer, bars):
-                continue
-            for kicked in _reordered(graph, question, common):
-                if graph.limits.admit(kicked.dag):
-                    mover.separations[min(x, y), max(x, y)] = question
-                    yield kicked
+    suspects = [
+        Question(x, y, dag[y] - {x})
+        for y in graph.order
+        for x in sorted(dag[y])
+        if (common := adjacent[x] & adjacent[y])
+        and not mover.doubted.isdisjoint([x, y, *common])
+        and mover.may_delete(graph, x, y)
+    ]
+    support = dict(zip(suspects, map(mover.support, mover.ask(suspects))))
+    for x, y, others in sorted(suspects, key=support.__getitem__)[:most]:
+        shared = sorted(adjacent[x] & adjacent[y])
+        sets = [dag[x], frozenset(), *(frozenset([v]) for v in shared)]
+        sets += [others - {v} for v in shared] + [dag[x] ^ {v} for v in shared]
+        questions = [Question(x, y, given) for given in sets]
+        question, answer = min(zip(questions, mover.ask(questions)), key=lambda both: mover.support(both[1]))
+        if not mover.separates(answer, bars):
+            continue
+        for kicked in _reordered(graph, question, shared):
+            if graph.limits.admit(kicked.dag):
+                mover.separations[min(x, y), max(x, y)] = question
+                yield kicked
 
 
 def _reordered(graph: DagClass, question: Question, common: list[int]) -> Iterator[DagClass]:

@@ -1,29 +1,27 @@
 """From a score's DAG to one that the flexible test accepts, if a sparse one does."""
 
 import math
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
 
 from sepset.ci.tests.flexible.inquiry import Family
-from sepset.search.flexible.classes import DagClass, Limits
+from sepset.search.flexible.classes import DagClass
 from sepset.search.flexible.kicks import kicks
 from sepset.search.flexible.moves import Bars, Mover, OutOfWorkError
+from sepset.search.flexible.scope import Scope, Verdict
 
 # Tuned on the ten workloads of benchmarks/workloads/mechanisms.py and on five real tables with known graphs.
 _LOW, _HIGH = 0.6, 1.2  # times the score's own penalty. The gap between them protects what it got right.
 STRONG = 0.2  # the strength of the links that are inserted even where no sparse graph fits
 _MOST_GROWTH, _MOST_GROWTH_ON_THE_WAY = 1.35, 1.5
 _MOST_KICKS, _SPARE_EDGES = 20, 3
-
-Verdict = Literal["fits", "dense", "stopped"]
+_LEAST_SUSPECTS, _SUSPECTS_PER_CHANGE = 6, 2  # the more the score got wrong, the more edges are tried
 
 
 @dataclass(frozen=True)
 class Mended:
     graph: DagClass
-    verdict: Verdict  # "dense" if no sparse graph fits; "stopped" if the work ran out before that was known
+    verdict: Verdict
     finished: bool = True
 
 
@@ -34,9 +32,8 @@ def bars_for(mover: Mover, columns: int, least: float) -> Bars:
     return Bars(_LOW * penalty, least, _HIGH * penalty, least)
 
 
-def mend(mover: Mover, dag: Sequence[Collection[int]], limits: Limits, bars: Bars, floor: float) -> Mended:
+def mend(mover: Mover, start: DagClass, bars: Bars, floor: float) -> Mended:
     """`floor` is that which the score was given because it fits badly. It stays unless a sparse graph fits."""
-    start = DagClass(dag, limits)
     try:
         if not _needs_mending(mover, start, bars, floor):
             return Mended(start, "fits")
@@ -46,7 +43,10 @@ def mend(mover: Mover, dag: Sequence[Collection[int]], limits: Limits, bars: Bar
     if not settled:
         return Mended(strong, "stopped", finished=False)
     try:
-        if len(mover.unmet(strong, mover.hint_bar(2 * bars.high, bars.strongest))) > strong.edges + _SPARE_EDGES:
+        if (
+            len(mover.unmet(strong, mover.hint_bar(2 * bars.high, bars.strongest)))
+            > strong.edges + _SPARE_EDGES
+        ):
             return Mended(strong, "dense")
     except OutOfWorkError:
         return Mended(strong, "stopped", finished=False)
@@ -54,10 +54,18 @@ def mend(mover: Mover, dag: Sequence[Collection[int]], limits: Limits, bars: Bar
     free, settled = mover.settle(strong, bars, most_edges)
     if not settled:
         return Mended(strong, "dense") if free.edges > most_edges else Mended(strong, "stopped", False)
-    free, finished = thinned(mover, free, bars)
+    free, finished = thinned(mover, free, bars, len(free.pairs ^ start.pairs))
     if free.edges > _MOST_GROWTH * strong.edges + 1:
         return Mended(strong, "dense", finished)
     return Mended(free, "fits", finished)
+
+
+def mend_again(mover: Mover, start: DagClass, bars: Bars, scope: Scope) -> DagClass:
+    """A refit takes the pass that the whole table ended with."""
+    if scope.verdict != "fits":
+        return mover.settle(start, strong_bars(bars, scope.floor))[0]
+    graph, settled = mover.settle(start, bars)
+    return thinned(mover, graph, bars, len(graph.pairs ^ start.pairs))[0] if settled else graph
 
 
 def strong_bars(bars: Bars, floor: float) -> Bars:
@@ -72,15 +80,17 @@ def _needs_mending(mover: Mover, graph: DagClass, bars: Bars, floor: float) -> b
             mover.doubted.update([y, *graph.graph.undirected[y]])
     if mover.doubted:
         return True
-    return any(mover.joins(answer, bars) for answer in mover.ask(mover.unmet(graph, mover.hint_bar(bars.high))))
+    return any(
+        mover.joins(answer, bars) for answer in mover.ask(mover.unmet(graph, mover.hint_bar(bars.high)))
+    )
 
 
-def thinned(mover: Mover, graph: DagClass, bars: Bars) -> tuple[DagClass, bool]:
+def thinned(mover: Mover, graph: DagClass, bars: Bars, changes: int) -> tuple[DagClass, bool]:
     """Kick the graph, and keep what settles with fewer edges. Also says whether the work sufficed."""
-    tries = _MOST_KICKS
+    tries, suspects = _MOST_KICKS, _LEAST_SUSPECTS + _SUSPECTS_PER_CHANGE * changes
     try:
         while tries:
-            for kicked in islice(kicks(mover, graph, bars), tries):
+            for kicked in islice(kicks(mover, graph, bars, suspects), tries):
                 tries -= 1
                 separations = dict(mover.separations)
                 found, settled = mover.settle(kicked, bars, graph.edges + _SPARE_EDGES)

@@ -9,9 +9,10 @@ import numpy as np
 from sepset.ci.tests.flexible.inquiry import Family, Inquiry, Question
 from sepset.ci.tests.flexible.products import Dependence
 from sepset.ci.tests.flexible.screen import Hints
-from sepset.search.flexible.classes import DagClass, Pair
+from sepset.search.flexible.classes import DagClass
+from sepset.search.flexible.scope import Pair, Scope
 
-_BATCH = 32  # questions between looks at the work done
+_BATCH = 16  # questions between looks at the work done
 _TRIED_AT_ONCE = 12  # insertions, by their hints. Where one passes, the weaker hints wait.
 _LEAST_HINT = 16  # on a share of the rows, a weaker hint is as likely to be chance
 _LEAST_SHARE_OF_ROWS = 1 / 3  # with more gaps, the score knows better than the test whether an edge is there
@@ -29,14 +30,6 @@ class Bars(NamedTuple):
     weakest: float
     high: float
     strongest: float
-
-
-class Scope(NamedTuple):
-    """What a refit may change: it asks its own rows about the pairs where the whole table needed mending."""
-
-    kept: frozenset[Pair]  # the edges of the mended graph
-    added: frozenset[Pair]
-    doubted: frozenset[int]
 
 
 class Mover:
@@ -137,7 +130,9 @@ class Mover:
             questions = offers[first : first + _TRIED_AT_ONCE]
             answers = dict(zip(questions, self.ask(questions)))
             needed = [question for question, answer in answers.items() if self.joins(answer, bars)]
-            for x, y, given in sorted(needed, key=lambda question: -self.inquiry.on_all_rows(answers[question])):
+            for x, y, given in sorted(
+                needed, key=lambda question: -self.inquiry.on_all_rows(answers[question])
+            ):
                 if (thicker := graph.joined(x, y, given - graph.graph.parents[y])) is not None:
                     yield thicker
 
@@ -148,7 +143,9 @@ class Mover:
         if self.scope is not None:
             effects = sorted({v for pair in self.scope.added - graph.pairs for v in pair})
         families = [
-            Family(y, clique | pdag.parents[y]) for y in effects for clique in graph.cliques(pdag.undirected[y], 2)
+            Family(y, clique | pdag.parents[y])
+            for y in effects
+            for clique in graph.cliques(pdag.undirected[y], 2)
         ]
         offers = []
         for (y, given), hinted in zip(families, self._hinted(families, bars)):

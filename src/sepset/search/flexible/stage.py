@@ -52,7 +52,11 @@ def mend_fit(fit: Fit, pool: Pool) -> Fit:
     if mended.graph.key != start.key:
         fit = _with_graph(fit, mended.graph, pool)
         scope = Scope(
-            floor, mended.verdict, mended.graph.pairs, mended.graph.pairs - start.pairs, frozenset(mover.doubted)
+            floor,
+            mended.verdict,
+            mended.graph.pairs,
+            mended.graph.pairs - start.pairs,
+            frozenset(mover.doubted),
         )
     else:
         scope = Scope(floor, mended.verdict, start.pairs, frozenset(), frozenset())
@@ -68,7 +72,9 @@ def _mend_refit(fit: Fit, scope: Scope, pool: Pool) -> Fit:
     inquiry, start = Inquiry(fit.design.table, fit.design.helpers, pool), _class_of(fit)
     most_work = _SHARE_FOR_A_REFIT * _most_work(inquiry) if fit.plan.limits_work else math.inf
     mover = Mover(inquiry, most_work, scope)
-    graph = mend_again(mover, start, bars_for(mover, _penalised(fit), fit.plan.min_effect - scope.floor), scope)
+    graph = mend_again(
+        mover, start, bars_for(mover, _penalised(fit), fit.plan.min_effect - scope.floor), scope
+    )
     return fit if graph.key == start.key else _with_graph(fit, graph, pool)
 
 
@@ -96,7 +102,9 @@ def _class_of(fit: Fit) -> DagClass:
         required |= {(a, b) for b in members for a in fit.dag[b].intersection(members)}
     for arrow in required:
         allowed[arrow] = True
-    return DagClass([causes.difference(helpers) for causes in fit.dag], Limits(allowed, required, table.targeted))
+    return DagClass(
+        [causes.difference(helpers) for causes in fit.dag], Limits(allowed, required, table.targeted)
+    )
 
 
 def _with_graph(fit: Fit, graph: DagClass, pool: Pool) -> Fit:
@@ -112,10 +120,14 @@ def _with_evidence(fit: Fit, mover: Mover, start: DagClass, graph: DagClass) -> 
     inquiry = mover.inquiry
     changed = [y for y, causes in enumerate(graph.dag) if causes != start.dag[y] and y in mover.doubted]
     edges = [Question(x, y, graph.dag[y] - {x}) for y in changed for x in sorted(graph.dag[y])]
-    decided = [question for question in edges if _pair(question) not in start.pairs or _looks_idle(fit, question)]
+    decided = [
+        question for question in edges if _pair(question) not in start.pairs or _looks_idle(fit, question)
+    ]
     decided += [mover.separations[pair] for pair in sorted(start.pairs - graph.pairs)]
     doubts = _seeming_links(fit, mover, start, graph) if inquiry.work < mover.most_work else []
-    decided += [question for question, found in zip(doubts, inquiry.ask(doubts)) if found.log_p > _CLEARLY_APART]
+    decided += [
+        question for question, found in zip(doubts, inquiry.ask(doubts)) if found.log_p > _CLEARLY_APART
+    ]
     if not decided:
         return fit
     answers = np.array([(found.log_p, found.evidence, 1, found.rows) for found in inquiry.ask(decided)])

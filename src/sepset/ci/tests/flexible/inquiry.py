@@ -115,7 +115,11 @@ class Inquiry:
 
     def _ordered(self, question: Question) -> Question:
         cause, effect, given = question
-        return Question(effect, cause, given) if cause > effect and self.cases.table.targeted is None else question
+        return (
+            Question(effect, cause, given)
+            if cause > effect and self.cases.table.targeted is None
+            else question
+        )
 
 
 def _prepare(block: Block, v: int) -> None:

@@ -33,8 +33,7 @@ class Residuals(NamedTuple):
 def residuals_of(end: Terms, basis: Basis) -> Residuals:
     basis.reset()
     if end.jacobian is None:
-        own = basis.on_rows(end.own)
-        rest, bend = _refitted(own, basis.leave(own), end.leading, basis), math.inf
+        rest, bend = _plain_rest(end, basis)
     else:
         rest, bend = _ranked_noise(end, basis)
     present = None
@@ -43,6 +42,19 @@ def residuals_of(end: Terms, basis: Basis) -> Residuals:
         present[basis.index] = True
     features = basis.on_block(whitened(basis.weighted(rest), _VANISHED))
     return Residuals(features, end.leading, basis.rank, present, bend)
+
+
+def _plain_rest(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
+    """For a category, or a number with many ties: the residuals of its own features."""
+    own = basis.on_rows(end.own)
+    scores = basis.scores(own)
+    rest = own - basis.fitted(scores)
+    if end.spline is None:
+        gains = [_gain(scores[at, basis.straight :], rest[at], basis) for at in range(end.leading)]
+        bend = one_degree(*zip(*gains)).max() - 2 * math.log(end.leading)
+    else:
+        bend = math.inf  # counts and amounts with many zeros are never linear with even noise
+    return _refitted(own, rest, end.leading, basis), float(bend)
 
 
 def _ranked_noise(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:

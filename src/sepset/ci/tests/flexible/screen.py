@@ -35,7 +35,9 @@ class Screen:
     def _related(self, v: int) -> np.ndarray:
         """The correlations of a column's features with all."""
         features = self._features
-        return self._cases.cache(("related", v), lambda: features[self._rows_of(v)] @ features.T / self._block.rows)
+        return self._cases.cache(
+            ("related", v), lambda: features[self._rows_of(v)] @ features.T / self._block.rows
+        )
 
     def hints(self, y: int, given: Collection[int]) -> Hints:
         fits, variables = Fits(self._block, given), self._cases.variables

@@ -12,7 +12,9 @@ _MOST_OWN_LEVELS, _LEAST_OWN_COUNT = 48, 5  # rarer levels are pooled, where a c
 _MOST_FACTOR_LEVELS, _MOST_MODIFIER_LEVELS = 5, 3
 _LEAST_STEP_ROWS = 10
 _QUANTILE_SCORES = np.linspace(-2.5, 2.5, 21)
-_QUANTILE_SHARES = np.interp(_QUANTILE_SCORES, normal_scores(np.linspace(0, 1, 2001)), np.linspace(0, 1, 2001))
+_QUANTILE_SHARES = np.interp(
+    _QUANTILE_SCORES, normal_scores(np.linspace(0, 1, 2001)), np.linspace(0, 1, 2001)
+)
 
 
 class Spline(NamedTuple):
@@ -91,7 +93,9 @@ def number_terms(values: np.ndarray, knots: int) -> Terms:
     rank, normal = (2 * shares - 1).astype(np.float32)[codes], normal_scores(shares)[codes]
     value, normal = _standard(np.array([values / max(-ordered[0], ordered[-1], 1e-300), normal]))
     square = rank * rank
-    factors = whitened(_standard(np.array([np.clip(value, -6, 6), square, square * rank, square * square])), 1e-4)
+    factors = whitened(
+        _standard(np.array([np.clip(value, -6, 6), square, square * rank, square * square])), 1e-4
+    )
     terms = Terms(
         own=_spread_out(whitened(_standard(np.array([normal, square, square * rank])), 1e-4), present),
         leading=1,
