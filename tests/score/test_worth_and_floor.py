@@ -1,5 +1,8 @@
 """Cases that are worth less than one, and the floor on a pair's strength."""
 
+from dataclasses import replace
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +17,7 @@ from sepset.ci.tests.tailored import Tailored
 from sepset.data.check.prepare import prepare
 from sepset.parallel.pool import Pool
 from sepset.score.choice import bind_score
+from sepset.search.by_score.climb import Climber
 
 COPIES = 64
 
@@ -82,3 +86,29 @@ def test_the_floor_keeps_a_strong_pair_of_categories_and_drops_a_weak_pair():
     for floor, edges in ((0, {strong, weak}), (0.3, {strong})):
         result = sepset.discover(frame, "refine", "block", min_effect=floor, bootstrap=0)
         assert edges_of(result.graph) == edges
+
+
+def schools(seed, as_categories):
+    """Four unrelated columns that are fixed within 50 schools, and a link between two of the pupils' own."""
+    rng = np.random.default_rng(seed)
+    values = np.hstack([np.repeat(rng.normal(size=(50, 4)), 40, axis=0), rng.normal(size=(2000, 2))])
+    values[:, 5] += 0.3 * values[:, 4]
+    frame = pd.DataFrame(
+        np.digitize(values, [-0.5, 0.5]) if as_categories else values, columns=list("abcdef")
+    )
+    return replace(prepare(frame, keep_order=True)[0], clustering=np.sqrt([39, 39, 39, 39, 0, 0]))
+
+
+@pytest.mark.parametrize("test", [sepset.ci.FisherZ(), sepset.ci.Block(linear=True), sepset.ci.G2()])
+def test_clusters_discount_only_the_pairs_that_are_alike_within_them(test):
+    questions = [(x, y, []) for x, y in combinations(range(4), 2)]
+    alarms = 0
+    for seed in range(10):
+        table = schools(seed, as_categories=test.name == "g2")
+        asker = Asker(test._bind(table, Setup(), Pool()), Pool(), Ledger(), 0.05)
+        alarms += np.count_nonzero(~asker.separated(asker.questions(questions)))
+        assert asker.questions([(4, 5, [])]).log_p[0] < -20
+        score = bind_score(test, table, 0, Pool())
+        dag = Climber(score, np.empty((0, 0), np.int8), [0]).climb(np.empty(0, np.int64), 2).parents
+        assert {frozenset((x, y)) for y, causes in enumerate(dag) for x in causes} == {frozenset((4, 5))}
+    assert 1 <= alarms <= 8  # of 60

@@ -14,6 +14,7 @@ from sepset.ci.tests.tailored import Tailored
 from sepset.data.table import GAP, Table
 from sepset.parallel.pool import Pool
 from sepset.score.protocol import Score, fitted_rows
+from sepset.stats.clusters import clustering_of
 from sepset.stats.counting import MOST_CELLS, Strata, count_cells, new_strata
 from sepset.stats.features import level_counts
 from sepset.stats.layout import Layout, build_layout
@@ -37,7 +38,10 @@ class _Tallies(NamedTuple):
     layout: Layout
     strata: Strata
     per_parent: float
+    for_floor: float  # what a floor on strength adds to that
     worth: float  # as in Rows
+    clustering: np.ndarray  # as in Table; empty without clusters
+    most_clustering: float
     shares: np.ndarray  # per variable and level: its share of the rows
     masks: np.ndarray  # per variable: the column of the layout that is a gap where it is not fitted, or -1
     codes: np.ndarray
@@ -96,12 +100,32 @@ def _dirichlet_step(
             alone = _evidence(tallies, 2, 1, size + 1)
             known[slot, 0], known[slot, 1] = alone, alone ^ parents_key
             known[joint_slot, 0], known[joint_slot, 1] = joint, joint ^ parents_key ^ codes[y]
-        value = 2 * (alone - joint) / _UNIT + tallies.per_parent * size if fits else np.inf
+        value = (
+            2 * (alone - joint) / _UNIT + (tallies.per_parent + tallies.for_floor) * size if fits else np.inf
+        )
+        if len(tallies.clustering):
+            value += _cluster_charge(tallies, y, trial, k, at)
         if at < 0:
             score = value
         else:
             changed[at] = value
     return score
+
+
+@routine
+def _cluster_charge(tallies: _Tallies, y: int, trial: np.ndarray, k: int, toggled: int) -> float:
+    """What the parents gain by chance from being alike in clusters, with `trial[toggled]` added or dropped.
+
+    The variance of each term of the table, interactions included, grows with its members' clustering.
+    """
+    clustering, levels, terms, pairs = tallies.clustering, tallies.layout.levels, 1.0, 0.0
+    for i in range(k + 1):
+        if i != toggled if i < k else toggled >= k:
+            x = trial[i if i < k else toggled]
+            terms *= 1 + (levels[x] - 1) * clustering[x] / tallies.most_clustering
+            pairs += clustering[x]
+    per_term = _CELL_CHARGE * (levels[y] - 1) * tallies.most_clustering
+    return clustering[y] * (per_term * (terms - 1) + tallies.per_parent * pairs)
 
 
 @routine
@@ -201,11 +225,22 @@ class DirichletScore(Score):
         )
 
     def new_state(self, parents: int) -> Any:
-        layout, worth = self.layout, float(self.tester.table.roles.worth)
-        per_parent = self.per_parent + _PRIOR_CHARGE + (self.penalty - self.per_coefficient)
-        terms = per_parent, worth, self.shares, self.masks, hash_codes(len(layout.levels))[0], self.known
-        scratch = np.empty(parents + 3, np.int64), np.empty((4, MOST_CELLS), np.int64)
-        return _Tallies(layout, new_strata(layout, parents + 3), *terms, *scratch)
+        table, clustering = self.tester.table, clustering_of(self.tester.table)
+        return _Tallies(
+            self.layout,
+            new_strata(self.layout, parents + 3),
+            per_parent=self.per_parent + _PRIOR_CHARGE,
+            for_floor=self.penalty - self.per_coefficient,
+            worth=float(table.roles.worth),
+            clustering=clustering,
+            most_clustering=clustering.max(initial=1e-9),
+            shares=self.shares,
+            masks=self.masks,
+            codes=hash_codes(len(self.layout.levels))[0],
+            known=self.known,
+            members=np.empty(parents + 3, np.int64),
+            tables=np.empty((4, MOST_CELLS), np.int64),
+        )
 
 
 def _with_masks(table: Table, subsets: list[np.ndarray]) -> Table:

@@ -1,7 +1,7 @@
 """The score for numbers and mixed tables: a regression of each variable's features on its parents'."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +21,8 @@ _FEW_COLUMNS, _MISFIT_CHARGES = 8, 4  # a wider block pays near chance, after th
 _LEANING = 2
 
 
-class LinearTerms(NamedTuple):
-    covariance: np.ndarray
-    rows: float
-    penalty: float
-    inflation: np.ndarray  # per pair: a factor on the penalty
-
-
 class GaussianScore(Score):
     tester: BlockTester
-    approximates_categories = True
 
     def __init__(self, tester: BlockTester, min_effect: float = 0.0) -> None:
         super().__init__(tester, min_effect)
@@ -92,6 +84,10 @@ class GaussianScore(Score):
         if moments.has_gaps:  # they hide some of a pair's rows, and some of its neighbours'
             hidden = (self.rows / np.maximum(moments.rows_together(), 1e-3)) ** _GAP_POWER
             by_pair = hidden * (by_pair if len(by_pair) else self.per_coefficient)
+        if (clustering := self.tester.table.clustering) is not None:
+            by_pair = (1 + np.outer(clustering, clustering)) * (
+                by_pair if len(by_pair) else self.per_coefficient
+            )
         for v, direction in self.directions.items():
             coding = moments.features.codings[v]
             skew[v] = abs((direction @ coding.values) ** 3 @ coding.shares)
@@ -137,12 +133,10 @@ class GaussianScore(Score):
     def charge(self, y: int, x: int) -> float:
         return float(charge.py_func(self.charges, y, x))  # type: ignore[attr-defined]
 
-    def linear(self) -> LinearTerms | None:
-        if not self.single:
-            return None
+    def charge_matrix(self) -> np.ndarray:
+        """What each pair pays."""
         penalty, by_pair, skew, floor = self.charges
-        charges = (1 + np.outer(skew, skew)) ** 2 * (by_pair if len(by_pair) else penalty)
-        return LinearTerms(self.covariances[0], float(self.rows), floor, np.maximum(charges / floor, 1))
+        return np.maximum((1 + np.outer(skew, skew)) ** 2 * (by_pair if len(by_pair) else penalty), floor)
 
     def new_state(self, parents: int) -> Any:
         terms = self.covariances, self.fitted_rows, self.which, self.charges

@@ -34,7 +34,6 @@ class Score:
 
     step: Any
     allows_gaps = True  # else the search fills them
-    approximates_categories = False
 
     def __init__(self, tester: Tester, min_effect: float = 0.0) -> None:
         self.tester, self.variables, self.rows = tester, tester.variables, tester.table.sample_size
@@ -61,10 +60,6 @@ class Score:
     def new_state(self, parents: int) -> Any:
         """What `step` reads, with one thread's scratch space for up to this many parents."""
         raise NotImplementedError
-
-    def linear(self) -> Any:
-        """The terms of a score that has one number for each column; None for any other."""
-        return None
 
     def modelling(self, v: int) -> tuple[str, np.ndarray | None]:
         """How a category is modelled, and the number for each of its levels if it has one."""

@@ -17,6 +17,7 @@ from sepset.ci.loop import Fields, as_it_is, build_loop
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
+from sepset.stats.clusters import clustering_of, design_effect
 from sepset.stats.features import build_features
 from sepset.stats.moments import VANISHED, Moments, Products, dot, product
 from sepset.stats.tails import log_chi2_tail
@@ -36,6 +37,7 @@ class Blocks(NamedTuple):
     inverted: bool  # `products` is the precision matrix, and Z lists the variables left out
     gaps: np.ndarray  # per variable; all zero if `products` already allows for the gaps
     present: np.ndarray
+    clustering: np.ndarray  # as in Table; empty without clusters
     together: np.ndarray  # rows per pair, if `products` was estimated despite gaps; else empty
     columns: np.ndarray  # this and the rest: scratch
     matrix: np.ndarray
@@ -124,7 +126,7 @@ def _block_test(blocks: Blocks, x: int, y: int, z: np.ndarray, k: int) -> Fields
     trace, df, z_rank, rows = pillai_trace(blocks, x, y, z, k)
     if trace != trace:
         return np.nan, np.nan, np.nan, rows
-    statistic = (rows - 1 - z_rank) * trace
+    statistic = (rows - 1 - z_rank) * trace / design_effect(blocks.clustering, x, y)
     return log_chi2_tail(statistic, df), statistic, df, rows
 
 
@@ -194,6 +196,7 @@ class BlockTester(Tester):
             all_but,
             np.zeros_like(table.gaps) if from_all_rows else table.gaps,
             moments.present,
+            clustering_of(table),
             moments.rows_together() if from_all_rows else np.empty((0, 0)),
             np.empty(width, np.int64),
             np.empty((width, width)),

@@ -17,6 +17,7 @@ from sepset.ci.requests import WHOLE, Request, Sets
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
+from sepset.stats.clusters import clustering_of, design_effect
 from sepset.stats.counting import MOST_CELLS, Strata, count_cells, new_strata, sort_complete_rows
 from sepset.stats.expected_g2 import expected_term
 from sepset.stats.layout import Layout, build_layout
@@ -36,6 +37,7 @@ class _Counts(NamedTuple):
     expected_df: bool
     rows_per_cell: float
     worth: float  # as in Rows
+    clustering: np.ndarray  # as in Table; empty without clusters
     z_first: np.ndarray  # one flag: consecutive questions share Z, rather than x and y
     margins: np.ndarray
     n_log_n: np.ndarray
@@ -66,7 +68,7 @@ def _count_test(state: _Counts, x: int, y: int, z: np.ndarray, k: int) -> Fields
     used = rows * state.worth
     if used < needed or (gaps and used < min(5 * x_levels * y_levels, cases / 2)):
         return np.nan, np.nan, np.nan, used
-    statistic = max(statistic, 0.0) * state.worth
+    statistic = max(statistic, 0.0) * state.worth / design_effect(state.clustering, x, y)
     freedom = (x_levels - 1) * (y_levels - 1) * z_cells if state.nominal_df else max(df, mean)
     return log_chi2_tail(statistic, freedom), statistic, freedom, used
 
@@ -261,6 +263,7 @@ class CountTester(Tester):
             expected_df=settings.df == "expected",
             rows_per_cell=float(settings.rows_per_cell),
             worth=float(self.table.roles.worth),
+            clustering=clustering_of(self.table),
             z_first=np.zeros(1, bool),
             margins=np.zeros((2, layout.levels.max()), np.int64),
             n_log_n=_n_log_n_table(),

@@ -15,6 +15,7 @@ from sepset.ci.tester import Settings, Setup, Tester
 from sepset.ci.tests.block import Blocks, BlockTester, pillai_trace
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
+from sepset.stats.clusters import design_effect
 from sepset.stats.moments import VANISHED, Moments, Products, product
 from sepset.stats.tails import log_two_sided_normal
 
@@ -87,9 +88,10 @@ def _to_log_p(fields: Fields) -> Fields:
 
 
 @routine
-def _fisher_z_with_gaps(blocks: Blocks, x: int, y: int, z: np.ndarray, k: int) -> Fields:
+def _fisher_z_of_blocks(blocks: Blocks, x: int, y: int, z: np.ndarray, k: int) -> Fields:
     r_squared, _, z_rank, rows = pillai_trace(blocks, x, y, z, k)
-    return _to_log_p((-r_squared, np.nan, rows - z_rank - 3, rows))
+    df = (rows - z_rank - 3) / design_effect(blocks.clustering, x, y)
+    return _to_log_p((-r_squared, np.nan, df, rows))
 
 
 @dataclass(frozen=True)
@@ -108,11 +110,15 @@ class FisherZ(Settings):
                 "Use the test 'block' or 'auto', or drop them."
             )
         moments = Moments(table, None, 0.0, setup.local, pool)
-        return (_TesterWithGaps if moments.has_gaps else _FisherTester)(self, table, setup, moments)
+        if moments.has_gaps or table.clustering is not None:
+            return _UnevenTester(self, table, setup, moments)
+        return _FisherTester(self, table, setup, moments)
 
 
-class _TesterWithGaps(BlockTester):
-    loop = staticmethod(build_loop(_fisher_z_with_gaps, as_it_is))
+class _UnevenTester(BlockTester):
+    """For a table in which some pairs have more evidence than others."""
+
+    loop = staticmethod(build_loop(_fisher_z_of_blocks, as_it_is))
 
 
 class _FisherTester(BlockTester):
