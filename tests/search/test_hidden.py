@@ -53,7 +53,16 @@ def scores_after(heat, work, terms):
 def terms_of(table):
     size = table.shape[1]
     correlation, inflation = np.corrcoef(table.to_numpy().T), np.full((size, size), 1.5)
-    return Terms(correlation, len(table), 10.0, inflation, size, np.arange(size + 1), np.zeros(size, bool))
+    return Terms(
+        correlation,
+        len(table),
+        10.0,
+        inflation,
+        size,
+        np.arange(size),
+        np.ones((size, size)),
+        np.zeros(size, bool),
+    )
 
 
 @pytest.mark.parametrize("links", [[], [(1, 2)], [(1, 2), (2, 3), (1, 3)], [(0, 4), (2, 4), (1, 3)]])

@@ -7,7 +7,6 @@ from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
 from sepset.parallel.pool import Pool
 from sepset.search.method import Method
-from sepset.search.oriented import IndexPair, Oriented, Reason  # noqa: F401
 
 
 @dataclass(frozen=True)

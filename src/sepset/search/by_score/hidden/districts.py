@@ -21,12 +21,13 @@ _SINGULAR = 1e-8
 
 
 class Fitter(NamedTuple):
-    covariance: np.ndarray  # this and the next six: the terms
+    covariance: np.ndarray  # this and the next seven: the terms
     rows: float
     penalty: float
     inflation: np.ndarray
     most_parents: int
     starts: np.ndarray
+    widths: np.ndarray
     held: np.ndarray
     known_keys: np.ndarray  # a slot per key; a newcomer evicts the old entry
     known_scores: np.ndarray
@@ -57,6 +58,7 @@ def fitter_for(terms: Terms, work: Working) -> Fitter:
         np.require(terms.inflation, np.float64, ["C", "W"]),
         int(terms.most_parents),
         np.require(terms.starts, np.int64, ["C", "W"]),
+        np.require(terms.widths, np.int16, ["C", "W"]),
         np.require(terms.held, bool, ["C", "W"]),
         known_keys=np.zeros(slots, np.int64),
         known_scores=np.empty(slots),
@@ -112,7 +114,7 @@ def _lay_out(fit: Fitter, work: Working, k: int) -> tuple[int, float]:
                 if not work.bits[v, j] & (LINKED if kind else PARENT):
                     continue
                 u = work.neighbors[v, j]
-                for feature in range(fit.starts[u], fit.starts[u] + 1 if kind else fit.starts[u + 1]):
+                for feature in range(fit.starts[u], fit.starts[u] + (1 if kind else fit.widths[v, u])):
                     if fit.local[feature] < 0:
                         fit.variables[width], fit.local[feature] = feature, width
                         width += 1

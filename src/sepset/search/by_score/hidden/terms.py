@@ -1,6 +1,8 @@
 """What annealing takes from `refine`'s score. A cause acts through its features, and an effect is a line."""
 
 import math
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ from sepset.graph.equivalence import Parents
 from sepset.score.gaussian import GaussianScore
 
 MOST_FURTHER_FEATURES = 60  # of a district's parents, beyond one each; the cost of a fit is their cube
+_LEAST_CURVE_SHARE = 0.05  # of the variance that is left, as for giving a column curves at all
 
 
 class Terms(NamedTuple):
@@ -17,7 +20,8 @@ class Terms(NamedTuple):
     penalty: float
     inflation: np.ndarray  # per pair: a factor on the penalty; empty if all are 1
     most_parents: int  # also bounds a district with its parents, lest it fit a few rows exactly
-    starts: np.ndarray  # variable v has the features from starts[v] up to starts[v + 1]
+    starts: np.ndarray  # per variable: its first feature
+    widths: np.ndarray  # effects by causes: how many of its features the cause acts through
     held: np.ndarray  # per variable: it keeps its parents and gets no links, so it needs no score
 
 
@@ -25,29 +29,26 @@ def terms_of(score: GaussianScore, dag: Parents, mended: set[int]) -> Terms:
     """The `mended` variables are held, since this score cannot see what was found at them."""
     plain, by_pair, skew, penalty = score.charges
     charges = (1 + np.outer(skew, skew)) ** 2 * (by_pair if len(by_pair) else plain)
-    inflation = np.maximum(charges / penalty, 1)
-    is_category = score.tester.table.levels > 0
-    blocks = [list(range(first, last)) for first, last in zip(score.starts, score.starts[1:])]
-    blocks = [
-        block if is_category[v] or len(block) == 1 or _needs_curves(score, dag, blocks, v) else block[:1]
-        for v, block in enumerate(blocks)
-    ]
-    widths = np.array([len(block) for block in blocks])
-    further = np.array([sum(widths[u] - 1 for u in causes) for causes in dag])
-    held = (is_category & (widths > 1)) | (widths == 0) | (further > MOST_FURTHER_FEATURES)
+    own, is_category = np.diff(score.starts), score.tester.table.levels > 0
+    widths = np.tile(np.where(is_category, own, np.minimum(own, 1)).astype(np.int16), (len(own), 1))
+    for effect, cause in _curved_arrows(score, dag, ~is_category & (own > 1)):
+        widths[effect, cause] = own[cause]
+    further = np.array([sum(widths[v, u] - 1 for u in causes) for v, causes in enumerate(dag)])
+    held = (is_category & (own > 1)) | (own == 0) | (further > MOST_FURTHER_FEATURES)
     held[list(mended)] = True
-    kept = [feature for block in blocks for feature in block]
-    covariance = score.covariances[0][np.ix_(kept, kept)]
-    starts = np.concatenate([[0], np.cumsum(widths)])
-    return Terms(covariance, score.rows, penalty, inflation, score.most_parents, starts, held)
+    inflation = np.maximum(charges / penalty, 1)
+    return Terms(
+        score.covariances[0], score.rows, penalty, inflation, score.most_parents, score.starts, widths, held
+    )
 
 
-def _needs_curves(score: GaussianScore, dag: Parents, blocks: list[list[int]], v: int) -> bool:
-    """Whether an effect of v follows its curves, or an arrow into it rests on them alone.
+def _curved_arrows(score: GaussianScore, dag: Parents, curved: np.ndarray) -> Iterator[tuple[int, int]]:
+    """The effect and cause of each arrow that needs its cause's curves, whichever way the DAG drew it.
 
-    The score gives curves to both ends of a curved pair. At the wrong end they would fit skewed noise, and
-    so decide arrows that only colliders should.
+    The score gives curves to both ends of a curved pair. Anywhere else they would fit skewed noise, and so
+    decide arrows that only colliders should.
     """
+    blocks = [list(range(first, last)) for first, last in pairwise(score.starts.tolist())]
 
     def gain(effect: int, features: list[int]) -> float:
         """What these features add to the line of the effect, given the rest of its parents'."""
@@ -56,10 +57,13 @@ def _needs_curves(score: GaussianScore, dag: Parents, blocks: list[list[int]], v
         own = blocks[effect][0]
         return score.rows * math.log(_left(score, own, rest) / _left(score, own, every))
 
-    effects = [y for y, causes in enumerate(dag) if v in causes and blocks[y]]
-    if any(gain(y, blocks[v][1:]) > score.charge(y, v) for y in effects):
-        return True
-    return any(gain(v, blocks[u]) < score.penalty for u in dag[v])
+    bar = max(score.penalty, _LEAST_CURVE_SHARE * score.rows)
+    for effect, causes in enumerate(dag):
+        for cause in causes if blocks[effect] else ():
+            if curved[cause] and gain(effect, blocks[cause][1:]) > bar:
+                yield effect, cause
+            if curved[effect] and gain(effect, blocks[cause]) < score.penalty:
+                yield cause, effect
 
 
 def _left(score: GaussianScore, feature: int, given: list[int]) -> float:
