@@ -42,8 +42,8 @@ def table_with(roles, categories=False):
         table[column] = [f"{column}{i}" for i in groups[column]]
     if "counts" in roles:
         table["n"] = 1 + (np.arange(rows) % 20 == 0)
-    if "weights" in roles:  # the sample favours rows where c and d are both high
-        chance = np.where(table.c / table.c.std() + table.d / table.d.std() > 0.5, 0.8, 0.25)
+    if "weights" in roles:  # the sample favours rows where c and d are both high or both low
+        chance = np.where((table.c > 0) == (table.d > 0), 0.8, 0.25)
         table = table.assign(w=1 / chance)[rng.random(rows) < chance]
     if categories:
         table["d"] = np.where(table.d > 0, "high", "low")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sepset._errors import listed, quoted
 from sepset._notice import Notice
-from sepset.audit import series
+from sepset.audit import mending, series
 from sepset.design.design import Fact
 from sepset.design.groups import WithinGroups
 from sepset.design.survey import Clustered, Weighted
@@ -44,6 +44,8 @@ def sentences_of(told: Facts) -> Iterator[str]:
                 yield f"With {left_out} variables or fewer there is no large set to screen on."
             case facts.Rechecked(restored, screened):
                 yield f"The re-check put back {restored:,} of the {screened:,} screened pairs."
+            case _:
+                yield from mending.sentences_of(fact)
 
 
 def notices_of(told: Facts, names: Sequence[str]) -> Iterator[Notice]:
@@ -103,6 +105,8 @@ def notices_of(told: Facts, names: Sequence[str]) -> Iterator[Notice]:
                     "With max_depth or --max-depth, every set up to that size is tried.",
                     dict.fromkeys(names[v] for edge in edges for v in edge),
                 )
+            case Fact():
+                yield from mending.notices_of(fact)
 
 
 def column_notes(told: Facts) -> dict[str, str]:

@@ -6,6 +6,7 @@ from sepset.ci.tester import Settings, Setup, Tester
 from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
 from sepset.parallel.pool import Pool
+from sepset.search.flexible.scope import Scope
 from sepset.search.method import Method
 
 
@@ -28,6 +29,7 @@ class Plan:
     limits_work: bool = True  # of the flexible stage; not if the user asked for it
     min_effect: float = 0.0  # the weakest partial correlation that earns an edge
     may_set_floor: bool = False  # the user left `min_effect` to us
+    mending: Scope | None = None  # what the flexible stage found, for the refits
     lags: int | None = None  # None leaves them to the search
     resample: bool = False  # only the graph is wanted, and less effort will do
 
