@@ -28,8 +28,8 @@ def sentences_of(told: Facts) -> Iterator[str]:
                 yield f"Rows are compared within {groups}."
             case Weighted(column, rows, effective):
                 yield f"Rows are weighted by {column!r}, which makes the {rows:,} worth {effective:,}."
-            case Clustered(column, clusters, effective):
-                yield f"Rows fall in {clusters:,} clusters of {column!r}, and are worth {effective:,}."
+            case Clustered(column, clusters):
+                yield f"Rows that share one of the {clusters:,} values of {column!r} count for less."
             case facts.ScoreChosen():
                 yield f"Score: {fact.test} ({_why_score(fact)})."
                 if fact.gaps:

@@ -110,7 +110,11 @@ class Table:
             drawn = self.row_order[drawn]
         # Fewer cases repeat each other less, so each is worth more.
         worth = 1 / (1 + len(drawn) / self.cases * (1 / self.roles.worth - 1))
-        return self.take(np.sort(drawn)).recounted(None).with_roles(weights=None, worth=worth)
+        part = self.take(np.sort(drawn)).recounted(None).with_roles(weights=None, worth=worth)
+        if self.clustering is None:
+            return part
+        share = len(drawn) / (self.cases if self.roles.weights is None else self.rows)
+        return replace(part, clustering=self.clustering * share**0.5)
 
     def _drawn_by_weight(self, counts: np.ndarray, rows: int) -> np.ndarray:
         """At even steps along a random order, so that only heavy rows come twice."""

@@ -1,5 +1,6 @@
 """Survey weights and clusters: the rows stand for a population, and are worth less than their number."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from sepset.design.background import group_means, indicators_of, with_columns
 from sepset.design.design import Design, Fact
 
 _COUNTS_PER_ROW = 32  # on average. Rounding a weight to such a count moves a correlation by about 1e-4.
+_LEVELS_CHECKED = 5  # the commonest of a category
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,6 @@ class Weighted(Fact):
 class Clustered(Fact):
     column: str
     clusters: int
-    effective_rows: int
 
 
 def weighted(design: Design) -> Design:
@@ -39,24 +40,23 @@ def weighted(design: Design) -> Design:
 
 
 def clustered(design: Design) -> Design:
-    """Rows of one cluster repeat each other. They count for what they are worth to the worst-hit pair."""
+    """Rows of one cluster repeat each other, which misleads only about two columns that both do so."""
     table, clusters = design.table, design.table.roles.cluster
     if clusters is None:
         return design
-    sizes = np.bincount(clusters, None if table.roles.weights is not None else table.counts)
+    sizes = np.bincount(clusters, table.counts if table.roles.weights is None else None)
     usual_size = float(sizes @ sizes / sizes.sum())
-    alike = sorted(_alike_within(table, v, clusters) for v in range(len(design.source.names)))
-    inflation = 1 + (usual_size - 1) * float(
-        np.prod(alike[-2:])
-    )  # of a correlation's variance (Moulton 1986)
-    table = table.with_roles(worth=table.roles.worth / inflation)
-    fact = Clustered(table.roles.named["cluster"], int(np.count_nonzero(sizes)), table.sample_size)
+    alike = np.array([_alike_within(table, v, clusters) for v in range(len(table.names))])
+    table = replace(table, clustering=math.sqrt(usual_size - 1) * alike)
+    fact = Clustered(table.roles.named["cluster"], int(np.count_nonzero(sizes)))
     return replace(design, table=table, facts=(*design.facts, fact))
 
 
 def _alike_within(table: Table, column: int, clusters: np.ndarray) -> float:
     """The correlation between two rows of one cluster; for a category, in the level where it is highest."""
-    features = indicators_of(table, column, 5) if table.levels[column] else [table.columns[column]]
+    features = (
+        indicators_of(table, column, _LEVELS_CHECKED) if table.levels[column] else [table.columns[column]]
+    )
     highest = 0.0
     for feature in features:
         present = ~np.isnan(feature)

@@ -27,8 +27,6 @@ class Terms(NamedTuple):
 
 def terms_of(score: GaussianScore, dag: Parents, mended: set[int]) -> Terms:
     """The `mended` variables are held, since this score cannot see what was found at them."""
-    plain, by_pair, skew, penalty = score.charges
-    charges = (1 + np.outer(skew, skew)) ** 2 * (by_pair if len(by_pair) else plain)
     own, is_category = np.diff(score.starts), score.tester.table.levels > 0
     widths = np.tile(np.where(is_category, own, np.minimum(own, 1)).astype(np.int16), (len(own), 1))
     for effect, cause in _curved_arrows(score, dag, ~is_category & (own > 1)):
@@ -36,7 +34,8 @@ def terms_of(score: GaussianScore, dag: Parents, mended: set[int]) -> Terms:
     further = np.array([sum(widths[v, u] - 1 for u in causes) for v, causes in enumerate(dag)])
     held = (is_category & (own > 1)) | (own == 0) | (further > MOST_FURTHER_FEATURES)
     held[list(mended)] = True
-    inflation = np.maximum(charges / penalty, 1)
+    penalty = score.penalty
+    inflation = score.charge_matrix() / penalty
     return Terms(
         score.covariances[0], score.rows, penalty, inflation, score.most_parents, score.starts, widths, held
     )
