@@ -12,6 +12,7 @@ import sepset
 from sepset.data.check.prepare import prepare
 from sepset.effects import terms
 from sepset.effects.strengths import Strength, edge_strengths
+from sepset.view.sizes import size_short
 
 
 def strengths(data, *edges, roles=None, **options):
@@ -148,7 +149,7 @@ def test_parents_that_the_rows_cannot_tell_apart_get_no_size():
     frame["part"] = np.where(frame.kind == "p", "p", frame.on)
     part = strengths(frame, "kind -> y", "part -> y", **keep)["part"]
     assert part.size is None and part.partial_correlation > 0.1
-    assert strengths(frame, "early -> late", **keep)["early"].short == ""
+    assert strengths(frame, "early -> late", **keep)["early"].partial_correlation is None
 
 
 def test_a_result_prints_and_saves_them(tmp_path):
@@ -157,4 +158,4 @@ def test_a_result_prints_and_saves_them(tmp_path):
     pd.testing.assert_frame_equal(sepset.load(tmp_path / "r.json").strengths(), result.strengths())
     for found in result._strengths:
         assert Strength(**json.loads(json.dumps(found._asdict()))) == found
-        assert found.short in str(result) and found.cause in found.sentence
+        assert size_short(found) in str(result)

@@ -25,4 +25,4 @@ def explain(
         )
     if lag and wanted == 1:
         raise sepset.InputError("A blanket has no lags, so leave out --lag.")
-    print(result.explain(*names, *[lag] * bool(lag)))
+    print(result.explain(*names, lag) if lag else result.explain(*names))

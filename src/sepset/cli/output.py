@@ -1,7 +1,6 @@
 """Where a command's result goes."""
 
 import os
-import shlex
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -36,6 +35,9 @@ MinStrength = Annotated[
     float | None,
     typer.Option("--min-strength", metavar="R", help="Draw no edge with a smaller partial correlation."),
 ]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="Also print the method that ran, and what it cost.")
+]
 
 
 @dataclass
@@ -45,12 +47,15 @@ class OutputOptions:
     steps: Steps = None
     min_strength: MinStrength = None
     as_json: AsJson = False
+    verbose: Verbose = False
 
     def __post_init__(self) -> None:
         self._table: str | None = None
 
     def check(self, source: str, kind: str, *other_inputs: str | None) -> None:
         """Refuse a bad path before the work starts. `kind` is "graph", "blanket" or "plain graph"."""
+        if self.verbose and self.as_json:
+            raise InputError("The JSON holds the method and its cost already, so leave out --verbose.")
         self._table = None if source == "-" else Path(source).name
         if self.outputs:
             self._check_paths(self.outputs, [source, *filter(None, other_inputs)], kind)
@@ -115,9 +120,18 @@ class OutputOptions:
         if failures and not any(_is_json(path) and path not in failures for path in self.outputs or ()):
             failures[""] = _rescue(result)
         try:
-            print(result.to_json() if self.as_json else f"{result}\n", end="", flush=True)
+            print(result.to_json() if self.as_json else f"{self._text(result)}\n", end="", flush=True)
         finally:
             raise_failures(failures)
+
+    def _text(self, result: Any) -> str:
+        from sepset.results.graph_record import GraphRecord
+        from sepset.view.terminal import text
+        from sepset.view.terminal_blanket import blanket_text
+
+        if isinstance(result, GraphRecord):
+            return text(result, sys.argv[1:], self.verbose)
+        return blanket_text(result, self.verbose)
 
     def write(self, subject: Any, searched: bool) -> dict[str, str]:
         """Write every output that can be written, and return the reasons why the others could not."""
@@ -154,7 +168,9 @@ def _rescue(result: Any) -> str:
             file.write(result.to_json())
     except OSError:
         return "The result could not be kept in the temporary folder either."
-    return f"The result is kept, so `sepset export {shlex.quote(file.name)} -o PATH` needs no new search."
+    from sepset.view.commands import shell_line
+
+    return f"The result is kept, so `sepset export {shell_line([file.name])} -o PATH` needs no new search."
 
 
 def _is_json(path: str) -> bool:

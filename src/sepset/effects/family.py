@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sepset.data.table import Table
-from sepset.effects.least_squares import CURVE_GAIN, Fit
+from sepset.effects.amounts import may_be_amounts, move_as_amounts
 from sepset.effects.terms import (
     MOST_INDICATORS,
     Number,
@@ -18,12 +18,17 @@ from sepset.effects.terms import (
     numerals,
     other_levels,
 )
+from sepset.stats.regression import LeastSquares
 
 _MOST_LEVELS_SHOWN = 8  # of a parent's contrasts, and of a child's shares
 # Curves are judged as if on at most this many cases, so a bend under 0.3% of the noise stays a line.
 _CURVE_CASES = 5000
+_CURVE_GAIN = 10  # by how much a curve must lower the AIC; on linear workloads this costs no accuracy
 _CASES_PER_CURVE = 30  # ten for each coefficient that it adds
 _BIN_GAIN = 13  # a chi-square on 7 bins: about 1 line in 30 passes, and nearly every curve worth keeping
+# A level is compared only if it has more than a handful of rows, or a fair part of a tiny table's.
+_HANDFUL, _PART_OF_TINY_TABLE = 10, 0.15
+_COMMON_SHARE = 0.1  # of the commonest level's rows; rarer levels are compared only if no others can be
 _ALIASED = 1e-3  # far above rounding, and far below the share of a feature that others determine
 _BACKTRACK = 0.1  # a spline wiggles where a curve levels off, by up to about this share of its range
 
@@ -35,7 +40,7 @@ class Family:
         self.table, self.number = table, number
         levels = self.table.levels
         self.rows = rows = counted_rows(self.table, [*parents, child], [child])
-        self.fit: Fit | None = None
+        self.fit: LeastSquares | None = None
         if rows.cases < 3:
             return
         self.tallies = {v: rows.tally(v, levels[v]) for v in (*parents, child) if levels[v]}
@@ -58,30 +63,50 @@ class Family:
         if not table.levels[child]:
             self.unit = float(table.scale[child]) or 1.0
             self.targets = (values - table.center[child])[None] / self.unit
-        elif (scores := numerals(table, child)) is not None:
+        elif (scores := numerals(table, child)) is not None and self._is_amount(child, scores):
             self.targets, self.ordered = scores[values][None], True
         else:
             shown = np.array([1]) if self.ordered else self._commonest(child)
             self.targets = indicators(values, shown)
             self.shares = [str(table.labels[child][level]) for level in shown]
 
+    def _is_amount(self, child: int, scores: np.ndarray) -> bool:
+        seen = np.flatnonzero(self.tallies[child])
+        if not may_be_amounts(scores[seen], self.tallies[child][seen]):
+            return False
+        levels = indicators(self.rows.values[child], seen[1:])
+        self.curved: set[int] = set()
+        fit = LeastSquares(levels, [self._block(v) for v in self.dense], self.groups, self.rows.weights)
+        strata = LeastSquares(levels, [], self.rows.strata, self.rows.weights)
+        return move_as_amounts(scores[seen], fit, strata)
+
+    def _compared(self, column: int) -> np.ndarray:
+        """The levels with enough rows for a size to rest on, commonest first."""
+        rows = self.tallies[column]
+        if self.table.roles.weights is not None:  # a heavy row is still one row
+            rows = np.bincount(self.rows.values[column], minlength=len(rows))
+        order = np.argsort(-rows, kind="stable")
+        enough = order[rows[order] >= min(_HANDFUL, _PART_OF_TINY_TABLE * rows.sum())]
+        common = enough[rows[enough] >= _COMMON_SHARE * rows.max()]
+        return common if len(common) > 1 else enough
+
     def _commonest(self, column: int) -> np.ndarray:
         order = np.argsort(-self.tallies[column], kind="stable")[:_MOST_LEVELS_SHOWN]
         return order[self.tallies[column][order] > 0]
 
-    def _fit_with(self, curved: set[int]) -> Fit:
+    def _fit_with(self, curved: set[int]) -> LeastSquares:
         self.curved = curved
         self.blocks = [self._block(v) for v in self.dense]
         starts = [0, *accumulate(map(len, self.blocks))]
         self.features = {v: slice(*starts[i : i + 2]) for i, v in enumerate(self.dense)}
-        return Fit(self.targets, self.blocks, self.groups, self.rows.weights)
+        return LeastSquares(self.targets, self.blocks, self.groups, self.rows.weights)
 
     def _block(self, v: int) -> np.ndarray:
         if v in self.tallies:
             return indicators(self.rows.values[v], other_levels(self.tallies[v], baseline(self.tallies[v])))
         return self.number(v).design(self.rows.values[v], v in self.curved)
 
-    def _suspects(self, lines: Fit) -> set[int]:
+    def _suspects(self, lines: LeastSquares) -> set[int]:
         """The parents that may need a curve. Clearing the rest costs far less than fitting one."""
         numbers = [v for v in self.dense if v not in self.tallies]
         if not lines.left or lines.freedom <= _CASES_PER_CURVE * len(numbers):
@@ -89,12 +114,12 @@ class Family:
         least = _BIN_GAIN * lines.left / min(lines.freedom, _CURVE_CASES)
         return {v for v in numbers if self._gain_by_bins(lines, v) > least}
 
-    def _earns_curve(self, fit: Fit, v: int) -> bool:
+    def _earns_curve(self, fit: LeastSquares, v: int) -> bool:
         bends = slice(self.features[v].start + 1, self.features[v].stop)
         gain = min(fit.freedom, _CURVE_CASES) * math.log1p(fit.gain(bends) / fit.left)
-        return len(self.targets) * (gain - 2 * (bends.stop - bends.start)) > CURVE_GAIN
+        return len(self.targets) * (gain - 2 * (bends.stop - bends.start)) > _CURVE_GAIN
 
-    def _gain_by_bins(self, fit: Fit, v: int) -> float:
+    def _gain_by_bins(self, fit: LeastSquares, v: int) -> float:
         """How much of the residuals' sum of squares their means between a parent's quantiles explain."""
         number, weights = self.number(v), self.rows.weights
         if len(number.knots) < 3:
@@ -112,7 +137,7 @@ class Family:
         if parent in self.absorbed:
             place = len(self.rows.strata) + self.absorbed.index(parent)
             others = [*self.groups[:place], *self.groups[place + 1 :]]
-            without = Fit(self.targets, self.blocks, others, self.rows.weights)
+            without = LeastSquares(self.targets, self.blocks, others, self.rows.weights)
             gain, width = without.left - fit.left, without.freedom - fit.freedom
             effects = fit.level_effects(place)
             tally = fit.sizes[place]
@@ -135,7 +160,11 @@ class Family:
         sign = -1 if fields["sign"] == "-" else 1
         shared = {"sign": fields["sign"], "partial_correlation": sign * math.sqrt(explained)}
         # Where other parents fix some levels, or a share would move by more than all of it, a size misleads.
-        if not sized or (fields["level"] is not None and abs(fields["size"]) > 1 + 1e-6):
+        if (
+            not sized
+            or fields["size"] is None
+            or (fields["level"] is not None and abs(fields["size"]) > 1 + 1e-6)
+        ):
             return shared
         return fields | shared | {"standardised": sign * math.sqrt(max(spread, 0) / fit.spread)}
 
@@ -163,24 +192,25 @@ class Family:
         table[np.arange(len(coefficients)) if parent in self.absorbed else other_levels(tally, base)] = (
             coefficients
         )
-        target = int(np.ptp(table[seen], axis=0).argmax())
+        compared = self._compared(parent)
+        usual = compared if len(compared) > 1 else seen
+        target = int(np.ptp(table[usual], axis=0).argmax())
         effects = (table[:, target] - table[base, target]) * self.unit
-        fields: dict[str, Any] = {"level": self.shares[target], "sign": ""}
-        low, high = seen[effects[seen].argmin()], seen[effects[seen].argmax()]
+        fields: dict[str, Any] = {"level": self.shares[target], "sign": "", "size": None}
+        low, high = usual[effects[usual].argmin()], usual[effects[usual].argmax()]
         if len(tally) == 2:
             low, high, fields["sign"] = 0, 1, "-" if effects[1] < 0 else "+"
         else:
-            fields["contrasts"] = {
-                str(labels[level]): float(effects[level]) for level in self._commonest(parent)
-            }
-            if (scores := numerals(self.table, parent)) is not None:
-                ranked = seen[np.argsort(scores[seen])]
-                share = np.cumsum(tally[ranked]) / tally.sum()
-                usual = ranked[np.searchsorted(share, 0.05) : np.searchsorted(share, 0.95) + 1]
-                direction = _direction(effects[usual if len(usual) > 1 else ranked])
+            shown = compared[:_MOST_LEVELS_SHOWN]
+            fields["contrasts"] = {str(labels[level]): float(effects[level]) for level in shown}
+            scores = numerals(self.table, parent)
+            if scores is not None and may_be_amounts(scores[seen], tally[seen]):
+                direction = _direction(effects[usual[np.argsort(scores[usual])]])
                 if direction != "curved":
                     fields["sign"] = direction
                     low, high = sorted((low, high), key=lambda level: scores[level])
+        if len(compared) < 2:
+            return fields
         size = float(effects[high] - effects[low])
         return fields | {"size": size, "low": str(labels[low]), "high": str(labels[high])}
 

@@ -22,6 +22,10 @@ IndexEdge = tuple[int, int, str]
 def edge_strengths(table: Table, edges: Iterable[IndexEdge]) -> tuple[Strength, ...]:
     """A record for each (a, b, kind), in the same order."""
     edges = list(edges)
+    if (
+        weights := table.roles.weights
+    ) is not None:  # they count as cases here, since no size has an interval
+        table = table.with_roles(counts=weights / weights.mean())
     parents = _one_dag(edges)
     undecided = {v for a, b, kind in edges for v in {"--": (a, b), "o-o": (a, b), "o->": (b,)}.get(kind, ())}
     wanted = defaultdict(list)

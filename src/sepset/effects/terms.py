@@ -51,6 +51,7 @@ def counted_rows(table: Table, columns: list[int], untouched: Sequence[int]) -> 
     if (
         1 in sizes
         or cells > table.rows // 2
+        or table.roles.weights is not None
         or table.roles.unit is not None
         or table.roles.environment is not None
     ):

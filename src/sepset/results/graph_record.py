@@ -13,6 +13,7 @@ from sepset.audit.prior.earliness import Prior
 from sepset.audit.weak_links import weak_pairs
 from sepset.data.table import Table
 from sepset.data.timeline import Step
+from sepset.effects.record import Ranking
 from sepset.effects.strength import Strength
 from sepset.graph.graph import Graph, Pair
 from sepset.results.pairs import MIRRORED, EdgeFrequency, EdgeRecord, RefusedArrow, WeakLink, at_lag
@@ -47,6 +48,7 @@ class GraphRecord(RunRecord):
     _saved_firm: Graph | None = None
     _saved_strengths: tuple[Strength, ...] = ()
     _saved_weak_links: tuple[WeakLink, ...] | None = None
+    _saved_rankings: Mapping[str, Ranking] = field(default_factory=dict)
 
     @cached_property
     def claimed(self) -> Graph:
@@ -123,13 +125,12 @@ class GraphRecord(RunRecord):
         """In the order of the graph's edges, and then of its lagged arrows."""
         strengths = {(s.effect, s.cause, 0): s for s in self._strengths if not s.lag}
         strengths |= {(s.cause, s.effect, s.lag): s for s in self._strengths}
-        required = set(self._knowledge_by_name.required)
         pairs = [self._pair(claim.cause, claim.effect, claim.lag) for claim in self._claims]
         log_ps = self._evidence.log_p(*np.array(pairs, np.int64).reshape(-1, 2).T).tolist()
         records = []
         for (cause, effect, kind, basis, recurs, lag, _), pair, log_p in zip(self._claims, pairs, log_ps):
             lean, found, as_drawn = self._marks[pair], None, None
-            if self._shares is not None and (lag or (cause, effect) not in required):
+            if self._shares is not None and (lag or (cause, effect) not in self._required):
                 share = self.frequency(cause, effect, lag)
                 found = share.edge
                 if not self.graph.is_pag:  # whose shares count -> with o->, and <-> with o-o
@@ -140,6 +141,11 @@ class GraphRecord(RunRecord):
                 EdgeRecord(cause, effect, lag, kind, lean, basis, recurs, strength, found, as_drawn, p_value)
             )
         return tuple(records)
+
+    @property
+    def _rankings(self) -> Mapping[str, Ranking]:
+        """The drivers of the first outcomes, for a report."""
+        return self._saved_rankings
 
     def _pair(self, a: str, b: str, lag: int) -> IndexPair:
         x, y = self._position(a), self._position(b)
@@ -177,6 +183,10 @@ class GraphRecord(RunRecord):
         edges += [(index[a, lag], index[b, 0], "->") for a, b, lag in self.graph.lagged]
         forward = {(a, b): kind for a, b, kind in edges}
         return forward | {(b, a): MIRRORED.get(kind, kind) for a, b, kind in edges}
+
+    @cached_property
+    def _required(self) -> frozenset[Pair]:
+        return frozenset(self._knowledge_by_name.required)
 
     @cached_property
     def _claim_of(self) -> dict[IndexPair, Claim]:

@@ -11,7 +11,7 @@ _UNSHOWN_P = 0.05  # the data do not show a required arrow whose own test has a 
 def older_claims(result: GraphRecord) -> tuple[Claim, ...]:
     graph, firm, line = result.graph, result._saved_firm, open_kind(result.graph.is_pag)
     kept = {frozenset(edge[:2]): edge for edge in (firm or graph).edges}
-    required = set(result._knowledge_by_name.required)
+    required = result._required
 
     def recurs(a: str, b: str, lag: int) -> bool:
         return result._shares is None or result.frequency(a, b, lag).edge >= RECURRING_SHARE

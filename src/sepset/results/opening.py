@@ -8,6 +8,7 @@ from sepset.audit.claims import Basis, Claim
 from sepset.ci.cost import Cost
 from sepset.data.check.record import DataCheck
 from sepset.data.timeline import Step
+from sepset.effects.record import Driver, Ranking
 from sepset.effects.strength import Strength
 from sepset.graph.graph import MARKS, Graph
 from sepset.graph.knowledge import Knowledge
@@ -32,7 +33,7 @@ _ADDED: dict[int, Saved] = {
         "remarks": [],
         "lagged_evidence": None,
     },
-    3: {"claims": None, "resisted": [], "step": []},
+    3: {"claims": None, "resisted": [], "step": [], "drivers": []},
 }
 
 
@@ -92,6 +93,7 @@ def restored_graph(record: type[G], saved: Saved) -> G:
         _overruled=frozenset((a, b) for a, b in saved["overruled"]),
         _saved_strengths=tuple(Strength(**row) for row in saved["strengths"]),
         _saved_weak_links=weak_links,
+        _saved_rankings={row["outcome"]: _restored_ranking(row) for row in saved["drivers"]},
         _step=Step(*saved["step"]),
         _resisted=frozenset((a, b) for a, b in saved["resisted"]),
         _given_claims=tuple(Claim(*(row[name] for name in CLAIM_FIELDS)) for row in saved["claims"] or ()),
@@ -100,6 +102,15 @@ def restored_graph(record: type[G], saved: Saved) -> G:
         result = replace(result, _given_claims=older_claims(result))
     _check_graph(result)
     return result
+
+
+def _restored_ranking(saved: Saved) -> Ranking:
+    drivers = []
+    for row in saved["drivers"]:
+        numbers = {name: float(row[name]) for name in ("estimate", "low", "high") if row[name] is not None}
+        drivers.append(Driver(**row | numbers))
+    fields = {name: value for name, value in saved.items() if name != "notices"}
+    return Ranking(**fields | {"drivers": tuple(drivers), "warnings": notices_from_dict(saved)})
 
 
 def _check_graph(result: GraphRecord) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from sepset._saved import envelope
 from sepset._saved_notices import notices_to_dict
+from sepset.effects.record import Ranking
 from sepset.results.blanket_record import BlanketRecord
 from sepset.results.graph_record import GraphRecord
 from sepset.results.packed_evidence import saved_columns, saved_pairs
@@ -66,6 +67,7 @@ def _saved_graph(result: GraphRecord) -> dict[str, Any]:
         "overruled": sorted(result._overruled),
         "resisted": sorted(result._resisted),
         "step": result._step,
+        "drivers": list(map(_saved_ranking, result._rankings.values())),
         "evidence": {"variables": names, **saved_pairs(result._evidence)},
         "remarks": [[*pair, remark] for pair, remark in result._remarks.items()],
         "lagged_evidence": {
@@ -78,6 +80,18 @@ def _saved_graph(result: GraphRecord) -> dict[str, Any]:
         if any(lags)
         else None,
     }
+
+
+def _saved_ranking(ranking: Ranking) -> dict[str, Any]:
+    """An interval with no end has a text in its place, such as "inf", since JSON has no such number."""
+    drivers = [
+        {
+            name: str(v) if isinstance(v, float) and not math.isfinite(v) else v
+            for name, v in driver._asdict().items()
+        }
+        for driver in ranking.drivers
+    ]
+    return vars(ranking) | {"drivers": drivers, **notices_to_dict(ranking.warnings)}
 
 
 def _saved_blanket(blanket: BlanketRecord) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What `discover` returns."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from sepset._errors import InputError
@@ -7,6 +8,7 @@ from sepset._notice import emit
 from sepset.effects.strength import Strength
 from sepset.results.graph_record import GraphRecord
 from sepset.results.opening import restored_graph
+from sepset.results.routes import route_between
 from sepset.results.saving import saved_form
 from sepset.run.outputs import Outputs
 from sepset.view import terminal
@@ -64,7 +66,10 @@ class Result(GraphRecord, Outputs):
 
     def explain(self, a: object, b: object, lag: int = 0) -> Explanation:
         """Why `a`, taken `lag` steps earlier, and `b` are joined or not, and which way."""
-        return explain(self, str(a), str(b), lag)
+        said = explain(self, str(a), str(b), lag)
+        if said.edge or lag:
+            return said
+        return replace(said, route=route_between(self.graph, said.a, said.b))
 
     def draw(self, around: object = None, steps: int = 1, *, min_strength: float = 0) -> "Picture":
         """A picture of the claimed graph, to show or to `save`.

@@ -5,11 +5,10 @@ import io
 import os
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from sepset.graph.knowledge import REST, Knowledge
 from sepset.results.blanket_record import BlanketRecord
-from sepset.results.graph_record import GraphRecord
 from sepset.results.record import Json, RunRecord
 
 UNKNOWN_TABLE = "TABLE"  # stands for the file, whose name only the command line knows
@@ -17,10 +16,16 @@ UNKNOWN_TABLE = "TABLE"  # stands for the file, whose name only the command line
 _BARE = re.compile(r"[\w+=:,./-]+")
 _DIFFERS_IN_DOUBLE_QUOTES = re.compile(r'["$`!%]|\\\\|\\$')  # sh and cmd read these in different ways
 
-# The settings that have a flag of the same name, by how the flag takes them.
-_SWITCHES = ("keep_odd_rows", "hidden", "textbook")
-_SINGLE = ("counts", "weights", "cluster", "environment", "unit", "lags", "max_depth", "c1", "c2")
-_LISTS = ("columns", "drop", "difference", "season")
+_LISTS = ("columns", "drop", "difference", "season")  # the options whose flag takes names between commas
+# Formats 1 and 2 did not say which options the user gave, but these settings were there only if so.
+_GIVEN_IN_OLDER_FORMATS = (
+    *_LISTS, "types", "missing", "counts", "hidden", "environment", "interventions", "time", "unit", "lags",
+)  # fmt: skip
+# The flags that say where a search's result goes, and whether each takes a value.
+_OUTPUT_FLAGS = {
+    "-o": True, "--output": True, "--around": True, "--steps": True, "--min-strength": True,
+    "--json": False, "--verbose": False, "-v": False,
+}  # fmt: skip
 
 
 def shell_line(words: Iterable[str]) -> str:
@@ -60,47 +65,44 @@ def search_words(found: RunRecord, table: str = UNKNOWN_TABLE) -> list[str]:
 
 def option_words(found: RunRecord) -> list[str]:
     """The flags for the options that the run was given, but for its knowledge."""
-    settings = {name: value for name, value in found.settings.items() if value not in (None, "auto")}
-    words = []
-    for name in _SWITCHES:
-        if settings.get(name):
-            words.append(f"--{name.replace('_', '-')}")
-    for name in _SINGLE:
-        if name in settings:
-            words += flag(name.replace("_", "-"), str(settings[name]))
-    for name in _LISTS:
-        if name in settings:
-            words += flag(name, names_word(_texts(settings[name])))
-    for column in _texts(settings.get("time")):
-        words += flag("time", column)
-    for column, kind in _entries(settings.get("types")):
-        words += flag("type", f"{column}={kind}")
-    for value, targets in _entries(settings.get("interventions")):
-        words += flag("intervention", f"{value}={names_word(_texts(targets))}")
-    return [*words, *_missing_words(settings.get("missing")), *_method_words(found)]
+    given = found.settings.get("given")
+    if not isinstance(given, Mapping):
+        given = {name: found.settings[name] for name in _GIVEN_IN_OLDER_FORMATS if name in found.settings}
+    return [word for option, value in given.items() for word in _option_words(option, value)]
 
 
-def _missing_words(missing: Json) -> list[str]:
-    if isinstance(missing, Mapping):
-        codes = [f"{column}={code}" for column, own in missing.items() for code in _texts(own)]
+def _option_words(option: str, value: Json) -> list[str]:
+    name = option.replace("_", "-")
+    if option == "difference" and isinstance(value, bool):
+        return flag(name, REST) if value else []
+    if isinstance(value, bool):
+        return [f"--{name}" if value else f"--no-{name}"]
+    if option == "types":
+        name, values = "type", [f"{column}={kind}" for column, kind in _entries(value)]
+    elif option == "interventions":
+        name, values = "intervention", [f"{key}={names_word(_texts(own))}" for key, own in _entries(value)]
+    elif isinstance(value, Mapping):
+        values = [f"{column}={code}" for column, own in value.items() for code in _texts(own)]
+    elif option in _LISTS:
+        values = [names_word(_texts(value))] if _texts(value) else []
     else:
-        codes = _texts(missing)
-    return [word for code in codes for word in flag("missing", code)]
+        values = _texts(value)
+    return [word for each in values for word in flag(name, each)]
 
 
-def _method_words(found: RunRecord) -> list[str]:
-    settings, words = found.settings, []
-    if found.method != "refine" and found.check is not None:
-        words += flag("method", found.method)
-    if settings.get("test", "auto") != "auto":
-        words += flag("test", str(settings["test"]))
-    if isinstance(found, GraphRecord) and found.alpha is not None and found.check is not None:
-        words += flag("alpha", f"{found.alpha:.3g}")
-    if found._refits and not settings.get("automatic_bootstrap"):
-        words += flag("bootstrap", str(found._refits))
-    if settings.get("seed"):
-        words += flag("seed", str(settings["seed"]))
-    return words
+def question_words(question: str, search: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The arguments that put a question, such as "effect", to the table and options of a typed `search`."""
+    kept, words = [question], iter(search[1:])
+    for word in words:
+        if word == "--":
+            return [*kept, word, *words, *names]
+        if _OUTPUT_FLAGS.get(word):
+            next(words, None)
+        elif word.partition("=")[0] not in _OUTPUT_FLAGS and not word.startswith("-o"):
+            kept.append(word)
+    if any(name.startswith("-") for name in names):
+        kept.append("--")
+    return [*kept, *names]
 
 
 def knowledge_words(knowledge: Knowledge | None) -> list[str]:

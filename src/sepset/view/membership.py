@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from sepset._errors import InputError, format_p, listed, printable
 from sepset.results.blanket_record import BlanketRecord
 
+NEAR_MISS = 0.01  # the p-value under which a graph calls a pair at an outcome a weak link
+
 # What the deciding test alone does not say about column y. Where there is an x, it is a neighbour.
 REMARKS = {
     "collider": "Without {x} that set separates it from {target}, so both are causes of {x}.",
@@ -45,6 +47,7 @@ class Membership:
     test: str
     remarks: tuple[str, ...]
     frequency: float | None
+    weak: bool = False  # it is out, but only just: its test still finds some dependence
 
     def __str__(self) -> str:
         place = f"in the blanket of {self.target}"
@@ -57,7 +60,7 @@ class Membership:
             figures = f"untestable with {self.rows:,} rows"
         else:
             figures = f"{format_p(self.p_value)} ({self.test}, {self.rows:,} rows)"
-        verb = "Tested" if self.separating_set is None else "Separated"
+        verb = "Tested" if self.separating_set is None or self.weak else "Separated"
         lines += [f"{verb} given {listed(self.given) or 'nothing'}: {figures}.", *self.remarks]
         if self.frequency is not None:
             lines.append(f"In the blanket in {self.frequency:.0%} of resamples.")
@@ -78,6 +81,12 @@ def membership(blanket: BlanketRecord, name: str) -> Membership:
         remarks.append(
             REMARKS[why].format(target=blanket.target, x=witness and blanket._variables[witness[0]])
         )
+    weak = separated and blanket.check is not None and tested.log_p < math.log(NEAR_MISS)
+    if weak:
+        remarks.append(
+            f"It is a near miss, and may be a weak link: it adds a little to what the others say about "
+            f"{blanket.target}, but not enough to earn a place among so many columns."
+        )
     if name in blanket.undecided:
         remarks.append("It is undecided: a question that could have moved it had too few rows.")
     elif role is None and not separated and not remarks:
@@ -93,4 +102,5 @@ def membership(blanket: BlanketRecord, name: str) -> Membership:
         test=blanket._test_of(name),
         remarks=tuple(remarks),
         frequency=None if blanket.frequencies is None else blanket.frequencies.get(name, 0.0),
+        weak=weak,
     )

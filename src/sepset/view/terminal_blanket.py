@@ -2,11 +2,13 @@
 
 import math
 
-from sepset._errors import listed, printable
+from sepset._errors import format_p, listed, printable
 from sepset.results.blanket_record import BlanketRecord
+from sepset.view.membership import NEAR_MISS, membership
+from sepset.view.terminal import method_lines
 
 
-def blanket_text(blanket: BlanketRecord) -> str:
+def blanket_text(blanket: BlanketRecord, verbose: bool = False) -> str:
     size = f"{len(blanket.members):,} of {len(blanket.variables) - 1:,} other variables"
     lines = [f"Markov blanket of {blanket.target}: {size}.", "", *_table(blanket)]
     if blanket.members:
@@ -14,9 +16,27 @@ def blanket_text(blanket: BlanketRecord) -> str:
     shares = blanket.frequencies or {}
     if near := [f"{name} {p:.2f}" for name, p in shares.items() if p >= 0.2 and name not in blanket.members]:
         lines.append(f"Not members, but chosen in many resamples: {listed(tuple(near))}.")
+    if weak := _near_misses(blanket):
+        lines.append(f"Near misses, which may be weak links: {listed(weak)}.")
     if blanket.undecided:
         lines.append(f"Undecided for lack of rows: {listed(blanket.undecided)}.")
-    return "\n".join(map(printable, [*lines, blanket.reason, f"Cost: {blanket.cost}."]))
+    if verbose:
+        lines += method_lines(blanket)
+    if blanket.check is not None and blanket.members:
+        lines.append(
+            f"Next, to change {blanket.target} and not just predict it, find its causes with `drivers`: "
+            "a member may be an effect."
+        )
+    return "\n".join(map(printable, lines)).rstrip()
+
+
+def _near_misses(blanket: BlanketRecord) -> list[str]:
+    """Strongest first. In a wide table, chance alone would give more than one, so none is listed."""
+    if blanket.check is None or len(blanket.variables) * NEAR_MISS > 1:
+        return []
+    others = [membership(blanket, name) for name in blanket.variables if name != blanket.target]
+    weak = sorted((each.p_value or 0, each.name) for each in others if each.weak)
+    return [f"{name} ({format_p(p_value)})" for p_value, name in weak]
 
 
 def _table(blanket: BlanketRecord) -> list[str]:
