@@ -10,14 +10,15 @@ import statsmodels.formula.api as smf
 
 import sepset
 from sepset.data.check.prepare import prepare
+from sepset.data.timeline import Step
 from sepset.effects import terms
 from sepset.effects.strengths import Strength, edge_strengths
-from sepset.view.sizes import size_short
+from sepset.view.sizes import size_sentence, size_short
 
 
-def strengths(data, *edges, roles=None, **options):
+def strengths(data, *edges, roles=None, targeted=None, **options):
     """By the cause's name. An edge is written "a -> b"."""
-    table = replace(prepare(data, **options)[0], **roles or {})
+    table = replace(prepare(data, **options)[0], targeted=targeted).with_roles(**roles or {})
     indexed = [(table.index[a], table.index[b], kind) for a, kind, b in map(str.split, edges)]
     return {found.cause: found for found in edge_strengths(table, indexed)}
 
@@ -119,7 +120,7 @@ def test_an_experiment_that_sets_the_child_is_left_out():
     frame, group = mixed()[["a", "y"]], np.arange(600) % 2
     frame["y"] = np.where(group, np.random.default_rng(5).normal(size=600), frame.y)
     targeted = np.array([[False, False], np.array(prepare(frame)[0].names) == "y"])
-    found = strengths(frame, "a -> y", roles={"environment": group, "targeted": targeted})
+    found = strengths(frame, "a -> y", roles={"environment": group}, targeted=targeted)
     assert found["a"].per_unit == pytest.approx(np.polyfit(frame.a[::2], frame.y[::2], 1)[0])
 
 
@@ -159,3 +160,47 @@ def test_a_result_prints_and_saves_them(tmp_path):
     for found in result._strengths:
         assert Strength(**json.loads(json.dumps(found._asdict()))) == found
         assert size_short(found) in str(result)
+
+
+def test_survey_weights_give_the_weighted_fit():
+    frame, weights = mixed()[["a", "y"]], np.random.default_rng(1).uniform(1, 30, 600)
+    frame["y"] += frame.a * weights / 10
+    fit = smf.wls("y ~ a", frame, weights=weights).fit()
+    found = strengths(frame, "a -> y", roles={"weights": weights})["a"]
+    assert found.per_unit == pytest.approx(fit.params["a"])
+
+
+@pytest.mark.parametrize("stray", [1, 3, 9])
+def test_a_level_with_a_handful_of_rows_sets_no_size(stray):
+    frame = mixed()
+    frame.loc[: stray - 1, ["kind", "on", "y"]] = "odd", "yes", -60
+    found = strengths(frame, "kind -> y")["kind"]
+    means = frame.groupby("kind").y.mean()
+    assert (found.low, found.high, found.size) == ("r", "p", pytest.approx(means["p"] - means["r"]))
+    assert "odd" not in found.contrasts
+    frame["rare"] = frame.kind == "odd"
+    rare = strengths(frame[["rare", "y"]], "rare -> y", protect=["rare"])["rare"]
+    assert rare.size is None and rare.sign == "-"
+
+
+@pytest.mark.parametrize("codes", [[2, 1, 3], [3, 1, 4, 2], [50, 10, 40, 20, 30], [4, 0, 6, 1, 5, 2, 3]])
+def test_codes_in_no_order_are_not_amounts(codes):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=2000)
+    step = pd.qcut(x + rng.normal(size=2000), len(codes), labels=False)
+    frame = pd.DataFrame({"x": x, "code": np.array(codes)[step]})
+    found = strengths(frame, "x -> code")["x"]
+    assert found.sign == "" and found.level in (str(codes[0]), str(codes[-1]))
+    assert f"the share with code = {found.level}" in size_short(found)
+    assert strengths(frame, "code -> x")["code"].sign == ""
+
+
+def test_a_size_on_logarithms_is_a_percentage():
+    rng = np.random.default_rng(0)
+    years, price = rng.uniform(0, 20, 3000), rng.lognormal(3, 0.5, 3000)
+    sales = 1.05**years * price**-2 * rng.lognormal(0, 0.01, 3000)
+    frame = pd.DataFrame({"years": years, "price": price, "sales": sales})
+    found = strengths(frame, "years -> sales", "price -> sales", types={"price": "log", "sales": "log"})
+    assert size_short(found["years"]) == "+5.0% per unit"
+    labels = {name: name for name in frame}
+    assert size_sentence(found["price"], Step(), labels) == "For each 10% more of price, sales is 17% lower."

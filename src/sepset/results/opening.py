@@ -132,7 +132,7 @@ def restored_blanket(record: type[B], saved: Saved) -> B:
     lists: dict[str, Any] = {k: None if saved[k] is None else tuple(saved[k]) for k in BLANKET_NAMES}
     remarks = {y: (why, list(witness)) for y, why, witness in saved["evidence"]["remarks"]}
     if (
-        sorted(order) != sorted(lists["variables"])
+        not set(lists["variables"]) <= set(order)  # which may end in variables of the background
         or not {saved["target"], *lists["members"], *lists["undecided"]} <= set(order)
         or not all(0 <= x < len(order) for _, witness in remarks.values() for x in witness)
         or (saved["frequencies"] is not None and not set(lists["members"]) <= set(saved["frequencies"]))
