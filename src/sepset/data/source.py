@@ -83,11 +83,11 @@ class Source:
 
     def take(self, rows: np.ndarray) -> "Source":
         """The same columns on the rows at these positions."""
-        columns = [_take(column, rows) for column in self.columns]
+        columns = [take_cells(column, rows) for column in self.columns]
         return replace(self, columns=columns, rows=len(rows), row_names=None)
 
 
-def _take(column: RawColumn, rows: np.ndarray) -> RawColumn:
+def take_cells(column: RawColumn, rows: np.ndarray) -> RawColumn:
     if isinstance(column, Words):
         numbers = None if column.numbers is None else column.numbers[rows]
         return replace(column, codes=column.codes[rows], numbers=numbers)

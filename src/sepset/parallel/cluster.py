@@ -62,10 +62,9 @@ class Cluster(Pool):
             raise InputError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
         if client.status != "running":
             raise InputError("The Dask client is closed. Connect a new one.")
-        try:
-            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
-        except TimeoutError:
-            raise InputError("The Dask cluster has no workers. Start some with `dask worker`.") from None
+        # An adaptive cluster starts a worker only for work, and keeps one for as long as it holds a result.
+        self._first_task = client.submit(int, pure=False)
+        _wait_for_a_worker(client)
         _check_releases(client)
         self.width = max(1, sum(client.nthreads().values()))
         self._client = client
@@ -109,6 +108,7 @@ class Cluster(Pool):
                 if future.status == "error":
                     future.result()
                 _progress.report(stage, done, len(futures))
+            self.width = max(1, sum(self._client.nthreads().values()))  # the cluster may have grown
             return list(self._client.gather(futures))
         except BaseException:
             with contextlib.suppress(Exception):  # the cluster may be gone
@@ -165,9 +165,21 @@ class Cluster(Pool):
     def close(self) -> None:
         self._closed.set()
         self._threads.close()
+        self._first_task.release()
         for name, _ in self._published.values() if self._client.status == "running" else ():
             with contextlib.suppress(OSError, RuntimeError, ValueError, KeyError):  # the cluster is gone
                 self._client.unregister_worker_plugin(name)
+
+
+def _wait_for_a_worker(client: Any) -> None:
+    """Workers that the cluster has asked for may wait in a queue for minutes."""
+    while True:
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+            return
+        except TimeoutError:
+            if client.cluster is None or not client.cluster.plan:
+                raise InputError("The Dask cluster has no workers. Start some with `dask worker`.") from None
 
 
 def _check_releases(client: Any) -> None:

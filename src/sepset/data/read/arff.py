@@ -14,22 +14,28 @@ import numpy as np
 from sepset._errors import InputError
 from sepset._notice import Notice
 from sepset.data.limits import check_size
-from sepset.data.read.cells import split_labels
+from sepset.data.read.cells import split_labels, to_number
 from sepset.data.read.delimited import text_lines
-from sepset.data.source import RawColumn, Source
+from sepset.data.read.labels import shows_order
+from sepset.data.source import Declared, RawColumn, Source
 
 _QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")
+_WEIGHT = re.compile(r"(?<=[,\s}])\{([^{}]*)\}\Z")
+WEIGHT_COLUMN = "row weight"
 
 
 def read_arff(stream: IO[bytes], encoding: str | None) -> Source:
     warnings: list[Notice] = []
-    stripped = enumerate(map(str.strip, text_lines(stream, encoding, warnings)), 1)
-    lines = ((number, line) for number, line in stripped if line and line[0] != "%")
+    stripped = enumerate(map(_without_comment, text_lines(stream, encoding, warnings)), 1)
+    lines = ((number, line) for number, line in stripped if line)
     names, levels = _attributes(lines)
     known: list[dict[str, int]] = [{label: i for i, label in enumerate(own or ())} for own in levels]
-    rows = []
-    for number, line in lines:
+    rows, weights = [], []
+    for number, whole_line in lines:
+        line, weight = _split_weight(whole_line, number)
+        weights.append(weight)
         cells = _sparse(line, levels) if line[0] == "{" else _cells(line)
         if len(cells) != len(names):
             raise InputError(
@@ -41,8 +47,40 @@ def read_arff(stream: IO[bytes], encoding: str | None) -> Source:
         )
         check_size(len(rows), len(names))
     codes = np.array(rows, np.int32).reshape(-1, len(names)).T
-    return Source(
-        names, list(map(_column, names, codes, map(list, known), levels)), len(rows), tuple(warnings)
+    columns = list(map(_column, names, codes, map(list, known), levels))
+    source = Source(names, columns, len(rows), tuple(warnings))
+    return _with_weights(source, np.array(weights)) if set(weights) - {1} else source
+
+
+def _without_comment(line: str) -> str:
+    """Outside quotes, % starts a comment anywhere on a line."""
+    if "%" in line and (kept := _BEFORE_COMMENT.match(line)):
+        line = kept[0]
+    return line.strip()
+
+
+def _split_weight(line: str, number: int) -> tuple[str, float]:
+    """A dense or a sparse row may end with its weight in braces."""
+    if not (line.endswith("}") and (braces := _WEIGHT.search(line))):
+        return line, 1.0
+    if not (weight := to_number(braces[1].strip())) >= 0:
+        raise InputError(f"Line {number:,} has the weight {braces[1][:40]!r}. Give a number, 0 or more.")
+    return line[: braces.start()].rstrip().removesuffix(",").rstrip() or "{}", weight
+
+
+def _with_weights(source: Source, weights: np.ndarray) -> Source:
+    notice = Notice(
+        "row-weights",
+        f"The rows have weights, which are read as the column {WEIGHT_COLUMN!r} and used as survey weights.",
+        f'If each is a number of cases, give counts="{WEIGHT_COLUMN}" or --counts "{WEIGHT_COLUMN}".',
+        [WEIGHT_COLUMN],
+    )
+    return replace(
+        source,
+        names=[*source.names, WEIGHT_COLUMN],
+        columns=[*source.columns, weights],
+        warnings=(*source.warnings, notice),
+        declared={WEIGHT_COLUMN: Declared(weights=True)},
     )
 
 
@@ -87,4 +125,4 @@ def _column(name: str, codes: np.ndarray, labels: list[str], levels: list[str] |
         raise InputError(
             f"Attribute {name!r} holds {strays[0][:40]!r}, which it does not declare. Correct it."
         )
-    return replace(column, ordered=True)
+    return replace(column, ordered=shows_order(levels))

@@ -21,7 +21,7 @@ def read_feather(stream: IO[bytes]) -> Any:
 
 
 def _frame(table: Any) -> Any:
-    """A named index is stored as a column, so it is read as one."""
-    frame = table.to_pandas()
-    named = [name for name in frame.index.names if name in table.column_names and name not in frame]
+    """A named index is read as a column, even one that counts up and so is only in the metadata."""
+    frame = table.to_pandas(date_as_object=False)  # Python's dates end with the year 9999
+    named = [name for name in frame.index.names if name is not None and name not in frame]
     return frame.reset_index(named) if named else frame

@@ -11,6 +11,7 @@ from sepset._errors import InputError
 from sepset._notice import Notice
 from sepset.data.limits import MAX_LINE
 from sepset.data.read.cells import looks_numeric
+from sepset.data.read.encodings import NAME_ENCODING
 from sepset.data.read.gaps import is_number_gap
 
 Row = tuple[int, list[str]]  # a line number, and the cells on that line
@@ -19,7 +20,6 @@ DELIMITERS = ",;\t| "
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 # A table holds too little prose to tell one code page from another, so the rest must be named.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
-_NAME_ENCODING = "Name its encoding with read_table's encoding= or --encoding."
 
 
 def text_rows(
@@ -56,7 +56,7 @@ def _encoding(stream: IO[bytes], warnings: list[Notice]) -> str:
     stream.seek(0)
     found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
-        raise InputError(f"It is not text, or any other known format. Is it text after all? {_NAME_ENCODING}")
+        raise InputError(f"It is not text, or any other known format. Is it text after all? {NAME_ENCODING}")
     if found.endswith("1252"):
         finding = "The file is not UTF-8, so it was read as Windows-1252."
         remedy = "If its names look wrong, name its encoding with read_table's encoding= or --encoding."
@@ -66,17 +66,14 @@ def _encoding(stream: IO[bytes], warnings: list[Notice]) -> str:
 
 def text_lines(stream: IO[bytes], encoding: str | None, warnings: list[Notice]) -> Iterator[str]:
     encoding = encoding or _encoding(stream, warnings)
-    try:
-        text = io.TextIOWrapper(stream, encoding, newline="")
-    except LookupError:
-        raise InputError(f"Unknown encoding {encoding!r}. Give one such as utf-8 or cp1252.") from None
+    text = io.TextIOWrapper(stream, encoding, newline="")
     try:
         while line := text.readline(MAX_LINE):
             if len(line) == MAX_LINE:
                 raise InputError(f"A line is past the limit of {MAX_LINE:,} characters. Is it a table?")
             yield line.removeprefix("\ufeff")
     except UnicodeError:
-        raise InputError(f"It is not valid {encoding} text. {_NAME_ENCODING}") from None
+        raise InputError(f"It is not valid {encoding} text. {NAME_ENCODING}") from None
     finally:
         text.close()
 

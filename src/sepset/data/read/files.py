@@ -17,6 +17,7 @@ from sepset._errors import InputError, whole_number
 from sepset._files import FilePath
 from sepset._notice import emit
 from sepset.data.limits import MAX_FILE_BYTES
+from sepset.data.read.encodings import check_encoding
 from sepset.data.read.formats import TEXT, Format, format_of
 from sepset.data.read.frames import from_memory, to_frame
 from sepset.data.read.matrix import CorrelationMatrix
@@ -28,9 +29,10 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     rb"BZh[1-9](1AY&|\x17rE8)": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
+_UNSUPPORTED = re.compile(r"(?i)unsupported|not supported")  # as ReadStat and Arrow say of a sound file
 # A file with one of these names that is neither in its format nor lines of text has been cut short.
 _SUFFIXES = re.compile(
-    r"(?i)\.(dta|z?sav|sas7bdat|xpt|rds|rda(ta)?|feather|arrow|parquet|arff)(\.(gz|bz2|xz))?$"
+    r"(?i)\.(dta|z?sav|por|sas7bdat|xpt|rds|rda(ta)?|feather|arrow|parquet|arff)(\.(gz|bz2|xz))?$"
 )
 
 
@@ -81,6 +83,7 @@ def _read(path: FilePath, transpose: bool = False, correlation: bool = False, **
         raise InputError(f"The decimal mark must be '.' or ',', not {given['decimal']!r}.")
     if not isinstance(header := given.get("header", True), bool):
         raise InputError(f"header must be True, False or None, not {header!r}. To skip lines, use skip=.")
+    check_encoding(given.get("encoding", "utf-8"))
     whole_number("skip", given.get("skip", 0), 0)
     with _naming(path), _opened(os.fspath(path)) as stream:
         if correlation:
@@ -113,9 +116,13 @@ def _read_as(known: Format, stream: IO[bytes], given: dict[str, Any]) -> Any:
         if known is TEXT:
             raise
         reason = " ".join(str(error).split())[:200] or type(error).__name__
-        other = ", or name its encoding (encoding= or --encoding)" if "encoding" in known.options else ""
+        if isinstance(error, NotImplementedError | RecursionError) or _UNSUPPORTED.search(reason):
+            raise InputError(
+                f"It is {known.name} with a part that cannot be read ({reason}). If its own program opens "
+                "it, save the table alone, or as CSV."
+            ) from None
         raise InputError(
-            f"It starts as {known.name}, but is cut short or damaged ({reason}). Get a whole copy{other}."
+            f"It starts as {known.name}, but is cut short or damaged ({reason}). Get a whole copy."
         ) from None
 
 

@@ -52,7 +52,7 @@ def _from_pandas(frame: Any) -> Source:
     if _is_one_array(frame):
         columns = list(map(_from_numbers, frame.to_numpy().T))
     else:
-        columns = [_from_series(series) for _, series in frame.items()]
+        columns = [from_series(series) for _, series in frame.items()]
     warnings, known = frame.attrs.get(READER_WARNINGS), frame.attrs.get(READER_KNOWS)
     if isinstance(known, dict):
         columns = [_with_known(raw, known.get(name)) for name, raw in zip(names, columns)]
@@ -141,7 +141,7 @@ def _is_one_array(frame: Any) -> bool:
     return np.may_share_memory(frame.iloc[:1].to_numpy(), first.to_numpy())
 
 
-def _from_series(series: Any) -> RawColumn:
+def from_series(series: Any) -> RawColumn:
     import pandas as pd
 
     dtype = series.dtype

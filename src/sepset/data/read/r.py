@@ -1,59 +1,95 @@
-"""R's .rds and .RData files, through rdata, which parses them and runs no R code."""
+"""R's .rds and .RData files. rdata parses them, and runs no R code."""
 
-import warnings
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import IO, Any
-
-import numpy as np
+from typing import IO, NamedTuple
 
 from sepset._errors import InputError, quoted, unknown
 from sepset._notice import Notice
-from sepset.data.read.frames import from_memory
+from sepset.data.limits import check_size
+from sepset.data.read.r_columns import columns_of, dimension_names
+from sepset.data.read.r_objects import NUMBERS, RValue, parse_r
 from sepset.data.remarks import Remarks
 from sepset.data.source import Source
 
 
+class _Found(NamedTuple):
+    name: str  # as one would type it in R, such as study$wave1
+    depth: int
+    table: RValue
+    rows: int
+    width: int
+
+
 def read_r(stream: IO[bytes], sheet: str | None, encoding: str | None) -> Source:
     """The data frame or matrix in the file. `sheet` chooses among several."""
-    import rdata
+    top, remarks = parse_r(stream.read(), encoding), Remarks()
+    found = _choose(top, sheet, remarks)
+    check_size(found.rows, found.width)
+    named = list(columns_of("", found.table, found.rows, remarks))
+    declared = {column.name: column.declared for column in named}
+    # The package foreign keeps the variable labels on the frame.
+    labels = found.table.texts_of("variable.labels") or found.table.texts_of("var.labels")
+    if len(labels) == len(named):
+        declared = {c.name: replace(c.declared, label=label) for c, label in zip(named, labels)}
+    row_names = found.table.texts_of("row.names") or dimension_names(found.table, 0)
+    names, columns = [column.name for column in named], [column.raw for column in named]
+    return Source(names, columns, found.rows, remarks.notices(), row_names or None, declared)
 
-    constructors = {
-        **rdata.conversion.DEFAULT_CLASS_MAP,
-        "factor": _factor,
-        "ordered": _factor,
-        "Date": lambda days, _: _dates(days, 86_400),
-        "POSIXct": lambda seconds, _: _dates(seconds, 1),
-    }
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of each class, such as a tibble, that is read as its parent
-        parsed = rdata.parser.parse_data(stream.read())
-        found = rdata.conversion.convert(parsed, constructors, default_encoding=encoding)
-    objects = found if isinstance(found, dict) else {"": found}
-    tables = {str(name): table for name, table in objects.items() if getattr(table, "ndim", 0) == 2}
-    if not tables:
-        raise InputError(
-            "It holds no data frame or matrix. In R, save one with saveRDS(as.data.frame(x), ...)."
+
+def _choose(top: RValue, sheet: str | None, remarks: Remarks) -> _Found:
+    """The largest of the outermost tables. One inside a fitted model or the like is taken last."""
+    everywhere = {found.name: found for found in _tables("", top, 0, in_objects=True)}
+    if not everywhere:
+        raise _no_table(top)
+    if sheet is not None:
+        if sheet not in everywhere:
+            raise unknown("table", sheet, everywhere)
+        return everywhere[sheet]
+    tables = list(_tables("", top, 0, in_objects=False)) or list(everywhere.values())
+    chosen, *others = sorted(tables, key=lambda found: (found.depth, -found.rows * found.width))
+    if others:
+        finding = f"Read the table {chosen.name!r}, and not: {quoted((other.name for other in others), 10)}."
+        remarks.append(
+            Notice("several-tables", finding, "To choose one, use read_table's sheet= or --sheet.")
         )
-    if sheet is not None and sheet not in tables:
-        raise unknown("table", sheet, tables)
-    chosen = max(tables, key=lambda name: tables[name].size) if sheet is None else sheet
-    table, remarks = tables.pop(chosen), Remarks()
-    if tables and sheet is None:
-        remedy = "To choose one, use read_table's sheet= or --sheet."
-        finding = f"Read the largest table, {chosen!r}, and not: {quoted(tables, 10)}."
-        remarks.append(Notice("several-tables", finding, remedy))
-    source = from_memory(table.to_pandas() if hasattr(table, "to_pandas") else table)
-    return replace(source, warnings=remarks.notices())
+    return chosen
 
 
-def _factor(codes: Any, attributes: Any) -> Any:
-    """Any factor's levels have an order. rdata writes a gap as 0, and would read that as the last level."""
-    import pandas as pd
+def _tables(name: str, value: RValue, depth: int, in_objects: bool) -> Iterator[_Found]:
+    if "data.frame" in value.classes:
+        yield _Found(name, depth, value, _row_count(value), len(value.cells))
+    elif len(value.shape) == 2 and value.kind in (*NUMBERS, "STR"):
+        if "table" not in value.classes:  # whose cells are counts, and whose rows are no cases
+            yield _Found(name, depth, value, *value.shape)
+    elif in_objects or _is_plain(value):
+        for position, (own, member) in enumerate(value.members(), 1):
+            inner = f"{name}${own}".removeprefix("$") if own else f"{name}[[{position}]]"
+            for found in _tables(inner, member, depth + 1, in_objects):
+                if _is_plain(value) or "data.frame" in found.table.classes:  # a model's matrices are no data
+                    yield found
 
-    levels = ["NA" if level is None else str(level) for level in attributes["levels"].tolist()]
-    return pd.Categorical.from_codes(np.maximum(np.ma.filled(codes, 0), 0) - 1, levels, ordered=True)
+
+def _is_plain(value: RValue) -> bool:
+    return value.classes in ([], ["list"])
 
 
-def _dates(values: Any, seconds: int) -> np.ndarray:
-    numbers = np.ma.filled(np.ma.asarray(values, np.float64), np.nan)
-    return (np.where(np.isfinite(numbers), numbers, np.nan) * seconds * 1e6).round().astype("M8[us]")
+def _row_count(frame: RValue) -> int:
+    """R writes the row names 1 to n as NA and n, or -n."""
+    numbers = frame.numbers_of("row.names")
+    if len(numbers) == 2 and numbers[0] != numbers[0]:
+        return abs(int(numbers[1]))
+    return len(numbers) or len(frame.texts_of("row.names"))
+
+
+def _no_table(top: RValue) -> InputError:
+    objects = top.members() if top.kind == "LIST" else [("", top)]
+    kinds = {"VEC": "list", "CLO": "function", "ENV": "environment"}
+    held = []
+    for name, value in objects[:10]:
+        kind = next(iter(value.classes), kinds.get(value.kind, "array" if value.shape else "vector"))
+        held.append(f"{name!r} ({kind[:40]})" if name else f"one {kind[:40]}")
+    return InputError(
+        f"It holds no data frame or matrix, but {', '.join(held) or 'nothing'}. "
+        "In R, save one with saveRDS(as.data.frame(x), ...)."
+    )

@@ -4,7 +4,8 @@ import re
 from itertools import product
 from typing import NamedTuple
 
-from sepset.graph.formats.edges import PAG, EdgeValues, as_text, drawn_edge, edges_of
+from sepset._notice import emit
+from sepset.graph.formats.edges import PAG, EdgeValues, as_text, drawn_edge, edges_of, selection_notices
 from sepset.graph.formats.source import Malformed, excerpt, line_at
 from sepset.graph.graph import Edge, Graph, selection_bias
 
@@ -36,6 +37,7 @@ def parse(text: str) -> Graph:
     parser.accept("name")  # the graph's own
     nodes = parser.group()
     parser.expect("end", "the end of the file")
+    emit(selection_notices(parser.selected))
     return Graph(nodes, edges=parser.edges, pag=parser.is_pag, latent=parser.latent)
 
 
@@ -44,6 +46,7 @@ class _Parser:
         self.text, self.is_pag = text, is_pag
         self.edges: list[Edge] = []
         self.latent: list[str] = []
+        self.selected: list[str] = []
         tokens = [_token(match) for match in _TOKEN.finditer(text, start)]
         self.waiting = [_Token("end", "", len(text.rstrip())), *reversed(tokens)]
 
@@ -81,8 +84,11 @@ class _Parser:
             self.join(left, mark, right)
             nodes += right
             left = right
-        if self.attribute_names() & _LATENT and not is_chain:
+        roles = self.attribute_names()
+        if roles & _LATENT and not is_chain:
             self.latent += nodes
+        if "selected" in roles and not is_chain:
+            self.selected += nodes
         return nodes
 
     def attribute_names(self) -> set[str]:

@@ -1,11 +1,14 @@
 """Edges as files list them: one at a time, each with its kind, its lag and any values that go with it."""
 
 import math
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from sepset._errors import quoted
+from sepset._notice import Notice
 from sepset.graph.formats.source import Malformed, excerpt
 from sepset.graph.graph import ARROWHEAD, CIRCLE, MARKS, TAIL, Edge, Graph, selection_bias
 
@@ -41,7 +44,8 @@ def _plain(values: Mapping[str, Any]) -> dict[str, Value]:
         elif isinstance(value, bool | np.bool_):
             plain[key] = bool(value)
         elif value is not None and key != "lag" and not math.isnan(value):
-            plain[key] = float(value)
+            # igraph refuses a whole file for one subnormal number, such as a p-value of 1e-315.
+            plain[key] = float(value) if abs(value) >= sys.float_info.min else 0.0
     return plain
 
 
@@ -57,6 +61,16 @@ def drawn_edge(a: str, symbol: str, b: str, line: int | None = None) -> Edge:
     if marks[::-1] in _KIND_OF:
         return b, a, _KIND_OF[marks[::-1]]
     raise Malformed(selection_bias(a, b, symbol), line)
+
+
+def selection_notices(names: list[str]) -> list[Notice]:
+    """What to say of the nodes that a file marks as selection variables."""
+    finding = (
+        f"The graph file says that rows were selected on {quoted(names, 5)}. sepset assumes that there is no "
+        "selection, so effects and separations in this graph hold for all cases, and not for those selected."
+    )
+    remedy = "For those selected, add it to what is given."
+    return [Notice("selection-nodes", finding, remedy, names)] if names else []
 
 
 def lag_of(cell: Any, line: int | None = None) -> int:

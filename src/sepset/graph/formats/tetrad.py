@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection
 
 from sepset._errors import unknown
-from sepset.graph.formats.edges import PAG, EdgeValues, drawn_edge
+from sepset._notice import emit
+from sepset.graph.formats.edges import PAG, EdgeValues, drawn_edge, selection_notices
 from sepset.graph.formats.source import Malformed, excerpt
 from sepset.graph.graph import Edge, Graph
 
@@ -12,7 +13,7 @@ HOLDS = (PAG,)
 START = re.compile(r"^[^\S\n]*Graph Nodes:[^\S\n]*$", re.M)
 
 _EDGE = re.compile(r"(?:\d+\.\s+)?(.+?)(?<!\s)\s+([<o-]-[>o-]|\.\.\.)\s+(.+)")
-_LATENT = re.compile(r"\((.+)\)")
+_LATENT, _SELECTION = re.compile(r"\(.+\)"), re.compile(r"\[.+\]")
 
 
 def parse(text: str) -> Graph:
@@ -34,10 +35,13 @@ def parse(text: str) -> Graph:
     for section in ("Graph Nodes:", "Graph Edges:"):
         if section not in sections:
             raise Malformed(f"Tetrad text has a line {section!r}, and this has none.")
-    nodes = [name[1:-1] if _LATENT.fullmatch(name) else name for name in declared]
+    nodes = [
+        name[1:-1] if _LATENT.fullmatch(name) or _SELECTION.fullmatch(name) else name for name in declared
+    ]
     latent = [name[1:-1] for name in declared if _LATENT.fullmatch(name)]
     known = dict.fromkeys(nodes)
     edges = [_edge(line, number, known) for number, line in edge_lines]
+    emit(selection_notices([name[1:-1] for name in declared if _SELECTION.fullmatch(name)]))
     return Graph(nodes, edges=filter(None, edges), latent=latent)
 
 
@@ -68,4 +72,6 @@ def name_fault(name: str) -> str | None:
         return "a space, a comma, a semicolon or a control character"
     if _LATENT.fullmatch(name):
         return "parentheses round it, which mark a latent variable"
+    if _SELECTION.fullmatch(name):
+        return "square brackets round it, which mark a selection variable"
     return None if name else "no characters"
