@@ -105,7 +105,8 @@ def test_a_truncated_file_gives_one_line_with_its_name(mixed, tmp_path, name, ca
 def test_the_command_refuses_a_damaged_file_in_one_line(tmp_path):
     (tmp_path / "t.sav").write_bytes(b"$FL2 and no more")
     done = run_command("check", tmp_path / "t.sav")
-    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    said = [line for line in done.stderr.splitlines() if not line.startswith("[")]  # but for progress
+    assert (done.returncode, len(said)) == (2, 1)
 
 
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])
@@ -122,9 +123,9 @@ def test_value_labels(tmp_path, write):
     }
     write(frame, str(path), variable_value_labels=labels)
     for data in (path, sepset.read_table(path)):
-        table, found = prepare(data, keep_order=True)
+        table, _ = prepare(data, missing=[], keep_order=True)
         assert table.labels == (("never", "at times", "often", "refused"), ("1 other", "2 other", "3 x"), ())
-        assert "'age' (60 is \"Don't know\")" in found.warnings[0]
+        assert load(data).declared["age"].value_labels == {60: "Don't know"}
         for code in (9, "refused"):
             table, _ = prepare(data, missing={"q": code}, types={"q": "number"}, keep_order=True)
             np.testing.assert_array_equal(table.columns[0], frame.q.where(frame.q < 9))

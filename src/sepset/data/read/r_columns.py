@@ -33,8 +33,10 @@ def columns_of(name: str, value: RValue, rows: int, remarks: Remarks) -> Iterato
     if value.kind not in (*NUMBERS, "STR") and build is not _broken_down_time:
         yield Named(name, Unusable(np.zeros(rows, bool)), Declared())
         return
-    raw, declared = _labelled(build(name, value, remarks), value)
     width = int(np.prod(value.shape[1:]))
+    if value.kind != "VEC" and len(value.cells) != rows * width:
+        raise ValueError(f"column {name!r} does not have {rows:,} rows")
+    raw, declared = _labelled(build(name, value, remarks), value)
     if name and width == 1:
         yield Named(name, raw, declared)
         return
@@ -72,7 +74,9 @@ def _plain(name: str, value: RValue, remarks: Remarks) -> RawColumn:
         return from_series(pd.Series(value.texts(), dtype=object))
     if value.kind == "LGL" and np.ma.is_masked(value.cells):
         return from_series(pd.Series(value.numbers()).astype("boolean"))
-    return value.numbers() if np.ma.is_masked(value.cells) else np.asarray(value.cells)
+    return (
+        value.numbers() if value.kind == "REAL" or np.ma.is_masked(value.cells) else np.asarray(value.cells)
+    )
 
 
 def _factor(name: str, value: RValue, remarks: Remarks) -> RawColumn:

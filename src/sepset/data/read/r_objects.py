@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import rdata
-from rdata.parser import CharFlags, RObject, RObjectType
+from rdata.parser import DEFAULT_ALTREP_MAP, CharFlags, RObject, RObjectInfo, RObjectType
 
 NUMBERS = ("LGL", "INT", "REAL")
 
@@ -39,7 +39,8 @@ class RValue:
         return self._parsed.value
 
     def numbers(self) -> np.ndarray:
-        return np.ma.filled(np.ma.asarray(self.cells, np.float64), np.nan)
+        numbers = np.ma.filled(np.ma.asarray(self.cells, np.float64), np.nan)
+        return np.where(np.isnan(numbers), np.nan, numbers)  # R's NA is a NaN that NumPy would warn of
 
     def texts(self) -> list[str | None]:
         """A character vector's cells, with None for NA."""
@@ -85,16 +86,29 @@ class RValue:
         return str(parsed.value.decode(encoding, "backslashreplace"))
 
 
+def _sequence(state: RObject) -> tuple[RObjectInfo, np.ndarray]:
+    """rdata's own drops the last two numbers of one that counts down, such as 10:1."""
+    count, start, step = map(int, state.value)
+    return RObjectInfo(RObjectType.INT, False, False, False, 0, 0), start + step * np.arange(count)
+
+
+_COMPACT_FORMS = {
+    **DEFAULT_ALTREP_MAP,
+    b"compact_intseq": _sequence,
+    b"wrap_list": DEFAULT_ALTREP_MAP[b"wrap_real"],
+}
+
+
 def parse_r(content: bytes, encoding: str | None) -> RValue:
     """`encoding` is for the text that R has not marked with one."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # that a file with no name is taken for an .rds
         try:
-            parsed = rdata.parser.parse_data(content)
+            parsed = rdata.parser.parse_data(content, altrep_constructor_dict=_COMPACT_FORMS)
         except (ValueError, NotImplementedError):
             from sepset.data.read.r_skipping import parse_skipping
 
-            parsed = parse_skipping(content)
+            parsed = parse_skipping(content, _COMPACT_FORMS)
     return RValue(parsed.object, encoding or _python_name(parsed.extra.encoding))
 
 

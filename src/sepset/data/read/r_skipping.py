@@ -7,7 +7,7 @@ import io
 import re
 from typing import Any
 
-from rdata.parser import DEFAULT_ALTREP_MAP, RData, RObject, RObjectInfo, RObjectType
+from rdata.parser import RData, RObject, RObjectInfo, RObjectType
 from rdata.parser._parser import BYTECODE_SPECIAL_SET
 from rdata.parser._xdr import ParserXDR
 
@@ -16,11 +16,11 @@ _WEAK_REFERENCE, _RAW, _PACKAGE, _BASE_NAMESPACE, _UNBOUND = 23, 24, 248, 250, 2
 _HAS_ATTRIBUTES = 1 << 9
 
 
-def parse_skipping(content: bytes) -> RData:
+def parse_skipping(content: bytes, compact_forms: Any) -> RData:
     if not (start := re.match(rb"(RDX[23]\n)?X\n", content)):
         raise NotImplementedError("a kind of object that is known only in R's usual binary format")
     body = memoryview(content)[start.end() :]
-    parser = _SkippingParser(body, expand_altrep=True, altrep_constructor_dict=DEFAULT_ALTREP_MAP)
+    parser = _SkippingParser(body, expand_altrep=True, altrep_constructor_dict=compact_forms)
     parsed = parser.parse_all()
     parser.check_complete()
     return parsed
