@@ -186,13 +186,15 @@ def _check_releases(client: Any) -> None:
     """Refuse workers that would fail, or give other answers, for want of this very sepset."""
 
     def release() -> str:  # nested, so that it travels whole to a worker that cannot import this module
+        import importlib
         import pathlib
         import zlib
 
         try:
-            import sepset
-
-            files = sorted(pathlib.Path(sepset.__file__).parent.rglob("*.py"), key=lambda path: path.parts)
+            sepset = importlib.import_module("sepset")  # whichever one the worker has
+            files = sorted(
+                pathlib.Path(str(sepset.__file__)).parent.rglob("*.py"), key=lambda path: path.parts
+            )
             build = zlib.crc32(b"".join(path.read_bytes().replace(b"\r", b"") for path in files))
             return f"sepset {sepset.__version__} (build {build:08x})"
         except Exception as error:
