@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from sepset._errors import listed
 from sepset._notice import Notice, Value
+
+MOST_NAMED = 50  # in the text; a notice's `columns` hold them all
 
 
 @dataclass
@@ -14,12 +17,11 @@ class _Shared:
     fault: str
     remedy: str
     values: Mapping[str, Value] | None
-    columns: list[str] = field(default_factory=list)
-    items: list[str] = field(default_factory=list)
+    items: dict[str, str] = field(default_factory=dict)  # by column
 
     def notice(self) -> Notice:
-        finding = f"{self.fault}: {', '.join(self.items)}."
-        return Notice(self.code, finding, self.remedy, dict.fromkeys(self.columns), self.values)
+        finding = f"{self.fault}: {listed(list(self.items.values()), MOST_NAMED)}."
+        return Notice(self.code, finding, self.remedy, self.items, self.values)
 
 
 class Remarks:
@@ -40,8 +42,7 @@ class Remarks:
         """The text reads "FAULT: 'column' (detail), 'other'. REMEDY". `fault` quotes the `values`."""
         shared = self._entries.setdefault((code, fault, remedy), _Shared(code, fault, remedy, values))
         assert isinstance(shared, _Shared)
-        shared.columns.append(column)
-        shared.items.append(f"{column!r} ({detail})" if detail else repr(column))
+        shared.items[column] = f"{column!r} ({detail})" if detail else repr(column)
 
     def append(self, notice: Notice) -> None:
         """Add a notice that is complete as it is."""

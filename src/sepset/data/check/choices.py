@@ -28,6 +28,10 @@ class Choices:
     def missing_in(self, name: str) -> set[str]:
         return self.missing.get(None, set()) | self.missing.get(name, set())
 
+    def keeps_codes(self, name: str) -> bool:
+        """Whether the user says that no value is a code, with an empty list for the column or the table."""
+        return any(key in self.missing and not self.missing[key] for key in (None, name))
+
 
 def read_choices(
     names: list[str],
@@ -94,7 +98,10 @@ def _missing_codes(missing: Any, known: Mapping[str, None]) -> dict[str | None, 
     given = missing.items() if isinstance(missing, Mapping) else [(None, missing)]
     codes: dict[str | None, set[str]] = {}
     for column, listed in given:
-        for code in _items(listed):
+        items = _items(listed)
+        if listed is not None and not items:
+            codes.setdefault(None if column is None else str(column), set())
+        for code in items:
             if not isinstance(code, str | numbers.Real):
                 raise InputError(
                     "missing must be a list of numbers and strings, or map column names to such lists, "
@@ -104,7 +111,9 @@ def _missing_codes(missing: Any, known: Mapping[str, None]) -> dict[str | None, 
             cuts = [i for i, mark in enumerate(word) if mark == "=" and word[:i] in known]
             if name is None and cuts:
                 name, word = word[: cuts[-1]], word[cuts[-1] + 1 :]
-            codes.setdefault(name, set()).add(word.strip())
+            codes.setdefault(name, set())
+            if word.strip():
+                codes[name].add(word.strip())
     return codes
 
 

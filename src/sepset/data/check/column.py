@@ -22,6 +22,7 @@ class Column:
     forced: bool = False  # the user gave its type
     declared: bool = False  # the user's frame or file calls it categorical
     labels: tuple[str, ...] = ()  # per level
+    numerals: np.ndarray | None = None  # per level, in a category that arrived as numbers
 
     @property
     def levels(self) -> int:

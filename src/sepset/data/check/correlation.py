@@ -31,7 +31,7 @@ def refuse_matrix_as_rows(source: Source) -> None:
 def prepare_matrix(
     given: CorrelationMatrix, choices: Choices, keep_copies: bool, keep_order: bool
 ) -> tuple[Table, DataCheck]:
-    if choices.missing or set(choices.types.values()) - {"number"}:
+    if any(choices.missing.values()) or set(choices.types.values()) - {"number"}:
         raise InputError(
             "A correlation matrix has no categories, logarithms or missing cells. Leave those options out."
         )

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,14 @@ def without_missing(source: Source, choices: Choices) -> Source:
     if not choices.missing:
         return source
     _refuse_slips(source, choices)
-    columns = [_without(raw, choices.missing_in(name)) for name, raw in zip(source.names, source.columns)]
+    return without_codes(source, {name: choices.missing_in(name) for name in source.names})
+
+
+def without_codes(source: Source, codes: Mapping[str, set[str]]) -> Source:
+    """The table with these numbers and words of each column made missing."""
+    if not codes:
+        return source
+    columns = [_without(raw, codes.get(name, set())) for name, raw in zip(source.names, source.columns)]
     return replace(source, columns=columns)
 
 

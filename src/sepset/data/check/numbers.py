@@ -7,7 +7,7 @@ import numpy as np
 from sepset._errors import InputError
 from sepset.data.check.aside import Aside
 from sepset.data.check.column import Column, one_value
-from sepset.data.check.sentinels import note_odd_levels
+from sepset.data.check.profile import BLOCK_CELLS, Profile
 from sepset.data.limits import FEW_LEVELS, MAX_LEVELS, MIN_ROWS
 from sepset.data.read.cells import LONG, count_levels, relabel
 from sepset.data.read.levels import labels_of
@@ -16,9 +16,14 @@ from sepset.data.source import spell
 
 HEAD = 24  # rows that are enough to show that most columns are plain quantities
 ROWS_PER_CODE = 3  # values repeat at least this often, on average, where they are codes
+ROWS_PER_RARE_CODE = 1.5  # the same, without the commonest value
 UNLIKELY_TIES = 15  # chance would give this many ties, yet an identifier has none
 # Whole numbers this long that share their first digits, and never repeat, are serial numbers.
 SERIAL, SERIAL_SPAN = 1e8, 0.01
+# A wide table holds counts, as of genes or words, if this share of its cells are zeros, and this share of
+# its columns go past the few values that genotypes or ratings have.
+LEAST_COUNT_COLUMNS, LEAST_ZEROS, LEAST_LARGE, FEW_STEPS = 50, 0.3, 0.1, 4
+LONG_TAILS = 7  # a kurtosis: any very skewed column has more
 VERY_SKEWED = 2.5  # an exponential has a skewness of 2, and a standard log-normal of 6
 
 
@@ -29,6 +34,29 @@ def plain_quantities(columns: list[np.ndarray]) -> list[bool]:
     head = np.sort(np.array([values[:HEAD] for values in columns], np.float64), axis=1)
     many = (head[:, 1:] > head[:, :-1]).sum(axis=1) >= FEW_LEVELS
     return (many & (head > np.floor(head)).any(axis=1)).tolist()
+
+
+def sparse_counts(columns: list[np.ndarray]) -> list[bool]:
+    """For each column of a wide table, whether it is one of many counts or amounts that are often zero.
+
+    Such a column has few distinct values only because it has few rows that are not zero.
+    """
+    least, greatest, zeros = np.empty((3, len(columns)))
+    large = np.empty(len(columns), bool)
+    step = max(1, BLOCK_CELLS // len(columns[0]))
+    for start in range(0, len(columns), step):
+        part = slice(start, start + step)
+        block = np.array(columns[part], np.float64)
+        least[part], greatest[part] = np.fmin.reduce(block, axis=1), np.fmax.reduce(block, axis=1)
+        zeros[part] = (block == 0).mean(axis=1)
+        large[part] = (greatest[part] > FEW_STEPS) | (block > np.floor(block)).any(axis=1)
+    from_zero = (least == 0) & (greatest > 0)
+    are_counts = (
+        np.count_nonzero(from_zero) >= LEAST_COUNT_COLUMNS
+        and zeros[from_zero].mean() >= LEAST_ZEROS
+        and large[from_zero].mean() >= LEAST_LARGE
+    )
+    return (from_zero & are_counts).tolist()
 
 
 def refuse_infinite(name: str, values: np.ndarray) -> InputError:
@@ -59,8 +87,8 @@ def type_numbers(
         label = labels_of(distinct.astype(values.dtype))[0]
         return one_value(name, "number", values == values, label, present, missing, wanted)
 
-    few = levels == 2 or (levels <= FEW_LEVELS and present >= ROWS_PER_CODE * levels)
     whole = bool((distinct == np.floor(distinct)).all())
+    few = levels == 2 or (levels <= FEW_LEVELS and _repeat_like_codes(distinct, counts))
     if not wanted and whole and levels == present >= MIN_ROWS and _counts_rows(values, distinct):
         return Column(name, "number", values.astype(np.float64, copy=False), missing, aside=Aside.IDENTIFIER)
     if wanted:
@@ -85,10 +113,18 @@ def type_numbers(
     note = (
         "" if wanted else f"{levels:,} distinct numbers, from {spell(distinct[0])} to {spell(distinct[-1])}"
     )
-    if not wanted and levels > 2:
-        note_odd_levels(name, distinct, counts, remarks)
     labels = labels_of(distinct.astype(values.dtype)) if levels <= MAX_LEVELS else ()
-    return Column(name, kind, codes, missing, counts, note, labels=labels)
+    return Column(
+        name, kind, codes, missing, counts, note, labels=labels, numerals=distinct.astype(np.float64)
+    )
+
+
+def _repeat_like_codes(distinct: np.ndarray, counts: list[int]) -> bool:
+    """Whether few values repeat as codes do. In a few amounts among many zeros, only the zero repeats."""
+    if sum(counts) < ROWS_PER_CODE * len(counts):
+        return False
+    others_repeat = sum(counts) - max(counts) >= ROWS_PER_RARE_CODE * (len(counts) - 1)
+    return others_repeat or distinct[np.argmax(counts)] != 0 or _on_grid(distinct.astype(np.float64))
 
 
 def _distinct(
@@ -153,8 +189,15 @@ def in_logarithms(column: Column) -> None:
     column.values, column.note = np.log(column.values), "in logarithms"
 
 
-def suggest_logarithms(column: Column, weights: np.ndarray | None) -> None:
-    """Say so in the note of a positive column, if logarithms would take a long tail away."""
+def suggest_logarithms(summary: Profile, weights: np.ndarray | None) -> None:
+    """Say so in the note of each positive column whose long tail logarithms would take away."""
+    for i in np.flatnonzero((summary.low > 0) & (summary.kurtosis > LONG_TAILS)).tolist():
+        column = summary.columns[i]
+        if not (column.aside or column.forced or column.counts) and _is_log_normal(column, weights):
+            column.note = "very skewed: consider the type 'log'"
+
+
+def _is_log_normal(column: Column, weights: np.ndarray | None) -> bool:
     present = ~np.isnan(column.values) if column.missing else slice(None)
     values = column.values[present]
     shares = np.ones(len(values)) if weights is None else weights[present]
@@ -165,5 +208,4 @@ def suggest_logarithms(column: Column, weights: np.ndarray | None) -> None:
         squares = centred * centred * shares
         return squares @ centred / squares.sum() ** 1.5
 
-    if skewness(values / values.max()) > VERY_SKEWED and abs(skewness(np.log(values))) < 1:
-        column.note = "very skewed: consider the type 'log'"
+    return skewness(values / values.max()) > VERY_SKEWED and abs(skewness(np.log(values))) < 1

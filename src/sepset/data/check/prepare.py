@@ -1,5 +1,6 @@
 """From whatever the user brings to a Table, and the check that says what was done to it."""
 
+import itertools
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -14,31 +15,29 @@ from sepset.data.check.column import Column, describe
 from sepset.data.check.correlation import prepare_matrix, refuse_matrix_as_rows
 from sepset.data.check.counts import counted_rows
 from sepset.data.check.hints import note_header_rows, note_identifiers, note_transposed
-from sepset.data.check.missing import without_missing
+from sepset.data.check.kinds import type_columns
+from sepset.data.check.missing import without_codes, without_missing
+from sepset.data.check.names import Verdict, judge_whole_numbers
+from sepset.data.check.no_answer import codes_by_label, codes_by_value
 from sepset.data.check.numbers import (
     in_logarithms,
-    plain_quantities,
     refuse_infinite,
-    restore_ranks,
     suggest_logarithms,
     type_numbers,
 )
 from sepset.data.check.order import order_categories, order_numbers, settle_copies
 from sepset.data.check.profile import Profile, profile
 from sepset.data.check.record import DataCheck
-from sepset.data.check.sentinels import is_usual_code, note_sentinels
-from sepset.data.check.text import is_boolean, type_words
 from sepset.data.limits import MAX_LEVELS, MIN_ROWS
 from sepset.data.read.cells import count_cases
 from sepset.data.read.frames import from_memory
 from sepset.data.read.matrix import CorrelationMatrix
 from sepset.data.remarks import Remarks
 from sepset.data.rows import Rows
-from sepset.data.source import RawColumn, Source, Stamps, Unusable, Words
+from sepset.data.source import Source
 from sepset.data.table import GAP, Table
 
 MOST_MISSING = 0.8
-LONG_TAILS = 7  # a kurtosis: any very skewed column has more
 
 
 def prepare(
@@ -74,29 +73,27 @@ def prepare(
     if cases < MIN_ROWS:
         raise InputError(f"Too few rows: the table has {cases}, and at least {MIN_ROWS} are needed.")
     remarks = Remarks()
-    typed = _type_columns(without_missing(source, choices), choices, prefer, weights, remarks)
-
-    numbers = [column for column in typed if column.counts is None and not column.aside]
-    summary = profile([column.values for column in numbers], source.rows, weights)
-    for i in np.flatnonzero(np.isinf(summary.low) | np.isinf(summary.high)):
-        raise refuse_infinite(numbers[i].name, numbers[i].values)
-    for i in np.flatnonzero(summary.gaps):
-        numbers[i].missing = int(summary.gaps[i])
-    for i in np.flatnonzero(summary.low == summary.high):  # integers that float64 cannot tell apart
-        numbers[i].aside = Aside.CONSTANT
+    typed, summary = _typed_without_codes(source, choices, prefer, weights, remarks)
     _set_aside(typed, cases, choices, remarks)
-    _note_numbers(numbers, summary, weights, remarks)
     note_transposed(typed, source.row_names is not None, remarks)
 
-    ordered = _search_order(typed, numbers, summary, weights, choices, keep_copies, keep_order, remarks)
-    if not ordered:
-        raise InputError(" ".join(["No usable column remains.", *remarks.notices()])[:2000])
+    def in_order() -> Table:
+        ordered = _search_order(typed, summary, weights, choices, keep_copies, keep_order, remarks)
+        if not ordered:
+            raise InputError(" ".join(["No usable column remains.", *remarks.notices()])[:2000])
+        return _assemble(
+            [c for c in typed if not c.aside] if keep_order else ordered, summary, weights, choices
+        )
+
+    table = in_order()
+    if _retype_names(table, source, typed, prefer, remarks):
+        table = in_order()
     used = [column for column in typed if not column.aside]
+    suggest_logarithms(summary, weights)
     note_identifiers(used, remarks)
     note_header_rows(used, remarks)
     warnings = (*source.warnings, *remarks.notices())
-    found = DataCheck(describe(source.names, typed, choices.left_out), cases, warnings)
-    return _assemble(used if keep_order else ordered, numbers, summary, weights, choices), found
+    return table, DataCheck(describe(source.names, typed, choices.left_out), cases, warnings)
 
 
 def load(data: Any) -> Source | CorrelationMatrix:
@@ -110,69 +107,75 @@ def load(data: Any) -> Source | CorrelationMatrix:
     return from_memory(data)
 
 
-def _type_columns(
+def _typed_without_codes(
     source: Source, choices: Choices, prefer: str | None, weights: np.ndarray | None, remarks: Remarks
-) -> list[Column]:
-    raws = {name: raw for name, raw in zip(source.names, source.columns) if name not in choices.left_out}
-    floats = {
-        name: raw for name, raw in raws.items() if isinstance(raw, np.ndarray) and raw.dtype.kind == "f"
-    }
-    plain = {} if prefer == "category" else dict(zip(floats, plain_quantities(list(floats.values()))))
+) -> tuple[list[Column], Profile]:
+    """The typed columns and the profile of their numbers, once the codes for no answer are missing."""
+    source = without_missing(source, choices)
+    source = without_codes(source, codes_by_label(source, choices, weights, remarks))
+    of_types = Remarks()
+    typed = type_columns(source, choices, prefer, weights, of_types)
+    summary = _profiled(typed, source.rows, weights)
+    if codes := codes_by_value(source, typed, summary, choices, weights, remarks):
+        of_types = Remarks()
+        typed = type_columns(without_codes(source, codes), choices, prefer, weights, of_types)
+    logged = [c for c in typed if choices.types.get(c.name) == "log" and not c.aside]
+    for column in logged:
+        in_logarithms(column)
+    if codes or logged:
+        summary = _profiled(typed, source.rows, weights)
+    for notice in of_types.notices():
+        remarks.append(notice)
+    return typed, summary
 
-    typed = []
-    for name, raw in raws.items():
-        wanted = choices.types.get(name)
-        if plain.get(name) and not wanted:
-            column = Column(name, "number", np.asarray(raw, np.float64))
-        else:
-            column = _type_column(
-                name, raw, "number" if wanted == "log" else wanted, prefer, weights, remarks
+
+def _profiled(typed: list[Column], rows: int, weights: np.ndarray | None) -> Profile:
+    numbers = [column for column in typed if column.counts is None and not column.aside]
+    summary = profile(numbers, rows, weights)
+    for i in np.flatnonzero(np.isinf(summary.low) | np.isinf(summary.high)):
+        raise refuse_infinite(numbers[i].name, numbers[i].values)
+    for i in np.flatnonzero(summary.gaps):
+        numbers[i].missing = int(summary.gaps[i])
+    for i in np.flatnonzero(summary.low == summary.high):  # integers that float64 cannot tell apart
+        numbers[i].aside = Aside.CONSTANT
+    return summary
+
+
+def _retype_names(
+    table: Table, source: Source, typed: list[Column], prefer: str | None, remarks: Remarks
+) -> bool:
+    """Make categories of the whole numbers that are names. Return whether any column has changed."""
+    free = {c.name: c for c in typed if not (c.aside or c.forced or c.declared)}
+    nominal = {name for name, said in source.declared.items() if said.nominal and name in free}
+    changed = False
+    verdicts = judge_whole_numbers(table, nominal)
+    for name, column in free.items():
+        verdict = verdicts.get(name)
+        if verdict in (None, Verdict.AMOUNTS) or (verdict is Verdict.UNKNOWN and name not in nominal):
+            continue
+        if prefer == "number" or (verdict is Verdict.PERHAPS_NAMES and name not in nominal):
+            fault = "Used as quantities, though other columns jump from each of their values to the next"
+            remedy = (
+                "If they are names, as the numbers of sites are, make them categories with types= or --type. "
+                "Otherwise a cause may be missed."
             )
-        if wanted:
-            column.forced, column.note = True, "type given"
-        if wanted == "log" and not column.aside:
-            in_logarithms(column)
-        typed.append(column)
-    restore_ranks(typed)
-    return typed
-
-
-def _type_column(
-    name: str,
-    raw: RawColumn,
-    wanted: str | None,
-    prefer: str | None,
-    weights: np.ndarray | None,
-    remarks: Remarks,
-) -> Column:
-    if isinstance(raw, Stamps):
-        return Column(name, "date", raw.values, count_cases(np.isnat(raw.values), weights), aside=Aside.DATE)
-    if isinstance(raw, Unusable):
-        return Column(name, "other", raw.absent, count_cases(raw.absent, weights), aside=Aside.OTHER)
-    if not isinstance(raw, Words):
-        return type_numbers(name, raw, wanted, prefer, weights, remarks)
-    # Behind value labels are numbers, which a test of numbers can use as it would without the labels.
-    kind = wanted or ("number" if raw.stands_for and prefer == "number" else None)
-    found = type_words(name, raw, kind, weights, remarks)
-    column = (
-        found if isinstance(found, Column) else type_numbers(name, found, wanted, prefer, weights, remarks)
-    )
-    if column.labels == ("0", "1") and is_boolean(raw):
-        column.labels = ("False", "True")
-    column.declared = raw.declared
-    return column
-
-
-def _note_numbers(
-    numbers: list[Column], summary: Profile, weights: np.ndarray | None, remarks: Remarks
-) -> None:
-    ends = np.array([summary.low, summary.high])
-    whole = np.flatnonzero((ends == np.floor(ends)).any(axis=0) | (summary.tied > 0))
-    suspects = [numbers[i] for i in whole if summary.tied[i] or any(map(is_usual_code, ends[:, i].tolist()))]
-    note_sentinels([column for column in suspects if not column.aside], weights, remarks)
-    for i in np.flatnonzero((summary.low > 0) & (summary.kurtosis > LONG_TAILS)):
-        if not (numbers[i].aside or numbers[i].forced):
-            suggest_logarithms(numbers[i], weights)
+            remarks.add("names-as-quantity", fault, name, remedy)
+            continue
+        if not column.levels:
+            named = type_numbers(name, column.values, "category", None, table.counts, remarks)
+            if named.levels > MAX_LEVELS:
+                continue
+            column.kind, column.values = named.kind, named.values
+            column.counts, column.labels = named.counts, named.labels
+            if name not in nominal:
+                fault = "Read as categories, since other columns jump from each of their values to the next"
+                remedy = (
+                    "If they are amounts, and not the numbers of sites or the like, use types= or --type."
+                )
+                remarks.add("numbers-as-names", fault, name, remedy)
+        column.note = "declared nominal" if name in nominal else "whole numbers that are names"
+        column.declared = changed = True
+    return changed
 
 
 def _set_aside(typed: list[Column], cases: int, choices: Choices, remarks: Remarks) -> None:
@@ -198,7 +201,6 @@ def _set_aside(typed: list[Column], cases: int, choices: Choices, remarks: Remar
 
 def _search_order(
     typed: list[Column],
-    numbers: list[Column],
     summary: Profile,
     weights: np.ndarray | None,
     choices: Choices,
@@ -207,10 +209,11 @@ def _search_order(
     remarks: Remarks,
 ) -> list[Column]:
     """The columns in use, in search order, with copies named and perhaps set aside."""
-    usable = np.array([not column.aside for column in numbers], bool)
+    numbers = summary.columns
+    usable = np.array([not (column.aside or column.counts) for column in numbers], bool)
     moments = dict(zip(numbers, zip(summary.center.tolist(), summary.scale.tolist())))
     keys = (key[usable] for key in (summary.center, summary.scale, summary.kurtosis, summary.projection))
-    ties = order_numbers([column for column in numbers if not column.aside], *keys)
+    ties = order_numbers(list(itertools.compress(numbers, usable)), *keys)
     ties += order_categories([column for column in typed if column.counts and not column.aside])
     groups = (
         [copies for tie in ties for copies in tie]
@@ -225,12 +228,11 @@ def _search_order(
 
 def _assemble(
     ordered: list[Column],
-    numbers: list[Column],
     summary: Profile,
     weights: np.ndarray | None,
     choices: Choices,
 ) -> Table:
-    position = {column: i for i, column in enumerate(numbers)}
+    position = {column: i for i, column in enumerate(summary.columns) if not column.counts}
     where = [position.get(column, -1) for column in ordered]
     gaps = [column.missing for column in ordered]
     if weights is not None:  # a Table's gaps are in rows

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sepset.data.check.column import Column
+
 BLOCK_CELLS = 65_536
 
 
@@ -11,6 +13,7 @@ BLOCK_CELLS = 65_536
 class Profile:
     """One entry per column. Each is computed from that column alone, whatever its position."""
 
+    columns: list[Column]
     low: np.ndarray
     high: np.ndarray
     gaps: np.ndarray
@@ -21,15 +24,15 @@ class Profile:
     tied: np.ndarray  # whether the least or the greatest value may repeat
 
 
-def profile(columns: list[np.ndarray], rows: int, weights: np.ndarray | None = None) -> Profile:
+def profile(columns: list[Column], rows: int, weights: np.ndarray | None = None) -> Profile:
     probe = np.random.default_rng(0).random(rows if columns else 0) - 0.5
     step = max(1, BLOCK_CELLS // rows)
     summary = np.zeros((8, len(columns)))
     with np.errstate(all="ignore"):  # the caller refuses infinities, and drops constants
         for start in range(0, len(columns), step):
-            block = np.array(columns[start : start + step])
+            block = np.array([column.values for column in columns[start : start + step]])
             summary[:, start : start + step] = _summarise(block, probe, weights)
-    return Profile(*summary)
+    return Profile(columns, *summary)
 
 
 def _summarise(block: np.ndarray, probe: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, ...]:

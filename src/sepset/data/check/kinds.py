@@ -1,0 +1,71 @@
+"""Each column's type, from its cells and the user's choices."""
+
+import numpy as np
+
+from sepset.data.check.aside import Aside
+from sepset.data.check.choices import Choices
+from sepset.data.check.column import Column
+from sepset.data.check.numbers import plain_quantities, restore_ranks, sparse_counts, type_numbers
+from sepset.data.check.text import is_boolean, type_words
+from sepset.data.read.cells import count_cases
+from sepset.data.remarks import Remarks
+from sepset.data.source import RawColumn, Source, Stamps, Unusable, Words
+
+
+def type_columns(
+    source: Source, choices: Choices, prefer: str | None, weights: np.ndarray | None, remarks: Remarks
+) -> list[Column]:
+    """The columns that are not left out. One that the user wants in logarithms is a number so far."""
+    raws = {name: raw for name, raw in zip(source.names, source.columns) if name not in choices.left_out}
+    plain = set() if prefer == "category" else _plain_numbers(raws, choices, source.rows)
+    typed = []
+    for name, raw in raws.items():
+        wanted = choices.types.get(name)
+        if name in plain and not wanted:
+            column = Column(name, "number", np.asarray(raw, np.float64))
+        else:
+            column = _type_column(
+                name, raw, "number" if wanted == "log" else wanted, prefer, weights, remarks
+            )
+        if wanted:
+            column.forced, column.note = True, "type given"
+        typed.append(column)
+    restore_ranks(typed)
+    return typed
+
+
+def _plain_numbers(raws: dict[str, RawColumn], choices: Choices, rows: int) -> set[str]:
+    """The columns that are known to be quantities without a count of their distinct values."""
+    arrays = {name: raw for name, raw in raws.items() if isinstance(raw, np.ndarray)}
+    floats = {name: raw for name, raw in arrays.items() if raw.dtype.kind == "f"}
+    plain = {name for name, is_plain in zip(floats, plain_quantities(list(floats.values()))) if is_plain}
+    if len(arrays) > rows and 2 * len(plain) < len(arrays):
+        counts = {name for name, is_count in zip(arrays, sparse_counts(list(arrays.values()))) if is_count}
+        plain |= counts - choices.protected  # a target of 0 and 1 is still a class
+    return plain
+
+
+def _type_column(
+    name: str,
+    raw: RawColumn,
+    wanted: str | None,
+    prefer: str | None,
+    weights: np.ndarray | None,
+    remarks: Remarks,
+) -> Column:
+    if isinstance(raw, Stamps):
+        return Column(name, "date", raw.values, count_cases(np.isnat(raw.values), weights), aside=Aside.DATE)
+    if isinstance(raw, Unusable):
+        return Column(name, "other", raw.absent, count_cases(raw.absent, weights), aside=Aside.OTHER)
+    if not isinstance(raw, Words):
+        return type_numbers(name, raw, wanted, prefer, weights, remarks)
+    # Behind value labels are numbers, which a test of numbers can use as it would without the labels.
+    kind = wanted or ("number" if raw.stands_for and prefer == "number" else None)
+    found = type_words(name, raw, kind, weights, remarks)
+    column = (
+        found if isinstance(found, Column) else type_numbers(name, found, wanted, prefer, weights, remarks)
+    )
+    if column.labels == ("0", "1") and is_boolean(raw):
+        column.labels = ("False", "True")
+    column.declared = raw.declared
+    return column
