@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from support import sampled
 
+import sepset
 from sepset.audit.dependent_rows import dependent_row_warnings
 from sepset.data.check.prepare import load, prepare
 
@@ -10,6 +11,10 @@ from sepset.data.check.prepare import load, prepare
 def said(frame):
     source = load(frame)
     return " ".join(dependent_row_warnings(*prepare(source), source))
+
+
+def codes_of(frame, **roles):
+    return {notice.code for notice in sepset.check(frame, **roles).warnings}
 
 
 def series(steps=300):
@@ -78,3 +83,17 @@ def test_a_cause_with_many_values_is_no_unit():
     assert not said(pd.DataFrame(age[:, None] / 5 + rng.normal(size=(1000, 4))).assign(age=age))
     assert not said(people(count=20, each=200).astype({"person": "category"}))
     assert "unit=" not in said(people(count=20, each=200))
+
+
+def test_rows_that_a_cluster_holds_together_draw_nothing():
+    frame = people(each=8).rename(columns=str).sort_values("person")
+    frame["visit"] = "v" + (frame.person * 2 + np.arange(800) % 2).astype(str)
+    assert "repeated-units" in codes_of(frame)
+    assert not {"repeated-units", "neighbouring-rows-alike"} & codes_of(frame, cluster="person")
+    assert "repeated-units" in codes_of(frame, cluster="visit")
+    assert "repeated-rows" not in codes_of(pd.concat([frame.drop(columns="visit")] * 2), cluster="person")
+
+
+def test_a_row_without_a_role_hides_no_unit():
+    frame = people(each=3).rename(columns=str).assign(w=np.append(np.nan, np.ones(299)))
+    assert "repeated-units" in codes_of(frame.assign(person="p" + frame.person.astype(str)), weights="w")

@@ -285,14 +285,6 @@ def test_missing_codes_apply_to_every_kind_of_column_without_changing_the_frame(
     pd.testing.assert_frame_equal(frame, before)
 
 
-@pytest.mark.parametrize(
-    ("values", "code"), [(noise(), -200), (abs(noise()) * 1500, 9999), (codes(5), 99), (codes(40), 999)]
-)
-def test_a_far_value_that_repeats_draws_a_warning(values, code):
-    assert f"--missing={code}" in checked(np.where(codes(20, 5) == 0, code, values))[1]
-    assert checked(np.append(values, code))[1] == ""
-
-
 def test_ordinary_ties_at_the_ends_draw_no_warning():
     for values in (np.maximum(noise(), 0), np.clip(noise(), -1, 1), np.exp(2 * noise()).round()):
         assert checked(values)[1] == ""

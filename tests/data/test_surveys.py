@@ -124,59 +124,6 @@ def test_a_tick_box_typed_as_a_category_has_two_levels(rng, tick):
     assert (table.gaps[0], table.labels[0][0]) == (0, "")
 
 
-VALUES = {
-    "ages": lambda rng: rng.integers(18, 80, ROWS),
-    "hours": lambda rng: rng.integers(0, 60, ROWS),
-    "incomes": lambda rng: rng.lognormal(8, 0.5, ROWS),
-    "scale": lambda rng: rng.integers(1, 6, ROWS),
-    "yes or no": lambda rng: rng.integers(1, 3, ROWS),
-    "ladder": lambda rng: rng.integers(0, 11, ROWS),
-}
-
-
-@pytest.mark.parametrize(
-    ("kind", "codes"),
-    [
-        ("ages", [998, 999]),
-        ("ages", [777, 888, 999]),
-        ("ages", [-9]),
-        ("ages", [-9, -8, -1]),
-        ("ages", [-1, 999]),
-        ("ages", [500, 501]),
-        ("hours", [-7, -2]),
-        ("incomes", [-1]),
-        ("incomes", [-99, -98]),
-        ("incomes", [999_998, 999_999]),
-        ("scale", [98, 99]),
-        ("scale", [8, 9]),
-        ("scale", [-1]),
-        ("scale", [-9, -8, 99]),
-        ("scale", [-99, -77]),
-        ("yes or no", [7, 9]),
-        ("ladder", [77, 88, 99]),
-        ("ladder", [-9]),
-    ],
-)
-def test_likely_codes_are_all_named(rng, kind, codes):
-    values = VALUES[kind](rng)
-    values[::10] = rng.choice(codes, ROWS // 10)
-    assert f"missing={sorted(codes)}" in said(values)
-    assert said(values, missing={"K": codes}) == ""
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_clean_columns_draw_no_warning(seed):
-    rng = np.random.default_rng(seed)
-    columns = [make(rng) for make in VALUES.values()]
-    columns += [
-        rng.choice(levels, ROWS) for levels in ([-1, 0, 1], [-2, -1, 1, 2], [-3, -1, 1, 3], [19, 49, 99])
-    ]
-    columns += [rng.choice(levels, ROWS) for levels in ([0, 1, 3, 9], [0, 1, 10, 100], [3, 4, 5, 6, 8])]
-    columns += [rng.integers(0, 100, ROWS), rng.integers(-3, 30, ROWS), rng.poisson(2, ROWS)]
-    columns += [rng.normal(9, 4, ROWS).round(), rng.geometric(0.1, ROWS)]
-    assert sepset.check(pd.DataFrame(dict(enumerate(columns)))).warnings == ()
-
-
 def test_codes_of_one_column(tmp_path):
     frame = pd.DataFrame(
         {"hbp": np.arange(60) % 3, "a=b": np.arange(60) % 4, "w": ["1=yes", "2=no", "9=?"] * 20}

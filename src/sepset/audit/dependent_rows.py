@@ -1,4 +1,4 @@
-"""Warnings that the rows are not independent draws: copies, units, coded groups and series.
+"""Warnings that the rows are not independent draws: copies, units and series.
 
 Every run on a table pays for this, so each check reads a bounded part of it, and leaves early if it can.
 """
@@ -24,72 +24,79 @@ _LEAST_COPIES = 0.05  # of the rows; they inflate each statistic by a tenth
 _MANY_VALUES, _CHANCE_OF_COPY, _NEAR_COPIES = 20, 0.01, 0.1
 _LEAST_UNITS, _FEWEST_ROWS_EACH, _MOST_ROWS_EACH = 25, 1.5, 50
 _MOST_UNEVEN = 0.7  # the spread of the units' sizes, over their mean
-_LEAST_UNIT_SHARE, _LEAST_CODE_SHARE = 0.25, 0.15  # of a column's variance
-_LEAST_CODES = 15  # and as many rows for each
+_LEAST_UNIT_SHARE = 0.25  # of a column's variance
+
+_HARM = "Links may then be false, and intervals too narrow."
 
 
 def dependent_row_warnings(table: Table, check: DataCheck, source: Source) -> list[Notice]:
     """`source` supplies the dates and identifiers that the table has set aside."""
-    if (
-        table.rows < _LEAST_ROWS
-        or not table.columns
-        or table.roles.time is not None
-        or table.counts is not None
-    ):
+    roles = table.roles
+    if not table.columns or roles.time is not None or table.counts is not None:
+        return []
+    origin = roles.origin if source.rows != table.rows else None
+    if roles.cluster is not None:  # rows may be alike within a cluster, so one stands for each
+        firsts = np.sort(np.unique(roles.cluster, return_index=True)[1])
+        table, origin = table.take(firsts), firsts if origin is None else origin[firsts]
+    if table.rows < _LEAST_ROWS:
         return []
     if share := _share_of_copies(table):
-        finding = (
-            f"About {share:.0%} of the rows repeat another row exactly, which chance cannot explain. Each "
-            "copy counts as fresh evidence, so edges may be false and intervals too narrow."
-        )
-        remedy = "Drop the copies. If they are separate cases, say so with a column of counts and counts= or --counts."
-        return [Notice("repeated-rows", finding, remedy, values={"share": share})]
-    aside = {
-        column.name: raw
-        for column, raw in zip(check.columns, source.columns)
-        if column.aside and source.rows == table.rows
-        if column.kind in ("date", "text", "number") and not column.missing
-    }
+        return [_about_copies(share)]
+    aside = _keys_set_aside(check, source, origin)
     dates = [column.name for column in check.columns if column.kind == "date" and column.name in aside]
-    unit = None if table.roles.unit is not None else _repeated_unit(table, check, aside, dates)
-    if unit is not None:
-        finding = (
-            f"The rows that share a value of {unit!r} are alike in most columns, as repeated measurements "
-            "are. They are not independent, so edges may be false and intervals too narrow."
-        )
-        remedy = (
-            f"Pass unit={unit!r} or --unit, and if they were taken at regular times, time= or --time too."
-        )
-        return [Notice("repeated-units", finding, remedy, [unit])]
-    if coded := _coded_groups(table):
-        finding = (
-            f"{quoted(coded, 5)} is fitted as a quantity, but other columns jump from each of its values to "
-            "the next, as with codes of sites or stores. A cause may then be missed, and false edges drawn."
-        )
-        return [
-            Notice(
-                "numbers-as-names",
-                finding,
-                f"If so, pass types={{{coded[0]!r}: 'category'}} or --type.",
-                coded,
-            )
-        ]
+    if roles.unit is None and (unit := _repeated_unit(table, check, aside, dates)) is not None:
+        return [_about_units(unit)]
     for clock, rows in _orders(table, aside, dates):
         keys = [_codes(raw, rows) for raw in list(aside.values())[:_MOST_CANDIDATES]]
         keys += [role[rows] for role in (table.roles.environment, table.roles.unit) if role is not None]
         if alike := alike_columns(table, rows, keys):
-            clock = clock or next(iter(dates or filter(lambda name: _counts_up(aside[name]), aside)), None)
-            names = [table.names[v] for v in alike]
-            finding = (
-                f"Neighbouring rows are alike in {quoted(names, 3)}, so the rows are not independent. Edges "
-                "may be false, and intervals too narrow."
-            )
-            remedy = (
-                f"If they are a series, pass time={repr(clock) if clock else ''} or --time; if they are "
-                "repeated measurements or batches, unit= or environment=."
-            )
-            return [Notice("neighbouring-rows-alike", finding, remedy, names)]
+            row_numbers = [name for name, raw in aside.items() if _counts_up(raw)]
+            clock = clock or next(iter(dates or row_numbers), None)
+            return [_about_neighbours([table.names[v] for v in alike], clock)]
     return []
+
+
+def _keys_set_aside(check: DataCheck, source: Source, rows: np.ndarray | None) -> dict[str, RawColumn]:
+    """The unused columns that could order the rows or name their units, on these rows of the source."""
+    keys = {
+        column.name: raw
+        for column, raw in zip(check.columns, source.columns)
+        if column.aside and column.kind in ("date", "text", "number") and not column.missing
+    }
+    if rows is None:
+        return keys
+    return dict(zip(keys, Source(list(keys), list(keys.values()), source.rows).take(rows).columns))
+
+
+def _about_copies(share: float) -> Notice:
+    finding = (
+        f"About {share:.0%} of the rows repeat another row exactly, which chance cannot explain. Each copy "
+        f"counts as fresh evidence. {_HARM}"
+    )
+    remedy = "Drop the copies. If they are separate cases, give a column of counts with counts= or --counts."
+    return Notice("repeated-rows", finding, remedy, values={"share": share})
+
+
+def _about_units(unit: str) -> Notice:
+    finding = (
+        f"The rows that share a value of {unit!r} are alike in most columns, as repeated measurements are, "
+        f"so they are not independent. {_HARM}"
+    )
+    remedy = (
+        f"To compare rows within each, pass unit={unit!r} or --unit. To compare between them too, pass "
+        f"cluster={unit!r} or --cluster."
+    )
+    return Notice("repeated-units", finding, remedy, [unit])
+
+
+def _about_neighbours(columns: list[str], clock: str | None) -> Notice:
+    finding = f"Neighbouring rows are alike in {quoted(columns, 3)}, so the rows are not independent. {_HARM}"
+    remedy = (
+        "If they are repeated measurements or batches, name that column with unit=, cluster= or "
+        f"environment=. If they are a series, a graph or an effect takes time={repr(clock) if clock else ''} "
+        "or --time."
+    )
+    return Notice("neighbouring-rows-alike", finding, remedy, columns, {"clock": clock})
 
 
 def _share_of_copies(table: Table) -> float:
@@ -138,17 +145,6 @@ def _whole_numbers(table: Table) -> np.ndarray:
     """The number columns that begin with whole numbers."""
     heads = np.array([values[:4] for values in table.columns], np.float64)
     return (table.levels == 0) & (heads == np.floor(heads)).all(axis=1)
-
-
-def _coded_groups(table: Table) -> list[str]:
-    """The number columns whose values seem to label large groups, which differ in two columns or more."""
-    rows, found = np.arange(0, table.rows, -(-table.rows // _MOST_ROWS)), []
-    for v in np.flatnonzero(_whole_numbers(table) & (table.gaps == 0))[:_MOST_CANDIDATES].tolist():
-        distinct, groups, sizes = np.unique(table.columns[v][rows], return_inverse=True, return_counts=True)
-        if _LEAST_CODES <= len(sizes) <= len(rows) / _LEAST_CODES and _are_labels(distinct, sizes):
-            between = _variances(table, v, rows, groups, sizes)[:, 0]
-            found += [table.names[v]] * int(np.count_nonzero(12 * between > _LEAST_CODE_SHARE) >= 2)
-    return sorted(found)
 
 
 def _share_between(table: Table, values: np.ndarray, own: int | None) -> float:

@@ -20,8 +20,9 @@ MOST_PAIRS, LEAST_PARTNERS = 4000, 8  # of a candidate and another column
 MOST_INDICATORS = 3  # for one category
 BEYOND_CHANCE = 5.0  # standard deviations
 LEAST_JUMPS, LARGE_JUMPS = 0.03, 0.15  # of a column's variance
-LEAST_ROUGH_SHARE = 0.4  # of the variance between the values; names give 1 on average, and amounts 0
-MOST_IN_ONE_JUMP = 0.9
+# Of the variance between the values. Names give 1 on average, and amounts 0. Less will do from 1, 2, 3...
+LEAST_ROUGH_SHARE, LEAST_IF_COUNTING_UP = 0.4, 0.12
+LEAST_IN_OTHER_JUMPS = 0.03
 LEAST_TREND = 3.5  # the t statistic of a line through the means
 MOST_LOPSIDED = 0.12  # how far the average row lies from the middle of the values, over their range
 LARGE_GROUP, SMALL_GROUP, MOST_IN_ONE_GROUP = 30, 3, 0.4  # rows, rows, and a share of the rows
@@ -135,12 +136,11 @@ def _variation(groups: _Groups, feature: np.ndarray) -> _Variation:
     jumps = means[1:-1] - (means[:-2] + means[2:]) / 2
     precision = 1 / (1 / sizes[1:-1] + 0.25 / sizes[:-2] + 0.25 / sizes[2:])
     squares = precision * jumps**2
-    one_jump = np.convolve(squares, np.ones(3)).max()  # one odd value, or one step, moves up to three
+    # One odd value, or one step, moves up to three jumps. Names must show in the rest too.
+    rest = squares.sum() - np.convolve(squares, np.ones(3)).max()
     # Neighbouring jumps share their noise, so they count for about half as many.
-    if (
-        not _beyond_chance(squares.sum(), within, len(jumps) / 2, 2)
-        or one_jump > MOST_IN_ONE_JUMP * squares.sum()
-    ):
+    noisy = not _beyond_chance(squares.sum(), 2 * within, len(jumps) / 2)
+    if noisy or rest < max(LEAST_IN_OTHER_JUMPS * squares.sum(), 1.5 * (len(jumps) - 3) * within):
         return _Variation(between, trends=trends)
     return _Variation(between, (squares.sum() - len(jumps) * within) / (1.5 * precision.sum()), trends)
 
@@ -152,27 +152,27 @@ def _trends(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> bool:
     return bool(explained * (len(x) - 2) > LEAST_TREND**2 * (covariance[1, 1] - explained) + 1e-12)
 
 
-def _beyond_chance(squares: float, variance: float, freedom: float, stretch: float = 1.0) -> bool:
+def _beyond_chance(squares: float, variance: float, freedom: float) -> bool:
     """Whether a sum of squares is more than noise, by Wilson and Hilferty's (1931) form of the chi-square."""
     spread = math.sqrt(2 / 9 / freedom)
-    return squares > stretch * freedom * variance * (1 - spread**2 + BEYOND_CHANCE * spread) ** 3
+    return squares > freedom * variance * (1 - spread**2 + BEYOND_CHANCE * spread) ** 3
 
 
 def _verdict(groups: _Groups, found: list[_Variation]) -> Verdict:
     """Repeated measurements make a person's age jump too, so the values must also look like names."""
     between = sum(each.between for each in found)
-    if sum(min(each.rough, each.between) for each in found) < LEAST_ROUGH_SHARE * between:
-        return Verdict.AMOUNTS
+    rough = sum(min(each.rough, each.between) for each in found)
     jumping = sum(each.rough > LEAST_JUMPS for each in found)
-    if jumping and _count_up(groups):
-        return Verdict.NAMES
     trends = any(each.trends for each in found)
-    if jumping >= 2 and _could_be_codes(groups):
-        if not (trends or _is_distribution(groups)):
+    counting_up = _count_up(groups)
+    if rough < (LEAST_IF_COUNTING_UP if counting_up and not trends else LEAST_ROUGH_SHARE) * between:
+        return Verdict.AMOUNTS
+    if jumping and not _is_distribution(groups):
+        if counting_up or (jumping >= 2 and _could_be_codes(groups) and not trends):
             return Verdict.NAMES
-        if sum(each.rough > LARGE_JUMPS for each in found) >= 2 and not _is_distribution(groups):
+        if sum(each.rough > LARGE_JUMPS for each in found) >= 2 and _could_be_codes(groups):
             return Verdict.PERHAPS_NAMES
-    return Verdict.AMOUNTS if trends else Verdict.UNKNOWN
+    return Verdict.AMOUNTS if trends and between else Verdict.UNKNOWN
 
 
 def _is_distribution(groups: _Groups) -> bool:

@@ -20,6 +20,7 @@ SURE, POSSIBLE = 1e-3, 2e-2
 FEW_COLUMNS = 20  # past this many, those chances are shared among the columns
 # The gap between a code and the other values, over their range.
 SURE_GAP, POSSIBLE_GAP, REMOTE_GAP = 0.25, 0.1, 4
+DOSE_STEP = 10  # the same, for a few values that may be doses
 ZERO_GAP = 4  # standard deviations of the other values
 # Of the cases. A value that more of them hold is a state, as "never" is, more often than a code.
 MOST_SHARE, MOST_SHARE_IF_FAR = 1 / 3, 0.8
@@ -223,7 +224,8 @@ def _unusual_suspects(column: Tally, other_end: int) -> Iterator[Suspects]:
         if size == 1 and last <= 0 < others.values[0] and len(others.values) > MOST_CODES:
             apart = last < 0 or gap > ZERO_GAP * _spread(others)
         else:
-            apart = gap > max(REMOTE_GAP * span, 10 * abs(last - codes.values[0]), 10)
+            least = REMOTE_GAP if len(others.values) > MOST_CODES else DOSE_STEP
+            apart = gap > max(least * span, 10 * abs(last - codes.values[0]), 10)
         if apart:
             chance = _chance_of_heap(codes, others) * (span / (span + gap)) ** 2
             yield Suspects(tuple(codes.values.tolist()), chance, True)
