@@ -58,7 +58,7 @@ def surroundings(whole: Scene, outcome: str, drivers: Sequence[str]) -> Scene:
 
 
 def _routes(links: Sequence[Link], outcome: str) -> dict[str, set[str]]:
-    """The outcome's neighbours and all that may lead to them, nearest first, with the variables on the way."""
+    """The outcome's neighbours and all that may lead to them, nearest first, each with its route."""
     steps_back = defaultdict(list)
     for link in links:
         steps_back[link.end].append(link.start)

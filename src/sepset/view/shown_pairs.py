@@ -85,8 +85,10 @@ def _ordinary(result: GraphRecord, searched: list[int], special: np.ndarray) -> 
         groups = list(order[:, None])
     else:
         order = order[np.argsort(log_p[order])]
-        traits = (left_out + 2 * np.isin(keys, screened) + 4 * np.isnan(log_p) + 8 * np.isnan(rows))[order]
-        groups = [order[traits == each] for each in np.unique(traits)]
+        steps = np.pad(records.steps, (0, len(values)), constant_values=len(STEPS))
+        traits = np.stack([left_out, np.isin(keys, screened), np.isnan(log_p), np.isnan(rows)])
+        kinds = (np.packbits(traits, axis=0)[0] + 256 * steps.astype(int))[order]
+        groups = [order[kinds == each] for each in np.unique(kinds)]
 
     def template_of(i: int) -> str:
         said = explain(result, result._variables[x[i]], result._variables[y[i]])
