@@ -11,11 +11,17 @@ from types import ModuleType
 import pytest
 from support import ROOT
 
-from sepset.score.choice import SCORES
-from sepset.search.method import GRAPH_METHODS
+from sepset.design.steps import STEPS
+from sepset.search.stages import STAGES
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def page_name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=page_name)
 
 
 def blocks(page):
@@ -24,14 +30,12 @@ def blocks(page):
 
 @pytest.fixture(autouse=True)
 def registries_restored():
-    methods, scores = list(GRAPH_METHODS), set(SCORES)
+    stages, steps = list(STAGES), list(STEPS)
     yield
-    GRAPH_METHODS[:] = methods
-    for name in set(SCORES) - scores:
-        del SCORES[name]
+    STAGES[:], STEPS[:] = stages, steps
 
 
-@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=page_name)
 def test_samples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
