@@ -3,9 +3,10 @@
 Most pairs fall to a single rule, such as "independent given nothing", and have no record of their own.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:  # a saved result opens without the compiler
     from sepset.ci.asker import Sweep
     from sepset.ci.tester import Tester
 
-STEPS = ("marginal", "screen", "subsets", "re-check", "knowledge", "peel", "parents")
+STEPS = ("marginal", "screen", "subsets", "re-check", "knowledge", "peel", "parents", "flexible")
 MOST_VARIABLES_SAVED_IN_FULL = 3000  # 4.5 million p-values, 48 MB
 NOTHING, ALL_OTHERS, PARENTS = "nothing", "all others", "parents"
 
@@ -54,6 +55,9 @@ class EvidenceLog:
         steps = np.full(len(answers), STEPS.index(step), np.uint8)
         keys = pair_keys(self.variables, np.asarray(x, np.int64), np.asarray(y, np.int64))
         self._batches.append(Records(keys, answers[:, LOG_P], answers[:, ROWS], steps, sets))
+
+    def keep(self, records: Records) -> None:
+        self._batches.append(records)
 
     def add_replies(self, step: str, x: np.ndarray, y: np.ndarray, replies: Replies) -> None:
         self.add(step, x, y, replies.answers, Sets.of_rows(replies.sets))
@@ -136,6 +140,15 @@ class Evidence:
         x, y = x[rows < 0], y[rows < 0]
         log_p[rows < 0] = self.unrecorded.values(np.minimum(x, y), np.maximum(x, y))[:, 0]
         return log_p
+
+    def overruled(
+        self, step: str, x: Sequence[int], y: Sequence[int], answers: np.ndarray, sets: Sets
+    ) -> Self:
+        """With these tests in place of whatever accounted for their pairs."""
+        log = EvidenceLog(self.unrecorded.variables)
+        log.add(step, x, y, answers, sets)
+        log.keep(self.records.take(np.flatnonzero(~among(self.records.keys, log.weakest().keys))))
+        return replace(self, records=log.weakest())
 
     def conditions_on(self, x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
         """Whether z is in each pair's set, where pairs without a record were tested given nothing."""

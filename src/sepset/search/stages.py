@@ -10,6 +10,8 @@ from sepset.search.by_score.floor import with_floor_if_misfit
 from sepset.search.by_score.hidden.search import relax_for_links, seek_hidden_causes
 from sepset.search.by_score.series import search_series
 from sepset.search.fit import Fit, Stage
+from sepset.search.flexible.stage import mend_fit, with_floor_of_whole
+from sepset.search.flexible.traits import with_traits
 from sepset.search.plan import Plan
 
 
@@ -27,12 +29,25 @@ def _seeks_links(fit: Fit) -> bool:
     return fit.plan.hidden and fit.plan.method.weighs_score
 
 
+def _is_mended(fit: Fit) -> bool:
+    """A series has its own defence against misfit, so it is mended only on request."""
+    return fit.plan.flexible and (fit.design.table.lags is None or not fit.plan.limits_work)
+
+
+def _seeks_traits(fit: Fit) -> bool:
+    plan = fit.plan
+    return plan.method.weighs_score and fit.design.table.lags is None and not (plan.resample or plan.targets)
+
+
 # Each stage, after the condition on which it runs.
 STAGES: list[tuple[Callable[[Fit], bool], Stage]] = [
+    (lambda fit: fit.plan.resample, with_floor_of_whole),
     (_seeks_links, relax_for_links),
     (_has_time, search_series),  # it takes searches to choose the lags, and the last one stands
     (lambda fit: fit.dag is None, _search),
     (lambda fit: fit.plan.may_set_floor and not fit.plan.resample, with_floor_if_misfit),
+    (_is_mended, mend_fit),
+    (_seeks_traits, with_traits),
     (_seeks_links, seek_hidden_causes),
 ]
 

@@ -33,7 +33,7 @@ def bars_for(mover: Mover, columns: int, least: float) -> Bars:
 
 
 def mend(mover: Mover, start: DagClass, bars: Bars, floor: float) -> Mended:
-    """`floor` is that which the score was given because it fits badly. It stays unless a sparse graph fits."""
+    """`floor` is the score's, if that fits badly. It stays unless a sparse graph fits."""
     try:
         if not _needs_mending(mover, start, bars, floor):
             return Mended(start, "fits")
@@ -73,7 +73,7 @@ def strong_bars(bars: Bars, floor: float) -> Bars:
 
 
 def _needs_mending(mover: Mover, graph: DagClass, bars: Bars, floor: float) -> bool:
-    """One fit for each family. Where that is linear with even noise, the score's verdict on its edges stands."""
+    """One fit for each family. Where that is linear with even noise, the score's edges stand."""
     effects = [y for y, causes in enumerate(graph.dag) if causes]
     for y, hints in zip(effects, mover.hints([Family(y, graph.dag[y]) for y in effects])):
         if floor or hints.bend > bars.low:

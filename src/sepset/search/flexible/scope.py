@@ -18,7 +18,8 @@ class Scope:
     verdict: Verdict
     kept: frozenset[Pair]  # the edges of the mended graph
     added: frozenset[Pair]
-    doubted: frozenset[int]
+    removed: frozenset[Pair]
+    doubted: frozenset[int]  # the columns that the score may model wrongly
 
 
 @dataclass(frozen=True)

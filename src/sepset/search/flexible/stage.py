@@ -49,21 +49,26 @@ def mend_fit(fit: Fit, pool: Pool) -> Fit:
     floor = plan.min_effect if plan.may_set_floor else 0.0
     mover, start = Mover(inquiry, most_work, None), _class_of(fit)
     mended = mend(mover, start, bars_for(mover, _penalised(fit), plan.min_effect - floor), floor)
-    if mended.graph.key != start.key:
-        fit = _with_graph(fit, mended.graph, pool)
-        scope = Scope(
-            floor,
-            mended.verdict,
-            mended.graph.pairs,
-            mended.graph.pairs - start.pairs,
-            frozenset(mover.doubted),
-        )
+    graph, doubted = mended.graph, frozenset(mover.doubted)
+    if graph.key == start.key:
+        doubted = frozenset()  # so the refits are spared
     else:
-        scope = Scope(floor, mended.verdict, start.pairs, frozenset(), frozenset())
-    fit = _with_evidence(fit, mover, start, mended.graph)
+        fit = _with_graph(fit, graph, pool)
+    scope = Scope(
+        floor, mended.verdict, graph.pairs, graph.pairs - start.pairs, start.pairs - graph.pairs, doubted
+    )
+    fit = _with_evidence(fit, mover, start, graph)
     fit = _with_verdict(replace(fit, plan=replace(plan, mending=scope)), mended, floor)
     _count(fit, inquiry)
     return fit.noting(_changes(fit, start, mended))
+
+
+def with_floor_of_whole(fit: Fit, pool: Pool) -> Fit:
+    """A refit's score starts with the floor that the whole table's had, even if mending then lifted it."""
+    scope = fit.plan.mending
+    if scope is None or not scope.floor:
+        return fit
+    return replace(fit, plan=replace(fit.plan, min_effect=scope.floor))
 
 
 def _mend_refit(fit: Fit, scope: Scope, pool: Pool) -> Fit:
@@ -116,7 +121,7 @@ def _with_graph(fit: Fit, graph: DagClass, pool: Pool) -> Fit:
 
 
 def _with_evidence(fit: Fit, mover: Mover, start: DagClass, graph: DagClass) -> Fit:
-    """The flexible test's own answer for each pair that it decided, or where the score's test would mislead."""
+    """The flexible test's answer for each pair that it decided, or where the score's would mislead."""
     inquiry = mover.inquiry
     changed = [y for y, causes in enumerate(graph.dag) if causes != start.dag[y] and y in mover.doubted]
     edges = [Question(x, y, graph.dag[y] - {x}) for y in changed for x in sorted(graph.dag[y])]

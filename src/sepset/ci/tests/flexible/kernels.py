@@ -92,7 +92,7 @@ def score_ranks(values: np.ndarray, curves: np.ndarray, out: np.ndarray) -> None
 def sharpest_step(
     residual: np.ndarray, order: np.ndarray, cuts: np.ndarray, window: int
 ) -> tuple[int, float]:
-    """Of these places in the rows' order, where the windows on either side differ most, and the chi-square."""
+    """The cut in the rows' order where the windows on either side differ most, and its chi-square."""
     rows = len(order)
     sums, squares = np.zeros(rows + 1), np.zeros(rows + 1)
     for i in range(rows):

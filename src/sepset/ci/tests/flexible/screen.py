@@ -61,7 +61,7 @@ class Screen:
         return Hints(np.maximum(whole, single)[:variables], residuals.bend, fits.width)
 
     def _unknown(self, given: tuple[int, ...]) -> np.ndarray:
-        """The share of each feature that the givens' own features leave: a little more than the basis does."""
+        """The share of each feature that the givens' own features leave: a little more than a basis."""
         if not given:
             return np.ones(len(self._features))
         related = np.concatenate([self._related(v) for v in given])

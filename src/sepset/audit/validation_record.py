@@ -1,0 +1,73 @@
+"""What a table says of a graph that someone drew."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from sepset._notice import Notice
+from sepset.graph.graph import Graph
+
+
+@dataclass(frozen=True)
+class Violation:
+    """Two columns that the graph says are independent, and the data say are not.
+
+    Attributes:
+        pair: The two columns. The graph's order allows an arrow from the first to the second.
+        given: The columns that should separate them. One from an earlier time reads "price (lag 1)".
+        p_value: That of the flexible test, before any correction for the number of tests.
+        strength: The size of the dependence, on the scale of a partial correlation.
+        rows: How many rows the test used. A strong dependence is settled on just some of them.
+        lag: How many steps the first column comes before the second.
+    """
+
+    pair: tuple[str, str]
+    given: tuple[str, ...]
+    p_value: float
+    strength: float
+    rows: int
+    lag: int = 0
+
+
+class Edit(NamedTuple):
+    """One change to a graph, to the arrow from `cause` to `effect`. One to reverse is given as it is now."""
+
+    action: Literal["add", "reverse", "remove"]
+    cause: str
+    effect: str
+    lag: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class ValidationRecord:
+    """The outcome of testing a graph.
+
+    Attributes:
+        graph: The graph as it was given.
+        hidden: Its nodes that no test could hold fixed: the latent ones, and those that the table lacks.
+        violations: The independences that fail, with the pair most in need of an edge first.
+        unsupported: The (cause, effect) arrows that the data do not show. One from the past has its lag too.
+        edits: Changes that would mend the graph, in the order to make them.
+        unmended: How many violations would be left after those edits.
+        tests: How many independences the graph implies, and were tested.
+        untestable: How many more had too few rows.
+        alpha: The chance that a true graph has any violation.
+        rows: The size of the table.
+        warnings: What limits the verdict.
+    """
+
+    graph: Graph
+    hidden: tuple[str, ...]
+    violations: tuple[Violation, ...]
+    unsupported: tuple[tuple[str, str] | tuple[str, str, int], ...]
+    edits: tuple[Edit, ...]
+    unmended: int
+    tests: int
+    untestable: int
+    alpha: float
+    rows: int
+    warnings: tuple[Notice, ...]
+
+    @property
+    def consistent(self) -> bool:
+        """Whether the data contradict nothing that the graph implies. Other graphs may pass as well."""
+        return not self.violations
