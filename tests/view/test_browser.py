@@ -11,6 +11,7 @@ import pytest
 import sepset
 from sepset.cli.output import OutputOptions
 from sepset.simulate import random_dag, sample
+from sepset.view.explanation import explain
 
 both_widths = pytest.mark.parametrize("width", ["desktop", "phone"])
 
@@ -81,9 +82,9 @@ def test_names_appear_as_typed_and_a_picked_pair_is_explained(open_report, odd_r
     for a, b in [("</script>", "größe"), ('a"b', "<b>bold</b>"), ("{a} $title", "R&amp;D")]:
         page.select_option("#first", label=a)
         page.select_option("#second", label=b)
-        shows(page, odd_result.explain(a, b))
+        shows(page, explain(odd_result, a, b))
     page.locator("#edges tbody tr").last.click()
-    shows(page, odd_result.explain(column(page, "edges", 1)[-1], column(page, "edges", 3)[-1]))
+    shows(page, explain(odd_result, column(page, "edges", 1)[-1], column(page, "edges", 3)[-1]))
 
 
 @both_widths
@@ -247,7 +248,7 @@ def test_the_keyboard_reaches_boxes_and_arrows_and_a_tap_near_an_arrow_finds_it(
     page.keyboard.press("Enter")
     assert chosen(page) == "größe"
     page.locator("#about button", has_text="bold").press("Enter")
-    shows(page, odd_result.explain("größe", "<b>bold</b>"))
+    shows(page, explain(odd_result, "größe", "<b>bold</b>"))
     assert page.evaluate("document.activeElement.id") == "about"
 
     for a, b in odd_result.graph.directed:
@@ -255,7 +256,7 @@ def test_the_keyboard_reaches_boxes_and_arrows_and_a_tap_near_an_arrow_finds_it(
         (page.touchscreen.tap if width == "phone" else page.mouse.click)(
             *line.evaluate(BESIDE_THE_MIDDLE, 10)
         )
-        shows(page, odd_result.explain(a, b))
+        shows(page, explain(odd_result, a, b))
 
 
 def test_weak_edges_can_be_hidden(open_report, shaky_result):
@@ -274,7 +275,7 @@ def test_plain_words_come_first_and_the_details_define_their_terms(open_report, 
     page.select_option("#second", label="größe")
     assert not re.search("collider|meek|block|weakest test|p = ", page.inner_text("body"), re.I)
     page.click("#details summary")
-    shows(page, odd_result.explain("</script>", "größe"))
+    shows(page, explain(odd_result, "</script>", "größe"))
     assert {"Collider", "Weakest test"} <= set(page.locator("#terms dt").all_inner_texts())
 
 

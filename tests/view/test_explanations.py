@@ -24,7 +24,7 @@ def assert_every_pair_agrees(page, result):
     said, names = page.evaluate(EVERY_PAIR), result.graph.nodes
     as_drawn = set(pairs.special_pairs(result))
     for (i, a), (j, b) in itertools.permutations(enumerate(names), 2):
-        assert said[i][j] == str(result.explain(b, a) if (b, a) in as_drawn else result.explain(a, b))
+        assert said[i][j] == str(pairs.explain(result, *((b, a) if (b, a) in as_drawn else (a, b))))
 
 
 @pytest.mark.parametrize("method", ["pc", "pc-stable", "p3pc", "peel", "refine"])
@@ -81,7 +81,6 @@ def test_the_page_follows_a_change_of_wording(open_report, monkeypatch, shaky_re
         said = explain(self, a, b, lag)
         return replace(said, remarks=(*said.remarks, f"The p-value is over {int(said.p_value * 4) / 4}."))
 
-    monkeypatch.setattr(sepset.Result, "explain", reworded)
     monkeypatch.setattr(pairs, "explain", reworded)
     monkeypatch.setattr(pairs, "_MOST_ASKED_SINGLY", most_asked_singly)
     assert_every_pair_agrees(open_report(shaky_result), shaky_result)

@@ -155,3 +155,26 @@ def test_the_suggested_command_has_the_options_of_a_run_from_python(open_report,
     page = open_report(sepset.discover(table, drop=["left out"], missing=["-99"], bootstrap=0, n_jobs=1))
     words = shlex.split(page.text_content("#next-command"))
     assert words[words.index("--drop") + 1] == "left out" and "--missing=-99" in words
+
+
+@both_widths
+def test_a_near_miss_of_a_blanket_is_told_as_a_weak_link(open_report):
+    strong, faint, unrelated, noise = np.random.default_rng(0).normal(size=(4, 1000))
+    noise -= faint * (noise @ faint) / (faint @ faint)  # so that its p-value is near 0.004, whatever the draw
+    columns = {"strong": strong, "faint": faint, "unrelated": unrelated, "y": strong + 0.092 * faint + noise}
+    blanket = sepset.markov_blanket(pd.DataFrame(columns), "y", "iamb", alpha=0.001, n_jobs=1)
+    assert blanket.members == ("strong",)
+    page = open_report(blanket)
+    assert "Weakly linked, and left out: faint." in page.inner_text(".lead")
+    page.select_option("#first", label="faint")
+    assert "near miss" in page.inner_text("#about")
+    page.select_option("#first", label="unrelated")
+    assert "not found to add anything" in page.inner_text("#about")
+
+
+@both_widths
+def test_a_strong_pair_that_has_no_edge_is_not_called_faint(open_report, shaky_result):
+    page, strongest = open_report(shaky_result), shaky_result.weak_links[0]
+    assert strongest.strength > 0.3
+    said = choose(page, *strongest.pair)
+    assert "min_effect" in said and "faint" not in said

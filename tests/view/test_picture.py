@@ -9,8 +9,8 @@ import pytest
 from support import ROOT, random_dag, run_command
 
 import sepset
-from sepset.view.drawn import draw
 from sepset.simulate import random_dag as sized_dag
+from sepset.view.drawn import draw
 from sepset.view.graphviz import has_fonts
 from sepset.view.layout import lay_out
 from sepset.view.picture import Picture

@@ -6,15 +6,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sepset.effects.record import Ranking
+from sepset.results.graph_record import GraphRecord
 from sepset.view.chart_html import chart_html
 from sepset.view.drivers_sheet import drivers_chart, plotted
 from sepset.view.findings import namer, outcome_lead, ranked_links
 from sepset.view.markup import legend
 from sepset.view.picture import Picture
-from sepset.view.scene import Link, Scene, part_of
+from sepset.view.scene import Link, Scene, graph_scene, part_of
 from sepset.view.wording import WORDINGS
 
 _MOST_PLOTTED, _MOST_BOXES = 8, 10  # what fits on a laptop's first screen
+_MOST_RANKED = 24  # each costs a regression or several
 
 
 class FirstScreen(NamedTuple):
@@ -32,6 +34,9 @@ def first_screen(
         if ranking
         else []
     )
+    if chart and ranking and len(whole.boxes) - 1 > _MOST_RANKED:
+        nearest = f"Only the {len(ranking.drivers)} columns nearest to it in the graph were ranked."
+        chart = chart._replace(note=f"{chart.note} {nearest}")
     scene = surroundings(whole, outcome, drivers)
     svg = Picture(scene)._svg(legend=False).replace('<g id="', f'<g id="answer{number}-')
     picture = f'<div><div class="drawing">{svg}</div><div class="legend">{legend(scene.legend)}</div></div>'
@@ -41,6 +46,15 @@ def first_screen(
         f'<div class="beside">{chart_html(chart) if chart else ""}{picture}</div></section>'
     )
     return FirstScreen(html, scene)
+
+
+def candidates_for(result: GraphRecord, outcome: str) -> list[str]:
+    """The columns whose effects a report estimates: all of a small table, or else the nearest."""
+    others = [name for name in result.graph.nodes if name != outcome]
+    if len(others) <= _MOST_RANKED:
+        return others
+    weak = [Link(*link.pair, "weak") for link in result.weak_links if outcome in link.pair]
+    return list(_routes([*graph_scene(result.claimed).links, *weak], outcome))[1 : _MOST_RANKED + 1]
 
 
 def surroundings(whole: Scene, outcome: str, drivers: Sequence[str]) -> Scene:

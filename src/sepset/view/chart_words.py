@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sepset.effects.wording import figure, setting
+from sepset._figures import figure, setting
 from sepset.view.chart import Estimate
 
 INTERVALS_NOTE = "Lines are 95% intervals."

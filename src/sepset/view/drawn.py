@@ -66,4 +66,4 @@ def report_html(
     run, whole = run_of(found, table, command), scene_of(found)
     if isinstance(found, BlanketRecord):
         return blanket_page(run, whole, found.target, candidates(found))
-    return graph_page.graph_page(run, whole, part, {}, explained(found, whole.links))
+    return graph_page.graph_page(run, whole, part, found._rankings, explained(found, whole.links))

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from sepset._figures import figure, listed, quotable_slope
 from sepset.effects.record import Driver, Ranking
-from sepset.effects.wording import figure, listed, quotable_slope
 from sepset.view.chart import Estimate, Intervals, Row
 from sepset.view.chart_words import INTERVALS_NOTE, Units, change_words, interval_words, signed
 from sepset.view.sheet import Listing, Sheet

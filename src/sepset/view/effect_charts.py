@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from sepset._errors import format_p
+from sepset._figures import figure, listed
 from sepset.effects.over_time.record import Course, Size
 from sepset.effects.record import Answer, Case, Contrast
-from sepset.effects.wording import figure, listed
 from sepset.view.chart import Chart, Estimate, Intervals, Response, Row
 from sepset.view.chart_words import INTERVALS_NOTE, Units, change_words, signed
 

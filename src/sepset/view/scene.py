@@ -47,7 +47,9 @@ class Link(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{SIGNS[self.sign][0]} {self.delay}".strip()
+        """A sign before a delay would read as arithmetic, so it comes after."""
+        sign = SIGNS[self.sign][0]
+        return f"{self.delay} ({sign})" if self.lag and sign else self.delay or sign
 
     @property
     def is_edge(self) -> bool:

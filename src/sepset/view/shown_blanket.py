@@ -53,9 +53,8 @@ def candidates(blanket: BlanketRecord, names: Sequence[str] | None = None) -> li
     found, undecided = [], set(blanket.undecided)
     for name in _others(blanket) if names is None else names:
         said, through = membership(blanket, name), blanket.shared_children.get(name, ())
-        found.append(
-            Candidate(name, said.role, through, name in undecided, said.frequency, said.p_value, str(said))
-        )
+        evidence = said.frequency, said.p_value, str(said), said.weak
+        found.append(Candidate(name, said.role, through, name in undecided, *evidence))
     return found
 
 

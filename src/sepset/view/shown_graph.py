@@ -6,6 +6,7 @@ from sepset.graph.knowledge import REST
 from sepset.results.graph_record import GraphRecord
 from sepset.results.pairs import EdgeRecord
 from sepset.view.explanation import explain
+from sepset.view.reasons import weak_reason
 from sepset.view.scene import (
     P_KEYS,
     WEAK_WIDTH,
@@ -61,7 +62,7 @@ def _link(result: GraphRecord, edge: EdgeRecord, labels: dict[str, str]) -> Link
     link = Link(edge.cause, edge.effect, style, lag=edge.lag, basis=edge.basis, step=result._step)
     if style == "required":  # figures would pass it off as a finding
         return link._replace(p_value=edge.p_value)
-    reason = _reason(edge, labels)
+    reason = _reason(edge, labels, resisted=(edge.effect, edge.cause) in result._resisted)
     link = link._replace(found=edge.found, as_drawn=edge.as_drawn, p_value=edge.p_value, reason=reason)
     if edge.strength is None or edge.strength.partial_correlation is None:
         return link
@@ -82,9 +83,11 @@ def _style(edge: EdgeRecord, is_pag: bool) -> str:
     return "ancestor" if is_pag and style == "firm" else style
 
 
-def _reason(edge: EdgeRecord, labels: dict[str, str]) -> str:
+def _reason(edge: EdgeRecord, labels: dict[str, str], resisted: bool) -> str:
     """What the style does not tell: the way that the data lean, where the picture does not follow them."""
     lean = _LEANS.get(edge.lean, "").format(a=labels[edge.cause], b=labels[edge.effect])
+    if resisted and not edge.lag:
+        return f"The data alone would put {labels[edge.effect]} first."
     if edge.basis == "tentative" and lean:
         return f"The data lean towards {lean}, but that did not hold up in the repeats."
     if edge.basis == "disputed" and lean:
@@ -101,7 +104,9 @@ def _weak_links(result: GraphRecord) -> list[Link]:
     links = []
     for weak in result.weak_links:
         link = Link(*weak.pair, "weak", WEAK_WIDTH, weak.lag, step=result._step)
-        links.append(link._replace(strength=weak.strength, p_value=weak.p_value))
+        links.append(
+            link._replace(strength=weak.strength, p_value=weak.p_value, reason=weak_reason(result, weak))
+        )
     outcomes = set(result._knowledge_by_name.outcomes)
     return sorted(links, key=lambda link: not outcomes.intersection(link[:2]))
 

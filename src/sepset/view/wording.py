@@ -193,12 +193,12 @@ WORDINGS = {
         is_finding=False,
     ),
     "weak": Wording(
-        badge="no edge",
-        key="dependent, but no edge",
-        heading="Dependent, but with no edge",
-        sentence="{a} and {b} are still dependent{when}, but have no edge.",
+        badge="weak link",
+        key="weak link: no edge",
+        heading="Weak links",
+        sentence="{a} and {b} are dependent{when}, but have no edge.",
         meaning="Chance does not explain these, but they did not earn an edge.",
-        into="Dependent, with no edge",
+        into="Weak links",
         is_finding=False,
     ),
 }
