@@ -17,7 +17,6 @@ from sepset.stats.regression import residuals, solve
 _MOST_LEVELS = 12  # of a category that is only held fixed
 _MOST_GROUPS, _LEAST_UNITS = 2000, 30
 _LONGEST_ECHO = 200
-_SHORT_PANEL_ROUNDS = 25
 # How much a wandering column's level must explain: about twice what it seems to in simulated random walks.
 _LEVEL_BAR, _LEVEL_BAR_PER_TERM, _LEVEL_BAR_PER_EQUATION = 10, 3, 2
 
@@ -85,7 +84,7 @@ def copies_of(wide: Table, depths: np.ndarray) -> Copies:
         groups=groups[:: len(groups) // _MOST_GROUPS + 1],
         echo=_echo(wide, len(values) - 1),
         spent=background.size,
-        rounds=_SHORT_PANEL_ROUNDS if short else 1,
+        short=short,
     )
 
 

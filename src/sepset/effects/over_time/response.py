@@ -29,6 +29,7 @@ from sepset.graph.graph import Graph
 # Columns that the graph calls idle are fitted too while they are cheap, since it may have missed a weak link.
 _MOST_WITH_IDLE, _ROWS_PER_IDLE_SLOPE = 12, 10
 _MOST_COLUMNS, _ROWS_PER_SLOPE = 40, 3
+_EXPLODED = 1000  # times the path's size
 _FIRST_STRETCH, _MOST_STEPS = 32, 2048  # in which a response must settle
 _SETTLED, _LEAST_SETTLED = 0.01, 0.9  # its last movement, of its size; and the share of draws
 
@@ -124,7 +125,7 @@ def _limit(steps: Iterator[np.ndarray], path: np.ndarray) -> np.ndarray | None:
     while stretch <= _MOST_STEPS:
         values = np.array(list(islice(steps, stretch)))
         settled = np.ptp(values, axis=0) <= _SETTLED * np.maximum(abs(values[-1]), scale)
-        if settled.all():
+        if np.all(settled | ~(abs(values[-1]) < _EXPLODED * scale)):
             break
         stretch *= 2
     return values[-1] if settled[0] and settled.mean() >= _LEAST_SETTLED else None

@@ -12,6 +12,8 @@ import numpy as np
 from sepset.stats.regression import solve
 
 _DRAWS = 400
+_MOST_ROUNDS, _SETTLED = 100, 1e-10
+_NEARBY = 0.01  # of a draw's distance from the estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Copies:
     groups: np.ndarray  # the first row of each run of rows that is drawn as one
     echo: np.ndarray  # per distance: the sum of the background's hat matrix over rows so far apart
     spent: int  # the degrees of freedom that the background took
-    rounds: int  # of the correction for the background
+    short: bool  # a panel of few waves, whose bias is as large as its slopes
 
 
 class _Block(NamedTuple):
@@ -50,10 +52,10 @@ def fit_system(copies: Copies, order: Sequence[np.ndarray], rng: np.random.Gener
         for place, effects in enumerate(order)
         if place and len(effects)
     ]
-    slopes = [block.slopes for block in blocks]
-    for _ in range(copies.rounds):
-        slopes = _less_bias(copies, blocks, slopes)
-    return _assembled(copies, blocks, slopes)
+    if copies.short:
+        return _assembled(copies, blocks, _solved(copies, blocks))
+    bias = _bias(copies, blocks, [block.slopes[:1] for block in blocks])
+    return _assembled(copies, blocks, [block.slopes - each for block, each in zip(blocks, bias)])
 
 
 def responses(weights: np.ndarray, first: np.ndarray, later: np.ndarray) -> Iterator[np.ndarray]:
@@ -80,7 +82,7 @@ def _fit_block(copies: Copies, earlier: np.ndarray, effects: np.ndarray, multipl
     left, rows = y - slopes.T @ x, y.shape[1]
     leverage = np.minimum(np.vecdot(x, influence, axis=0), 0.9)
     inflated = left / (1 - leverage)
-    if len(copies.groups) == rows or copies.rounds == 1:  # a whole unit's sum needs no such allowance
+    if len(copies.groups) == rows or not copies.short:  # a whole unit's sum needs no such allowance
         inflated *= np.sqrt(rows / (rows - copies.spent))
     shifts = [multipliers @ np.add.reduceat(influence * each, copies.groups, axis=1).T for each in inflated]
     freedom = max(rows - copies.spent - len(x), 1)
@@ -95,25 +97,46 @@ def _assembled(copies: Copies, blocks: list[_Block], slopes: list[np.ndarray]) -
     return weights
 
 
-def _less_bias(copies: Copies, blocks: list[_Block], slopes: list[np.ndarray]) -> list[np.ndarray]:
-    """Fitting a background ties the past to the present noise, as a unit's mean does (Nickell 1981).
+def _bias(copies: Copies, blocks: list[_Block], slopes: list[np.ndarray]) -> list[np.ndarray]:
+    """What least squares gets wrong if these slopes are true.
 
-    The tie follows from the system's own responses. One round takes those from the estimate. More rounds
-    solve for each draw, which a short panel needs, since its bias is as large as its slopes.
+    Fitting a background ties the past to the present noise, as a unit's mean does (Nickell 1981). The tie
+    follows from the system's own responses.
     """
     depth, size, _ = copies.values.shape
-    if copies.rounds == 1:
-        slopes = [each[:1] for each in slopes]
     weights, echo = _assembled(copies, blocks, slopes), np.pad(copies.echo, (0, depth))
     ties = np.zeros((len(weights), size, depth, size))  # draws, noise, lag, cause
-    for step, ripple in zip(
-        range(len(copies.echo)), responses(weights, np.eye(size), np.zeros((size, size)))
-    ):
+    ripples = responses(weights, np.eye(size), np.zeros((size, size)))
+    for step, ripple in zip(range(len(copies.echo)), ripples):
         ties += ripple[:, :, None] * echo[step : step + depth, None]
-    corrected = []
+    found = []
     for block, each in zip(blocks, slopes):
         moved = each[0] - block.slopes[0]
         noise = (block.squares + moved.T @ solve(block.inverse, moved)) / block.freedom
-        tie = ties[:, block.effects][:, :, block.lags, block.causes]
-        corrected.append(block.slopes + block.inverse @ tie.mT @ noise)
-    return corrected
+        found.append(-block.inverse @ ties[:, block.effects][:, :, block.lags, block.causes].mT @ noise)
+    return found
+
+
+def _solved(copies: Copies, blocks: list[_Block]) -> list[np.ndarray]:
+    """The slopes whose own bias would give what least squares found.
+
+    A far draw may have no such slopes, so each is solved near the estimate and then moved back out.
+    """
+    found = slopes = [_stretched(block.slopes, _NEARBY) for block in blocks]
+    last = np.inf
+    for _ in range(_MOST_ROUNDS):
+        better = [own - bias for own, bias in zip(found, _bias(copies, blocks, slopes))]
+        moved = sum(
+            np.vdot(step := new[0] - old[0], solve(block.inverse, step) / block.squares.diagonal())
+            for new, old, block in zip(better, slopes, blocks)
+        )
+        if moved >= last:  # there is no solution, and this is the nearest to one
+            break
+        slopes, last = better, moved
+        if moved < _SETTLED:
+            break
+    return [_stretched(each, 1 / _NEARBY) for each in slopes]
+
+
+def _stretched(slopes: np.ndarray, factor: float) -> np.ndarray:
+    return slopes[0] + factor * (slopes - slopes[0])

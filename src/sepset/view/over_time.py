@@ -1,0 +1,120 @@
+"""An effect over time, in words."""
+
+import math
+
+from sepset.effects.over_time.record import Course, Size
+from sepset.effects.wording import figure, listed
+
+_ALL_STEPS = 13  # a longer path is shown at about so many of its steps
+
+
+def describe(course: Course) -> str:
+    """The headline, a table of the steps, and what the answer rests on."""
+    headline, *rest = paragraphs(course)
+    return "\n\n".join([headline, _table(course), *rest])
+
+
+def paragraphs(course: Course) -> list[str]:
+    """The headline comes first."""
+    return _of_policy(course) if course.kind == "adoption" else _of_response(course)
+
+
+def _of_response(course: Course) -> list[str]:
+    when = course.step.later(len(course.path) - 1)
+    sentences = [f"If {_change(course)}, {_outcome(course)} changes by {_size(course, course.overall)} {when}."]
+    if course.status == "no path":
+        sentences.insert(0, f"The graph has no path from {course.cause} to {course.outcome}, at any lag.")
+        sentences[1] = f"In case it has missed one, here is the fit. {sentences[1]}"
+    if course.long_run is None:
+        sentences.append("The effect does not settle, so there is no long run.")
+    elif course.kind == "push" and abs(course.long_run.estimate) < 0.01 * _largest(course):
+        sentences.append("In the long run the effect dies out.")
+    else:
+        sentences.append(f"In the long run the change is {_size(course, course.long_run)}.")
+    fitted = listed([course.cause, course.outcome, *course.given])
+    basis = (
+        f"This comes from linear equations for {fitted}, fitted to {course.rows:,} rows. The intervals are "
+        f"approximate. They take it that nothing outside the table moves both {course.cause} and "
+        f"{course.outcome}, but for the trends, cycles and levels that were removed."
+    )
+    return [" ".join(sentences), basis]
+
+
+def _of_policy(course: Course) -> list[str]:
+    assert isinstance(course.change, tuple)
+    low, high = course.change
+    headline = (
+        f"Among the units that adopted it, {course.cause} = {high} rather than {low} changed "
+        f"{_outcome(course)} by {_size(course, course.overall)} on average."
+    )
+    basis = (
+        f"Each adopter is compared with the units that had not yet adopted, on {course.rows:,} rows. This "
+        "takes it that, without the policy, all units would have moved in parallel. No other column is used."
+    )
+    if course.before is None:
+        return [headline, basis, "There are too few waves before adoption to check the earlier trend."]
+    check = (
+        "To check the earlier trend, adoption was moved to halfway through the earlier waves, where it "
+        f"should show nothing. It shows {_size(course, course.before)}."
+    )
+    if not (course.before.low > 0 or course.before.high < 0):
+        check += " That raises no doubt, but the check misses many trends that matter."
+    return [headline, basis, check]
+
+
+def _change(course: Course) -> str:
+    cause = _named(course, course.cause)
+    if isinstance(course.change, tuple):
+        low, high = course.change
+        span = "for one step" if course.kind == "push" else "from now on"
+        return f"{cause} is {high} rather than {low} {span}"
+    amount = f"{abs(course.change):.3g}"
+    if course.kind == "push":
+        return f"{cause} is pushed {'up' if course.change > 0 else 'down'} by {amount} once"
+    return f"{cause} is held {amount} {'higher' if course.change > 0 else 'lower'} from now on"
+
+
+def _outcome(course: Course) -> str:
+    if course.level is None:
+        return _named(course, course.outcome)
+    return f"the share with {course.outcome} = {course.level}"
+
+
+def _named(course: Course, column: str) -> str:
+    name = f"log {column}" if column in course.logged else column
+    return f"each step's rise in {name}" if column in course.differenced else name
+
+
+def _largest(course: Course) -> float:
+    return max((abs(size.estimate) for size in course.path if math.isfinite(size.estimate)), default=0.0)
+
+
+def _figures(course: Course, size: Size) -> tuple[str, str]:
+    """The estimate and the interval, which is empty if there is none. A share is in points."""
+    estimate, low, high = (value if course.level is None else 100 * value for value in size)
+    if math.isnan(estimate):
+        return "unknown", ""
+    if math.isnan(low):
+        return figure(estimate, signed=True), ""
+    beside = high - low if course.kind == "adoption" else max(high - low, _largest(course) / 10)
+    estimate_text, *ends = (figure(value, signed=True, beside=beside) for value in (estimate, low, high))
+    return estimate_text, " to ".join(ends)
+
+
+def _size(course: Course, size: Size) -> str:
+    estimate, interval = _figures(course, size)
+    if course.level is not None:
+        estimate += " points"
+    return f"{estimate} (95% interval {interval})" if interval else estimate
+
+
+def _table(course: Course) -> str:
+    last = len(course.path) - 1
+    steps = sorted({*range(0, last, last // _ALL_STEPS + 1), last})
+    rows = [["After", "Effect", "95% interval"]]
+    rows += [[course.step.span(step), *_figures(course, course.path[step])] for step in steps]
+    if course.adopters:
+        for row, count in zip(rows, ["Adopters", *(f"{course.adopters[step]:,}" for step in steps)]):
+            row.append(count)
+    widths = [max(map(len, cells)) for cells in zip(*rows)]
+    return "\n".join("  " + "  ".join(map(str.rjust, row, widths)) for row in rows)
