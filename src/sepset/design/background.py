@@ -70,7 +70,9 @@ class Background:
             values if table.levels[v] else self.residual(values) + table.center[v]
             for v, values in enumerate(table.columns)
         ]
-        table = with_columns(table, columns).with_roles(worth=1 - (self.size - 1) / table.cases)
+        cases = table.cases if table.roles.weights is None else table.rows
+        worth = table.roles.worth * (1 - (self.size - 1) / cases)
+        table = with_columns(table, columns).with_roles(worth=worth)
         helpers = self._helpers(table)
         names = [f"(background {i + 1})" for i in range(len(helpers))]
         return with_helpers(table, names, list(helpers), 0), len(helpers)
@@ -87,7 +89,7 @@ class Background:
         weighted = fitted if table.counts is None else fitted * table.counts
         shares, axes = np.linalg.eigh(weighted @ fitted.T / table.cases)
         # A share s that is left in makes correlations of about s, which these rows must be unable to show.
-        kept = np.flatnonzero(shares > 1 / math.sqrt(table.cases))[::-1][:MOST_HELPERS]
+        kept = np.flatnonzero(shares > 1 / math.sqrt(max(table.sample_size, 1)))[::-1][:MOST_HELPERS]
         return axes[:, kept].T @ fitted
 
 
@@ -156,7 +158,7 @@ def with_helpers(table: T, names: Sequence[str], helpers: Sequence[np.ndarray], 
         return table
     extended: dict[str, Any] = {
         name: np.pad(values, [(0, 0)] * (values.ndim - 1) + [(0, len(helpers))])
-        for name in ("lags", "targeted")
+        for name in ("lags", "targeted", "clustering")
         if (values := getattr(table, name)) is not None
     }
     return with_columns(

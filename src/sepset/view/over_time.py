@@ -2,8 +2,8 @@
 
 import math
 
+from sepset._figures import figure, listed
 from sepset.effects.over_time.record import Course, Size
-from sepset.effects.wording import figure, listed
 
 _ALL_STEPS = 13  # a longer path is shown at about so many of its steps
 
@@ -21,7 +21,9 @@ def paragraphs(course: Course) -> list[str]:
 
 def _of_response(course: Course) -> list[str]:
     when = course.step.later(len(course.path) - 1)
-    sentences = [f"If {_change(course)}, {_outcome(course)} changes by {_size(course, course.overall)} {when}."]
+    sentences = [
+        f"If {_change(course)}, {_outcome(course)} changes by {_size(course, course.overall)} {when}."
+    ]
     if course.status == "no path":
         sentences.insert(0, f"The graph has no path from {course.cause} to {course.outcome}, at any lag.")
         sentences[1] = f"In case it has missed one, here is the fit. {sentences[1]}"
@@ -29,6 +31,11 @@ def _of_response(course: Course) -> list[str]:
         sentences.append("The effect does not settle, so there is no long run.")
     elif course.kind == "push" and abs(course.long_run.estimate) < 0.01 * _largest(course):
         sentences.append("In the long run the effect dies out.")
+    elif math.isnan(course.long_run.low):
+        size = _size(course, course.long_run)
+        sentences.append(
+            f"In the long run the change is {size}, but it settles too slowly to give an interval."
+        )
     else:
         sentences.append(f"In the long run the change is {_size(course, course.long_run)}.")
     fitted = listed([course.cause, course.outcome, *course.given])
@@ -51,6 +58,10 @@ def _of_policy(course: Course) -> list[str]:
         f"Each adopter is compared with the units that had not yet adopted, on {course.rows:,} rows. This "
         "takes it that, without the policy, all units would have moved in parallel. No other column is used."
     )
+    if course.uncompared:
+        basis += (
+            f" Left out, with nothing to compare them to, are {course.uncompared:,} rows under the policy."
+        )
     if course.before is None:
         return [headline, basis, "There are too few waves before adoption to check the earlier trend."]
     check = (

@@ -124,7 +124,7 @@ def _adoption(
         raise InputError(f"{cause!r} goes from {off} to {on}, so values must be those two.")
     outcome = outcome_values(table, asked)
     rollout = rollout_of(table, asked.cause, policy, outcome if high == policy.on else -outcome)
-    (overall, *path), (count, *adopters), rows = effects_of(rollout, horizon, rng)
+    (overall, *path), (count, *adopters), rows, uncompared = effects_of(rollout, horizon, rng)
     if not count:
         raise InputError(
             f"Every unit adopts {cause!r} at once, or has no {table.names[asked.outcome]!r} before it does, "
@@ -142,6 +142,7 @@ def _adoption(
         change=(_label(table, asked.cause, low), _label(table, asked.cause, high)),
         before=before,
         adopters=tuple(adopters[:reached]),
+        uncompared=uncompared,
         notices=tuple(_policy_notices(cause, overall, before, count)),
     )
 

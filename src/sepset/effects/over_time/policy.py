@@ -40,6 +40,7 @@ class Effects(NamedTuple):
     sizes: list[Size]
     adopters: list[int]
     rows: int
+    uncompared: int  # the rows under the policy that are not among those
 
 
 def policy_in(table: Table, column: int) -> Policy | None:
@@ -97,15 +98,14 @@ def effects_of(rollout: Rollout, horizon: int, rng: np.random.Generator) -> Effe
     estimates, margins = _means(gaps, since, horizon), errors * stdtrit(freedom, 0.975)
     sizes = [Size(*row) for row in np.array([estimates, estimates - margins, estimates + margins]).T.tolist()]
     rows = np.count_nonzero(used | ((since < 0) & ~np.isnan(outcome)))
-    return Effects(sizes, [int(part.any(axis=1).sum()) for part in parts], int(rows))
+    uncompared = np.count_nonzero(~np.isnan(outcome)) - rows
+    return Effects(sizes, [int(part.any(axis=1).sum()) for part in parts], int(rows), int(uncompared))
 
 
 def _gaps(outcome: np.ndarray, since: np.ndarray) -> np.ndarray:
     """Where the policy is on: the outcome less what it would have been, or NaN if nothing says that."""
     if outcome.shape[0] < outcome.shape[1]:  # the equations are solved for the shorter side
         return _gaps(outcome.T, since.T).T
-    from scipy.sparse.csgraph import connected_components
-
     off = (since < 0) & ~np.isnan(outcome)
     known, counts = np.where(off, outcome, 0), np.maximum(off.sum(axis=1, keepdims=True), 1)
     shares = off / counts
@@ -113,9 +113,17 @@ def _gaps(outcome: np.ndarray, since: np.ndarray) -> np.ndarray:
     waves = solve(np.diag(off.sum(axis=0) + 1e-9) - links, known.sum(axis=0) - shares.T @ known.sum(axis=1))
     levels = (known - off * waves).sum(axis=1, keepdims=True) / counts
     # A unit and a wave compare only if a chain of untreated rows joins them.
-    part = connected_components(links > 0, directed=False)[1]
+    part = _parts(links > 0)
     joined = off.any(axis=1, keepdims=True) & (part[off.argmax(axis=1), None] == part)
     return np.where(joined & (since >= 0), outcome - levels - waves, np.nan)
+
+
+def _parts(linked: np.ndarray) -> np.ndarray:
+    """For each wave, the first that it is linked to by any chain."""
+    part = np.arange(len(linked))
+    while ((lower := np.where(linked, part, part[:, None]).min(axis=1)) < part).any():
+        part = lower[lower]
+    return part
 
 
 def _means(gaps: np.ndarray, since: np.ndarray, horizon: int) -> np.ndarray:

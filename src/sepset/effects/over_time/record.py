@@ -34,6 +34,7 @@ class Course:
             waves. It should be near 0.
         change: How far a number is moved, or a category's two levels.
         adopters: For a policy, how many units stand behind each step of `path`.
+        uncompared: For a policy, the rows under it whose unit or wave has no row without it.
         given: The other columns that were fitted.
     """
 
@@ -52,5 +53,6 @@ class Course:
     long_run: Size | None = None
     before: Size | None = None
     adopters: tuple[int, ...] = ()
+    uncompared: int = 0
     given: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()

@@ -29,6 +29,7 @@ from sepset.graph.graph import Graph
 # Columns that the graph calls idle are fitted too while they are cheap, since it may have missed a weak link.
 _MOST_WITH_IDLE, _ROWS_PER_IDLE_SLOPE = 12, 10
 _MOST_COLUMNS, _ROWS_PER_SLOPE = 40, 3
+_TAIL = 0.025
 _EXPLODED = 1000  # times the path's size
 _FIRST_STRETCH, _MOST_STEPS = 32, 2048  # in which a response must settle
 _SETTLED, _LEAST_SETTLED = 0.01, 0.9  # its last movement, of its size; and the share of draws
@@ -128,10 +129,15 @@ def _limit(steps: Iterator[np.ndarray], path: np.ndarray) -> np.ndarray | None:
         if np.all(settled | ~(abs(values[-1]) < _EXPLODED * scale)):
             break
         stretch *= 2
-    return values[-1] if settled[0] and settled.mean() >= _LEAST_SETTLED else None
+    if not settled[0] or settled.mean() < _LEAST_SETTLED:
+        return None
+    return np.where(settled, values[-1], np.nan)
 
 
 def _size(cases: np.ndarray) -> Size:
-    """From cases by draws."""
-    low, high = np.nanquantile(np.nan_to_num(cases[:, 1:], nan=np.nan), [0.025, 0.975], axis=1)
+    """From cases by draws. If too many draws have no value, nothing bounds the interval."""
+    draws = np.where(np.isfinite(cases[:, 1:]), cases[:, 1:], np.nan)
+    if np.isnan(draws).mean(axis=1).max() > _TAIL:
+        return Size(float(cases[0, 0]), np.nan, np.nan)
+    low, high = np.nanquantile(draws, [_TAIL, 1 - _TAIL], axis=1)
     return Size(float(cases[0, 0]), float(low.min()), float(high.max()))
