@@ -138,7 +138,8 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
     for i, link in enumerate(links):
         ends = f"{number[link.start]} -> {number[link.end]}"
         look = marks(link.style, link.width)
-        if link.label and not rows:  # Graphviz can crash on a labelled link within a row
+        # Graphviz can crash on a labelled link within a row, where a violation may lie too.
+        if link.label and not rows and link.style != "violation":
             look["label"] = _room_for(link)
         if has_hidden_cause(link.style):
             look["minlen"] = 2  # room for its "?"

@@ -105,14 +105,16 @@ class Scene:
                 yield Key(style, words[style], WEAK_WIDTH if style == "weak" else PLAIN_WIDTH)
 
 
-def graph_scene(graph: Graph) -> Scene:
+def graph_scene(graph: Graph, unmeasured: Collection[str] = ()) -> Scene:
+    """`unmeasured` nodes are drawn like the graph's own latent ones."""
     styles = _PAG_STYLES if graph.is_pag else _CPDAG_STYLES
     links = [Link(a, b, styles[kind]) for a, b, kind in graph.edges]
     links += [Link(a, b, "lagged", lag=lag) for a, b, lag in graph.lagged]
     keys = [] if links else [[Key("", "No edges.")]]
-    if graph.latent:
+    latent = [*graph.latent, *unmeasured]
+    if latent:
         keys.append([Key("latent", "not measured")])
-    boxes = dict.fromkeys(graph.nodes, "plain") | dict.fromkeys(graph.latent, "latent")
+    boxes = dict.fromkeys(graph.nodes, "plain") | dict.fromkeys(latent, "latent")
     return Scene(boxes, links, keys, renamed=_MARK_KEYS, is_pag=graph.is_pag)
 
 

@@ -50,19 +50,20 @@ LINKS = {
     "hidden": Look("solid", "normal", "normal"),
     "unchecked-hidden": Look("solid", "empty", "empty"),
     "related": Look("solid", "odot", "odot"),
+    "unsupported": Look("dotted", "empty"),
     "violation": Look("dashed", "diamond", "diamond"),
 }
 # Colour only repeats the sign, which is also written beside the link.
 SIGNS = {"+": ("+", "#1f5fa8"), "-": ("−", "#c2410c"), "curved": ("~", "#566577"), "": ("", "#566577")}
 
-_ALARM = "#c81e4a"
+_ALARMS = {"violation": "#c81e4a", "unsupported": "#9a4f00"}
 _PALER = 0.35
 _LINE_LENGTH = 30
 
 
 def colour(style: str, sign: str) -> str:
     """A link that claims no direction is paler, so that the arrows stand out."""
-    full = _ALARM if style == "violation" else SIGNS[sign][1]
+    full = _ALARMS.get(style, SIGNS[sign][1])
     if style not in ("undecided", "related"):
         return full
     return "#" + bytes(round(part + _PALER * (255 - part)) for part in bytes.fromhex(full[1:])).hex()
