@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from sepset._notice import Notice
 from sepset.graph.graph import Graph
 
+Action = Literal["add", "reverse", "remove"]
+
 
 @dataclass(frozen=True)
 class Violation:
@@ -31,7 +33,7 @@ class Violation:
 class Edit(NamedTuple):
     """One change to a graph, to the arrow from `cause` to `effect`. One to reverse is given as it is now."""
 
-    action: Literal["add", "reverse", "remove"]
+    action: Action
     cause: str
     effect: str
     lag: int = 0
