@@ -29,7 +29,7 @@ def searched(frame):
 
 
 def verdicts(frame, truth, weights=None):
-    """Counts by basis and verdict. "stable" is what would be firm without the prior, and "graph" any arrow."""
+    """Counts by basis and verdict. "stable" is what is firm without the prior, and "graph" any arrow."""
     blind, table = searched(frame)
     counts = Counter()
     for before, claim in zip(blind, with_presumptions(blind, Prior(table, weights=weights).lead, pag=False)):
