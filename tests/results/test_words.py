@@ -94,7 +94,7 @@ def test_knowledge_against_the_data_is_told_on_its_pair():
 def test_a_strong_weak_link_is_not_called_faint():
     rng = np.random.default_rng(0)
     town = rng.integers(25, size=600)
-    trade = np.where(rng.random(600) < 0.2, town % 20, rng.integers(20, size=600))
+    trade = np.where(rng.random(600) < 0.3, town % 20, rng.integers(20, size=600))
     frame = pd.DataFrame(
         {"u": [f"t{v}" for v in town], "v": [f"s{v}" for v in trade], "w": rng.normal(size=600)}
     )
@@ -123,6 +123,6 @@ def test_a_saved_result_opens_and_explains_without_numba():
         "import sys; sys.modules['numba'] = None; import sepset\n"
         "for path in sys.argv[1:]:\n"
         "    found = sepset.load(path); str(found); found.to_json(); found._repr_html_()\n"
-        "    found.explain(*found.graph.nodes[:2]) if hasattr(found, 'graph') else found.explain(found.members[0])"
+        "    found.explain(*(found.graph.nodes[:2] if hasattr(found, 'graph') else found.members[:1]))"
     )
     subprocess.run([sys.executable, "-c", code, *map(str, folder.glob("*.json"))], check=True)

@@ -100,7 +100,12 @@ class OutputOptions:
         """Refuse, before the search, what the names of a table that has been read already rule out."""
         from sepset.data.check.choices import read_choices
 
-        left_out = read_choices(list(data.names), **column_options, protect=None).left_out
+        choices = dict(column_options)
+        cells = {option: choices.pop(option, None) for option in ("types", "columns", "drop", "missing")}
+        left_out = {
+            *read_choices(list(data.names), **cells).left_out,
+            *choices.values(),
+        }  # the rest are roles
         self.check_names([name for name in data.names if name not in left_out])
 
     def check_names(self, names: Iterable[str]) -> None:

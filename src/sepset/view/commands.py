@@ -16,10 +16,11 @@ UNKNOWN_TABLE = "TABLE"  # stands for the file, whose name only the command line
 _BARE = re.compile(r"[\w+=:,./-]+")
 _DIFFERS_IN_DOUBLE_QUOTES = re.compile(r'["$`!%]|\\\\|\\$')  # sh and cmd read these in different ways
 
-_LISTS = ("columns", "drop", "difference", "season")  # the options whose flag takes names between commas
+_LISTS = ("difference", "season")  # their flags take values between commas; the others are repeated
 # Formats 1 and 2 did not say which options the user gave, but these settings were there only if so.
 _GIVEN_IN_OLDER_FORMATS = (
-    *_LISTS, "types", "missing", "counts", "hidden", "environment", "interventions", "time", "unit", "lags",
+    "types", "columns", "drop", "missing", "counts", "hidden", "environment", "interventions", "time", "unit",
+    "lags", *_LISTS,
 )  # fmt: skip
 # The flags that say where a search's result goes, and whether each takes a value.
 _OUTPUT_FLAGS = {
@@ -73,8 +74,6 @@ def option_words(found: RunRecord) -> list[str]:
 
 def _option_words(option: str, value: Json) -> list[str]:
     name = option.replace("_", "-")
-    if option == "difference" and isinstance(value, bool):
-        return flag(name, REST) if value else []
     if isinstance(value, bool):
         return [f"--{name}" if value else f"--no-{name}"]
     if option == "types":

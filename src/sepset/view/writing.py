@@ -9,8 +9,9 @@ from sepset.graph.graph import Graph
 from sepset.results.blanket_record import BlanketRecord
 from sepset.results.graph_record import GraphRecord
 from sepset.results.saving import to_json
+from sepset.view.drawing import PICTURE_EXTENSIONS
 from sepset.view.drawn import report_html, scene_of
-from sepset.view.picture import PICTURE_EXTENSIONS, Picture, check_fonts
+from sepset.view.picture import Picture, check_fonts
 from sepset.view.scene import Scene
 
 DRAWN_EXTENSIONS = (".html", *PICTURE_EXTENSIONS)
