@@ -39,7 +39,8 @@ def _row(row: Row, scale: Scale) -> str:
             shapes.append('<svg x="0" y="50%"><path class="cut" d="M6,-5L0,0L6,5"/></svg>')
         if estimate.high > scale.high:
             shapes.append('<svg x="100%" y="50%"><path class="cut" d="M-6,-5L0,0L-6,5"/></svg>')
-    shapes.append(_dot(scale.percent(estimate.value), 50, row.hollow))
+    if not math.isnan(estimate.value):
+        shapes.append(_dot(scale.percent(estimate.value), 50, row.hollow))
     return (
         f'<div class="estimate"><div class="label"><b class="name">{text(row.label)}</b>'
         f"<small>{text(row.note)}</small></div>"
@@ -75,7 +76,7 @@ def _response(chart: Response) -> str:
         f'<polygon class="band" points="{" ".join(band)}"/><polyline points="{" ".join(line)}"/></svg>'
     )
     shapes += [_dot(x, height(each.value), radius=3) for x, each in points]
-    if chart.level:
+    if chart.level and not math.isnan(chart.level[1]):
         y = f"{height(chart.level[1])}%"
         shapes.append(f'<line class="level" x2="100%" y1="{y}" y2="{y}"/>')
     if chart.before:
@@ -89,6 +90,8 @@ def _response(chart: Response) -> str:
 
 
 def _before(x: float, check: Estimate, up: Scale) -> list[str]:
+    if math.isnan(check.value):
+        return []
     shapes = [f'<text x="{x}%" y="100%" dy="16" text-anchor="middle">before</text>']
     if check.has_interval:
         low, high = 100 - up.percent(check.low), 100 - up.percent(check.high)

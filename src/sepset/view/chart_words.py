@@ -39,6 +39,8 @@ def change_words(start: float | str, end: float | str) -> str:
 
 
 def signed(estimate: Estimate) -> str:
+    if math.isnan(estimate.value):
+        return "unknown"
     return _minus(figure(estimate.value, signed=True, beside=_precision(estimate)))
 
 
