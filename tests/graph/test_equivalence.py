@@ -53,7 +53,7 @@ def test_meeks_rules_find_every_arrow_that_true_knowledge_implies():
             graph.direct(dag.nodes.index(a), dag.nodes.index(b))
         apply_rules(graph, lambda a, b, rule, witness: used.add(rule) or True)
         common = frozenset.intersection(*(member for member in members if member >= set(known)))
-        assert set(graph.named(dag.nodes).directed) == common
+        assert set(dag._redirected(graph).directed) == common
     assert used == set(RULES)
 
 

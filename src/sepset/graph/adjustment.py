@@ -7,27 +7,31 @@ criterion (Perković, Textor, Kalisch and Maathuis 2018).
 
 from collections.abc import Collection, Iterable
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from sepset._errors import InputError, quoted
-from sepset.graph.cases import split_into_cases
-from sepset.graph.graph import ARROWHEAD, MARKS, Graph, Pair, refuse_cycle
-from sepset.graph.separation import Member, flipped, in_order, known_node, links, reach, refuse_lags
+from sepset.graph.cases import on_causal_paths, parents_of_paths, split_into_cases
+from sepset.graph.marks import Pair
+from sepset.graph.named import NamedGraph
+from sepset.graph.separation import Member, in_order, known_node, positions, refuse_lags
+from sepset.graph.walk import refuse_cycle, walk
+
+AnyGraph = TypeVar("AnyGraph", bound=NamedGraph)
 
 
-class Route(NamedTuple):
+class Route(NamedTuple, Generic[AnyGraph]):
     """One case of a question."""
 
     assumed: tuple[Pair, ...]  # the directions given to undecided edges
-    graph: Graph  # with those arrows, and the ones that follow
+    graph: AnyGraph  # with those arrows, and the ones that follow
     between: frozenset[str]  # on causal paths: the outcome, but not the cause. Empty for no effect.
     adjustment: frozenset[str]
     obstacle: str = ""  # why no set will do
 
 
-def adjustment_set(graph: Graph, cause: Any, outcome: Any) -> tuple[str, ...]:
+def adjustment_set(graph: NamedGraph, cause: Any, outcome: Any) -> tuple[str, ...]:
     cause, outcome = known_node(graph, cause), known_node(graph, outcome)
-    first, *others = routes = find_routes(graph, cause, outcome, graph.latent)
+    first, *others = routes = find_routes(graph, cause, outcome)
     question = f"the effect of {cause!r} on {outcome!r}"
     if others:
         edges = ", ".join(f"{a!r} -- {b!r}" for a, b in deciding_edges(route.assumed for route in routes))
@@ -40,31 +44,36 @@ def adjustment_set(graph: Graph, cause: Any, outcome: Any) -> tuple[str, ...]:
 
 
 def find_routes(
-    graph: Graph, cause: str, outcome: str, hidden: Collection[str] = (), exogenous: bool = False
-) -> list[Route]:
-    """The `hidden` nodes cannot be adjusted for. An `exogenous` cause is known to have no hidden cause."""
+    graph: AnyGraph, cause: str, outcome: str, hidden: Collection[str] = (), exogenous: bool = False
+) -> list[Route[AnyGraph]]:
+    """Neither `hidden` nor latent nodes can be adjusted for. An `exogenous` cause has no hidden cause."""
     if cause == outcome:
         raise InputError(f"The cause and the outcome are both {cause!r}. Name two different variables.")
     refuse_lags(graph, "An effect")
     refuse_cycle(graph.directed)
     if graph.is_pag:
         return [_in_pag(graph, cause, outcome, hidden, exogenous)]
-    cases = split_into_cases(graph, cause, outcome)
-    return [_in_case(assumed, case, cause, outcome, hidden) for assumed, case in cases]
+    routes = []
+    for assumed, case in split_into_cases(graph._core, *graph._positions((cause, outcome)), cause, outcome):
+        route = _in_case(graph._redirected(case), cause, outcome, hidden)
+        routes.append(route._replace(assumed=tuple(graph._named(assumed))))
+    return routes
 
 
 def missed_route(
-    graph: Graph, cause: str, outcome: str, hidden: Collection[str] = (), exogenous: bool = False
-) -> Route | None:
+    graph: AnyGraph, cause: str, outcome: str, hidden: Collection[str] = (), exogenous: bool = False
+) -> Route[AnyGraph] | None:
     """The route if an arrow from the cause to the outcome were added; None if it cannot be, or is no help."""
-    joined = any({a, b} == {cause, outcome} for a, b, _ in graph.edges)
-    if joined or cause in reach(links(graph.directed), [outcome]):
+    x, y = graph._positions((cause, outcome))
+    if y in graph._core.adjacent[x] or y in walk([x], graph._core.causes):
         return None
-    graph = Graph(graph.nodes, [(cause, outcome)], edges=graph.edges, pag=graph.is_pag)
+    joined = type(graph)(
+        graph.nodes, [(cause, outcome)], edges=graph.edges, pag=graph.is_pag, latent=graph.latent
+    )
     if graph.is_pag:
-        route = _in_pag(graph, cause, outcome, hidden, exogenous)
+        route = _in_pag(joined, cause, outcome, hidden, exogenous)
     else:
-        route = _in_case((), graph, cause, outcome, hidden)
+        route = _in_case(joined, cause, outcome, hidden)
     return None if route.obstacle else route._replace(assumed=((cause, outcome),))
 
 
@@ -75,65 +84,60 @@ def deciding_edges(assumptions: Iterable[Iterable[Pair]]) -> list[Pair]:
     return list(edges.values())
 
 
-def _in_case(
-    assumed: tuple[Pair, ...], graph: Graph, cause: str, outcome: str, hidden: Collection[str]
-) -> Route:
-    children, parents = links(graph.directed), links(flipped(graph.directed))
-    between = frozenset(reach(children, [cause]) & reach(parents, [outcome], avoid=[cause]))
-    if not between:
-        return Route(assumed, graph, between, frozenset())
-    # A learnt graph drops weak arrows, so a confounder may show as a parent of only one of the two ends.
-    chosen = frozenset().union(*(parents[v] for v in (cause, *between))) - between - {cause}
-    route = Route(assumed, graph, between, chosen)
-    return route if chosen.isdisjoint(hidden) else _by_ancestors(route, cause, outcome, hidden)
+def _in_case(graph: AnyGraph, cause: str, outcome: str, hidden: Collection[str]) -> Route[AnyGraph]:
+    x, y = graph._positions((cause, outcome))
+    between = on_causal_paths(graph._core, x, y)
+    chosen = parents_of_paths(graph._core, x, between) if between else set()
+    route = Route((), graph, frozenset(graph._names(between)), frozenset(graph._names(chosen)))
+    if route.adjustment.isdisjoint([*hidden, *graph.latent]):
+        return route
+    return _by_ancestors(route, cause, outcome, hidden)
 
 
-def _in_pag(graph: Graph, cause: str, outcome: str, hidden: Collection[str], exogenous: bool) -> Route:
-    steps = possible_steps(graph)
-    onward, back = links(steps), links(flipped(steps))
-    between = frozenset(reach(onward, [cause]) & reach(back, [outcome], avoid=[cause]))
-    route = Route((), graph, between, frozenset())
+def _in_pag(
+    graph: AnyGraph, cause: str, outcome: str, hidden: Collection[str], exogenous: bool
+) -> Route[AnyGraph]:
+    core, (x, y) = graph._core, graph._positions((cause, outcome))
+    leading = walk([y], lambda v: core.possible_parents(v) - {x})
+    between = set(walk([x], core.possible_children)).intersection(leading)
+    route = Route((), graph, frozenset(graph._names(between)), frozenset())
+    firsts = between & core.possible_children(x)
     for a, b, kind in graph.edges:
-        first = b if a == cause else a
-        if cause not in (a, b) or first not in between & onward[cause]:
+        first = graph._index[b if a == cause else a]
+        if cause not in (a, b) or first not in firsts:
             continue
-        if kind != "->" or not (exogenous or _is_visible(graph, cause, first)):
+        if kind != "->" or not (exogenous or core.is_visible(x, first)):
             return route._replace(obstacle=f"the edge {a} {kind} {b} may hide a common cause of the two")
     return _by_ancestors(route, cause, outcome, hidden) if between else route
 
 
-def _by_ancestors(route: Route, cause: str, outcome: str, hidden: Collection[str]) -> Route:
+def _by_ancestors(
+    route: Route[AnyGraph], cause: str, outcome: str, hidden: Collection[str]
+) -> Route[AnyGraph]:
     """If any set will do, then the one of all the ancestors that are allowed will."""
-    above = reach(links(flipped(possible_steps(route.graph))), [cause, outcome])
-    allowed = above - forbidden(route, cause) - {cause}
-    chosen = frozenset(allowed.difference(hidden))
-    if not Member(route.graph).leaves_open(cause, outcome, chosen):
+    graph = route.graph
+    above = graph._names(walk(graph._positions((cause, outcome)), graph._core.possible_parents))
+    chosen = frozenset(above).difference(forbidden(route, cause), [cause], hidden, graph.latent)
+    if not Member(graph).leaves_open(cause, outcome, chosen):
         return route._replace(adjustment=chosen)
-    lacking = in_order(route.graph, route.adjustment.intersection(hidden))
-    reason = f"the table lacks {quoted(lacking, 8)}" if lacking else "it runs through a hidden cause"
+    if latent := in_order(graph, route.adjustment.intersection(graph.latent)):
+        reason = f"the graph marks {quoted(latent, 8)} as latent"
+    elif lacking := in_order(graph, route.adjustment.intersection(hidden)):
+        reason = f"the table lacks {quoted(lacking, 8)}"
+    else:
+        reason = "it runs through a hidden cause"
     return route._replace(adjustment=frozenset(), obstacle=f"a back-door path stays open, since {reason}")
 
 
-def forbidden(route: Route, cause: str) -> set[str]:
+def forbidden(route: Route[AnyGraph], cause: str) -> set[str]:
     """What may lie on a causal path or follow from one. Adjusting for any of it biases the effect."""
-    earlier = reach(links(flipped(route.graph.directed)), [cause]) | route.adjustment
-    return reach(links(possible_steps(route.graph)), route.between, avoid=earlier)
+    graph, core = route.graph, route.graph._core
+    earlier = positions(graph, route.adjustment).union(walk([graph._index[cause]], core.causes))
+    later = walk(positions(graph, route.between), lambda v: core.possible_children(v) - earlier)
+    return set(graph._names(later))
 
 
-def possible_steps(graph: Graph) -> list[Pair]:
+def possible_steps(graph: NamedGraph) -> list[Pair]:
     """Each (a, b) whose edge has no arrowhead at a."""
-    ends = [(a, b, *MARKS[kind]) for a, b, kind in graph.edges]
-    return [(a, b) for a, b, near, _ in ends if near != ARROWHEAD] + [
-        (b, a) for a, b, _, far in ends if far != ARROWHEAD
-    ]
-
-
-def _is_visible(graph: Graph, cause: str, effect: str) -> bool:
-    """Whether some other node shows that no hidden cause lies beside this arrow (Zhang 2008)."""
-    pairs = [(a, b) for a, b, _ in graph.edges]
-    shared = [(a, b) for a, b, kind in graph.edges if kind == "<->"]
-    parents = {a for a, b in graph.directed if b == effect}
-    colliders = reach(links(pair for pair in (*shared, *flipped(shared)) if pair[1] in parents), [cause])
-    into = [(a, b) for a, b, kind in graph.edges if kind in ("->", "o->")] + shared + flipped(shared)
-    near = links([*pairs, *flipped(pairs)])[effect] | {effect}
-    return any(b in colliders and a not in near for a, b in into)
+    onward = graph._core.possible_children
+    return graph._named((a, b) for a in range(len(graph.nodes)) for b in sorted(onward(a)))

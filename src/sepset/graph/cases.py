@@ -1,13 +1,12 @@
 """Splitting a graph on just those undecided edges that matter to one effect."""
 
-import copy
+from collections.abc import Iterator
 from itertools import count
 
 from sepset._errors import InputError
-from sepset.graph.graph import Graph, Pair
 from sepset.graph.meek import RULES, apply_rules
 from sepset.graph.pdag import Pdag
-from sepset.graph.separation import reach
+from sepset.graph.walk import reach, walk
 
 MOST_CASES = 64
 _MOST_SPLITS = 1000  # a bound on the work, since splits that change nothing give no case
@@ -16,14 +15,12 @@ Arrow = tuple[int, int]
 Leaf = tuple[tuple[Arrow, ...], Pdag]
 
 
-def split_into_cases(graph: Graph, cause: str, outcome: str) -> list[tuple[tuple[Pair, ...], Graph]]:
-    """The arrows assumed and the graph that follows, for each effect that the class allows."""
-    at, names = graph._index, graph.nodes
-    start = Pdag(len(names), [(at[a], at[b]) for a, b, _ in graph.edges])
-    for a, b in graph.directed:
-        start.direct(at[a], at[b])
-    x, y, splits = at[cause], at[outcome], count()
-    question = f"the effect of {cause!r} on {outcome!r}"
+def split_into_cases(graph: Pdag, x: int, y: int, cause: str, outcome: str) -> list[Leaf]:
+    """The arrows assumed and the graph that follows, for each effect of x on y that the class allows.
+
+    Their names, `cause` and `outcome`, are for the error messages.
+    """
+    question, splits = f"the effect of {cause!r} on {outcome!r}", count()
 
     def split(pdag: Pdag) -> list[Leaf]:
         # An edge that a rule would direct was left undecided for a reason, such as a conflict of tests.
@@ -44,37 +41,31 @@ def split_into_cases(graph: Graph, cause: str, outcome: str) -> list[tuple[tuple
         answers = [[(assumed, _answer(leaf, x, y)) for assumed, leaf in leaves] for leaves in sides.values()]
         return next(iter(sides.values())) if answers and answers[0] == answers[-1] else found
 
-    if not (leaves := split(start)):
+    if not (leaves := split(graph)):
         raise InputError(
             f"No DAG fits the graph around {cause!r}, so it cannot give {question}. "
             "Add knowledge, or use the default search, whose graph always has a DAG."
         )
-    return [(tuple((names[a], names[b]) for a, b in assumed), leaf.named(names)) for assumed, leaf in leaves]
+    return leaves
 
 
 def _may_lead(graph: Pdag, x: int, first: int, y: int) -> bool:
     """Whether some DAG of the class has x -> first -> ... -> y, with no shortcut along the way."""
-    barred = graph.parents[x] | graph.undirected[x] | {x}
-    seen = {(x, first)}
-    waiting = [(x, first)]
-    while waiting:
-        before, node = waiting.pop()
-        if node == y:
-            return True
-        onward = (graph.children[node] | graph.undirected[node]) - barred
+    barred = graph.possible_parents(x) | {x}
+
+    def steps(last: Arrow) -> Iterator[Arrow]:
+        before, node = last
+        onward = graph.possible_children(node) - barred
         if before != x:  # an arrow x -> w does not rule out x -> first -> w
             onward -= graph.adjacent[before] | {before}
-        steps = {(node, v) for v in onward} - seen
-        seen |= steps
-        waiting += steps
-    return False
+        return ((node, v) for v in onward)
+
+    return any(node == y for _, node in walk([(x, first)], steps))
 
 
 def _loose_edge(graph: Pdag, x: int, y: int) -> Arrow | None:
     """An undecided edge on a way from x to y that one of Meek's rules would direct."""
-    onward = {v: graph.children[v] | lines for v, lines in enumerate(graph.undirected)}
-    back = {v: graph.parents[v] | lines for v, lines in enumerate(graph.undirected)}
-    for a in sorted(reach(onward, [x]) & reach(back, [y])):
+    for a in sorted(set(walk([x], graph.possible_children)).intersection(walk([y], graph.possible_parents))):
         for b in sorted(graph.undirected[a]):
             if any(rule(graph, a, b, lambda c, d: d not in graph.adjacent[c]) for rule in RULES.values()):
                 return a, b
@@ -85,12 +76,9 @@ def _assume(graph: Pdag, a: int, b: int, follow: bool) -> Pdag | None:
     """A copy with a -> b, and perhaps the arrows that follow. None if one of them closes a cycle."""
     if graph.reaches(b, a):
         return None
-    branch = copy.copy(graph)
-    branch.undirected, branch.parents, branch.children = (
-        [set(ends) for ends in links] for links in (graph.undirected, graph.parents, graph.children)
-    )
+    branch = graph.copy()
     branch.direct(a, b)
-    near, cycles = reach(dict(enumerate(graph.undirected)), [a]), []
+    near, cycles = reach(graph.undirected, [a]), []
 
     def accept(cause: int, effect: int, *_: object) -> bool:
         if cause in near and branch.reaches(effect, cause):
@@ -103,7 +91,16 @@ def _assume(graph: Pdag, a: int, b: int, follow: bool) -> Pdag | None:
 
 
 def _answer(graph: Pdag, x: int, y: int) -> set[int] | None:
-    """What decides a case's estimate: the parents of the causal paths."""
-    children, parents = dict(enumerate(graph.children)), dict(enumerate(graph.parents))
-    between = reach(children, [x]) & reach(parents, [y], avoid=[x])
-    return {p for v in (x, *between) for p in parents[v]} - between if between else None
+    """What decides a case's estimate."""
+    between = on_causal_paths(graph, x, y)
+    return parents_of_paths(graph, x, between) if between else None
+
+
+def on_causal_paths(graph: Pdag, x: int, y: int) -> set[int]:
+    """The nodes on paths of arrows from x to y, with y but without x."""
+    return reach(graph.children, [x]) & reach(graph.parents, [y], avoid=[x])
+
+
+def parents_of_paths(graph: Pdag, x: int, between: set[int]) -> set[int]:
+    """A learnt graph drops weak arrows, so a confounder may show as a parent of only one of the two ends."""
+    return {parent for v in (x, *between) for parent in graph.parents[v]} - between - {x}

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from sepset.graph.meek import apply_rules
 from sepset.graph.pdag import Pdag
+from sepset.graph.walk import reach
 
 Parents = list[set[int]]
 
@@ -39,12 +40,8 @@ def chain_components(graph: Pdag) -> Iterator[list[int]]:
     seen: set[int] = set()
     for start in range(len(graph.adjacent)):
         if start not in seen:
-            component = [start]
-            seen.add(start)
-            for node in component:
-                fresh = graph.undirected[node] - seen
-                seen |= fresh
-                component += fresh
+            component = reach(graph.undirected, [start])
+            seen |= component
             yield sorted(component)
 
 

@@ -1,18 +1,20 @@
 """What the user knows before the search: roles, tiers, forbidden arrows and required arrows."""
 
 import fnmatch
+import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
 from itertools import product
+from pathlib import PurePath
 from typing import Any
 
 from sepset._errors import InputError, unknown
-from sepset._files import FilePath
-from sepset.graph.graph import Pair, name_pair, refuse_cycle
-
-REST = "*"  # the tier of the columns that have no other tier and no role
-MOST_PAIRS = 2_000_000  # a wildcard, a marked tier or a group stands for every pair of its names
+from sepset._files import FilePath, write_atomically
+from sepset.graph.formats import tetrad_knowledge
+from sepset.graph.formats.tetrad_knowledge import MOST_PAIRS, REST
+from sepset.graph.marks import Pair, name_pair
+from sepset.graph.walk import refuse_cycle
 
 Tier = tuple[str, ...] | str
 
@@ -98,9 +100,16 @@ class Knowledge:
 
     def save(self, path: FilePath) -> None:
         """Write .json, which holds any knowledge, or Tetrad's text (.txt), for `read_knowledge`."""
-        from sepset.graph.knowledge_file import save_knowledge
-
-        save_knowledge(self, path)
+        extension, saved = PurePath(path).suffix.lower(), self.to_dict()
+        refusal = f"Cannot write {str(path)!r}"
+        if extension == ".json":
+            write_atomically(path, json.dumps(saved) + "\n")
+        elif extension not in (".txt", ".tetrad"):
+            raise InputError(f"{refusal}: knowledge is saved as .json, .txt or .tetrad.")
+        elif fault := tetrad_knowledge.fault(saved):
+            raise InputError(f"{refusal}: Tetrad's text cannot hold {fault}. Save it as .json.")
+        else:
+            write_atomically(path, tetrad_knowledge.render(saved))
 
     def to_dict(self) -> dict[str, Any]:
         """The constructor's arguments, ready for JSON. Roles are there only if given."""

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from sepset.graph.equivalence import Parents, topological_order
-from sepset.graph.graph import ARROWHEAD, TAIL
+from sepset.graph.marks import ARROWHEAD, TAIL
+from sepset.graph.walk import walk
 
 Marks = list[dict[int, str]]  # marks[a][b] is the mark at b's end of the edge between a and b
 
@@ -48,12 +49,7 @@ class LinkedDag:
 
     def district(self, v: int, among: int = -1) -> list[int]:
         """The variables that links connect to v, passing only through the mask `among`."""
-        members, met = [v], {v}
-        for member in members:
-            fresh = [u for u in self.links[member] - met if among >> u & 1]
-            members += fresh
-            met.update(fresh)
-        return members
+        return list(walk([v], lambda member: [u for u in self.links[member] if among >> u & 1]))
 
     def blanket(self, v: int, among: int) -> set[int]:
         """What separates v from all else `among`: a mask closed under ancestors, with no child of v."""

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sepset._errors import InputError, unknown
-from sepset.graph.graph import Graph, selection_bias
+from sepset.graph.marks import selection_bias
+from sepset.graph.named import NamedGraph
 
 Codes = dict[str, tuple[int, int]]  # A[i, j] and A[j, i] for each kind of edge from i to j
 
@@ -31,7 +32,7 @@ def _codes(convention: str, pag: bool) -> Codes:
     return (_PAG if pag else _PLAIN)[convention]
 
 
-def to_adjacency(graph: Graph, convention: str) -> pd.DataFrame:
+def to_adjacency(graph: NamedGraph, convention: str) -> pd.DataFrame:
     codes = _codes(convention, graph.is_pag)
     graph._refuse_unheld("An adjacency matrix", pag=True)
     matrix = np.zeros((len(graph.nodes),) * 2, int)
@@ -41,7 +42,7 @@ def to_adjacency(graph: Graph, convention: str) -> pd.DataFrame:
     return pd.DataFrame(matrix, index=list(graph.nodes), columns=list(graph.nodes))
 
 
-def from_adjacency(matrix: Any, convention: str, nodes: Iterable[Any] | None, pag: bool) -> Graph:
+def from_adjacency(matrix: Any, convention: str, nodes: Iterable[Any] | None, pag: bool) -> NamedGraph:
     kinds = {cells: kind for kind, cells in _codes(convention, pag).items()}
     cells, names = _square(matrix, nodes)
     edges = []
@@ -60,7 +61,7 @@ def from_adjacency(matrix: Any, convention: str, nodes: Iterable[Any] | None, pa
                 f"Check the matrix and the convention{hint}."
             )
         edges.append((a, b, kind))
-    return Graph(names, edges=edges, pag=pag)
+    return NamedGraph(names, edges=edges, pag=pag)
 
 
 def _square(matrix: Any, nodes: Iterable[Any] | None) -> tuple[np.ndarray, list[str]]:

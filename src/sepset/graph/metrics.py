@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from sepset._errors import InputError, printable, quoted
 from sepset.graph.equivalence import cpdag_of
-from sepset.graph.formats import read_with_origin
 from sepset.graph.graph import ARROWHEAD, MARKS, Graph, Pair, find_cycle, written
 from sepset.graph.network import Network
+from sepset.graph.pag import pag_of_dag
+from sepset.graph.reading import read_with_origin
 
 MOST_LISTED = 40  # differences of each sort that are printed
 _REVERSED = {"->": "<-", "o->": "<-o"}
@@ -42,6 +43,7 @@ class Comparison:
 
     An edge is a joined pair, whatever its direction, or a lagged arc. An arrow is right if the true graph
     has its arrowhead. A share of nothing, such as the precision of an empty graph, is NaN.
+    Between two runs, `found` stands for the first and `true` for the second, though neither is the truth.
     """
 
     shd: int
@@ -55,6 +57,7 @@ class Comparison:
     notes: tuple[str, ...]  # whatever was assumed in order to compare
     wrong_marks: int = 0  # ends of edges that differ; a missing or an extra edge has two
     differences: tuple[Difference, ...] = ()  # one for each step of the distance
+    between_runs: bool = False  # whether the second graph is a search's result
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, ready for JSON: NaN becomes None."""
@@ -64,28 +67,40 @@ class Comparison:
         return {name: None if _is_nan(value) else value for name, value in values.items()}
 
     def __str__(self) -> str:
+        lines = [self._change()] if self.between_runs else self._scores()
+        return "\n".join([*lines, *self._listing(), *(f"Note: {printable(note)}" for note in self.notes)])
+
+    def _change(self) -> str:
+        if not self.shd:
+            return "The two have the same edges, with the same directions."
+        return (
+            f"Edges that differ: {self.shd} ({self.extra} only in the first, {self.missing} only in the "
+            f"second, {self.wrongly_directed} directed otherwise)"
+        )
+
+    def _scores(self) -> list[str]:
         def row(label: str, *shares: float) -> str:
             return f"{label:<7}" + "".join(f"{'-' if _is_nan(s) else format(s, '.3f'):>10}" for s in shares)
 
-        lines = [
+        return [
             f"Structural Hamming distance: {self.shd} "
             f"({self.missing} missing, {self.extra} extra, {self.wrongly_directed} wrongly directed)",
             f"{'':<7}{'precision':>10}{'recall':>10}",
             row("edges", self.edge_precision, self.edge_recall),
             row("arrows", self.arrow_precision, self.arrow_recall),
         ]
-        return "\n".join([*lines, *self._listing(), *(f"Note: {printable(note)}" for note in self.notes)])
 
     def _listing(self) -> list[str]:
+        first, second = _roles(self.between_runs)
         sorts: dict[str, list[str]] = {
-            "Only in the true graph": [],
-            "Only in the found graph": [],
+            f"Only in the {second} graph": [],
+            f"Only in the {first} graph": [],
             "Changed": [],
         }
         missing, extra, changed = sorts.values()
         for (a, b), lag, found, true in self.differences:
             if found and true:
-                changed.append(f"{written(a, b, found)}   (true graph: {written(a, b, true)})")
+                changed.append(f"{written(a, b, found)}   ({second} graph: {written(a, b, true)})")
             else:
                 (extra if found else missing).append(written(a, b, str(found or true), lag))
         lines = []
@@ -102,13 +117,15 @@ def compare(found: Any, true: Any, *, as_given: bool = False) -> Comparison:
 
     Data cannot tell equivalent DAGs apart, so a DAG is replaced by its CPDAG, or beside a PAG by its own
     PAG, unless `as_given`. A search's result, saved or not, is taken as it is, even if every edge is an
-    arrow: pass it rather than its `.graph`.
+    arrow: pass it rather than its `.graph`. If `true` is a result too, the text says what changed, and
+    scores neither.
     """
-    (first, first_is_result), (second, second_is_result) = _graph(found, "found"), _graph(true, "true")
+    (first, first_is_result), (second, second_is_result) = _graph(found, "first"), _graph(true, "second")
+    roles = _roles(second_is_result)
     notes: list[str] = []
-    found_graph = _comparable(first, as_given or first_is_result, second, "found", notes)
-    true_graph = _comparable(second, as_given or second_is_result, first, "true", notes)
-    notes += _match_names(found_graph, true_graph)
+    found_graph = _comparable(first, as_given or first_is_result, second, roles[0], notes)
+    true_graph = _comparable(second, as_given or second_is_result, first, roles[1], notes)
+    notes += _match_names(found_graph, true_graph, roles)
     found_links, true_links = _links(found_graph), _links(true_graph)
     differences = [
         difference
@@ -135,7 +152,12 @@ def compare(found: Any, true: Any, *, as_given: bool = False) -> Comparison:
         notes=tuple(notes),
         wrong_marks=len(found_ends - true_ends) + 2 * missing,
         differences=tuple(differences),
+        between_runs=second_is_result,
     )
+
+
+def _roles(between_runs: bool) -> tuple[str, str]:
+    return ("first", "second") if between_runs else ("found", "true")
 
 
 def _graph(source: Any, role: str) -> tuple[Graph, bool]:
@@ -162,8 +184,6 @@ def _comparable(graph: Graph, as_given: bool, other: Graph, role: str, notes: li
     if as_given or cycle or graph.is_pag or graph.undirected:
         return graph
     if other.is_pag and graph.is_dag:
-        from sepset.graph.pag import pag_of_dag
-
         # If each lacks some of the other's names, they are named differently, and that is refused next.
         hidden = [name for name in graph.nodes if name not in other._index]
         hidden = hidden if graph._index.keys() >= other._index.keys() else []
@@ -195,17 +215,17 @@ def _class_over_time(graph: Graph) -> Graph:
     return Graph(graph.nodes, arrows, lines, lagged=graph.lagged)
 
 
-def _match_names(found: Graph, true: Graph) -> list[str]:
+def _match_names(found: Graph, true: Graph, roles: tuple[str, str]) -> list[str]:
     """One graph may lack some of the other's nodes. If each lacks some, they are named differently."""
     only_found, only_true = (sorted(set(a.nodes) - set(b.nodes)) for a, b in ((found, true), (true, found)))
     if only_found and only_true:
         raise InputError(
-            f"The graphs' names do not match: only the found graph has {quoted(only_found, 5)}, and only "
-            f"the true graph has {quoted(only_true, 5)}. Give both the same names."
+            f"The graphs' names do not match: only the {roles[0]} graph has {quoted(only_found, 5)}, and "
+            f"only the {roles[1]} graph has {quoted(only_true, 5)}. Give both the same names."
         )
     return [
         f"Absent from the {role} graph, and counted there as having no edges: {quoted(names, 8)}."
-        for role, names in (("found", only_true), ("true", only_found))
+        for role, names in zip(roles, (only_true, only_found))
         if names
     ]
 

@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from itertools import combinations
 
-from sepset.graph.graph import ARROWHEAD, CIRCLE, TAIL
 from sepset.graph.mag import Marks
+from sepset.graph.marks import ARROWHEAD, CIRCLE, TAIL
+from sepset.graph.walk import walk
 
 Pairs = Collection[tuple[int, int]]
 Witness = tuple[int, ...]
@@ -46,7 +47,8 @@ class Rules:
     def _exhaust(self, rules: Callable[[int, int], None]) -> bool:
         """Try the rules on every circle until none changes. Return whether any did."""
         marks, at_first, before = self.marks, len(self.reasons), -1
-        while before != (before := len(self.reasons)):
+        while before < len(self.reasons):
+            before = len(self.reasons)
             for b, ends in enumerate(marks):
                 for c in ends:
                     if marks[c][b] == CIRCLE:
@@ -111,10 +113,10 @@ class Rules:
 
         The search is over steps: listing paths is exponential, and marking nodes as visited loses routes.
         """
-        marks, steps, met = self.marks, [(a, first)], {(a, first)}
-        for u, v in steps:
-            for w in marks[v]:
-                if w != u and marks[w][v] != ARROWHEAD and (v, w) not in met and self.apart(u, w):
-                    met.add((v, w))
-                    steps.append((v, w))
-        return {v for _, v in steps}
+        marks = self.marks
+
+        def steps(last: tuple[int, int]) -> list[tuple[int, int]]:
+            u, v = last
+            return [(v, w) for w in marks[v] if w != u and marks[w][v] != ARROWHEAD and self.apart(u, w)]
+
+        return {v for _, v in walk([(a, first)], steps)}

@@ -1,8 +1,8 @@
 """A partially directed graph over indices: the working form of every search."""
 
+import copy
 from collections.abc import Iterable, Sequence
-
-from sepset.graph.graph import Graph
+from typing import Self
 
 
 class Pdag:
@@ -30,8 +30,21 @@ class Pdag:
             ends[a].remove(b)
             ends[b].remove(a)
 
+    def copy(self) -> Self:
+        """One whose edges can be directed or removed without changing these."""
+        other = copy.copy(self)
+        other.adjacent, other.undirected = list(map(set, self.adjacent)), list(map(set, self.undirected))
+        other.parents, other.children = list(map(set, self.parents)), list(map(set, self.children))
+        return other
+
+    def possible_children(self, node: int) -> set[int]:
+        return self.children[node] | self.undirected[node]
+
+    def possible_parents(self, node: int) -> set[int]:
+        return self.parents[node] | self.undirected[node]
+
     def reaches(self, start: int, end: int) -> bool:
-        """Whether arrows lead from `start` to `end`. The smaller frontier moves, so misses are cheap."""
+        """Whether arrows lead from `start` to `end`: a walk from both ends, which makes a miss cheap."""
         ahead, behind = {start}, {end}
         seen_ahead, seen_behind = {start}, {end}
         while ahead and behind:
@@ -56,11 +69,3 @@ class Pdag:
 
     def lines(self) -> list[tuple[int, int]]:
         return [(a, b) for a, others in enumerate(self.undirected) for b in sorted(others) if a < b]
-
-    def named(self, names: Sequence[str], order: Sequence[str] | None = None) -> Graph:
-        """The users' graph, with its nodes listed in `order`."""
-        return Graph(
-            order or names,
-            [(names[a], names[b]) for a, b in self.arrows()],
-            [(names[a], names[b]) for a, b in self.lines()],
-        )

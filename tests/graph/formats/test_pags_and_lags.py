@@ -6,7 +6,7 @@ import pytest
 from support import shared
 
 from sepset import Graph, InputError, read_graph
-from sepset.graph.formats import GRAPH_EXTENSIONS, check_holds, render_graph
+from sepset.graph.formats.writing import GRAPH_EXTENSIONS, check_holds, render_graph
 
 PAG = Graph("abcdef", [("a", "b")], edges=[("c", "b", "o->"), ("c", "d", "<->"), ("d", "e", "o-o")])
 SERIES = Graph("abcd", [("a", "b")], [("b", "c")], lagged=[("a", "a", 1), ("b", "a", 1), ("a", "b", 12)])

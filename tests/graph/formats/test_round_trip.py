@@ -11,7 +11,7 @@ import pytest
 from support import random_dag
 
 from sepset import Graph, InputError, read_graph
-from sepset.graph.formats import GRAPH_EXTENSIONS, check_names, render_graph
+from sepset.graph.formats.writing import GRAPH_EXTENSIONS, check_names, render_graph
 
 NAMES = [
     '</script>', '<b>', 'a"b', 'größe', '温度', '😀', '=1+1', '+x', '-x', '@x', "'=x", "'x", "'",

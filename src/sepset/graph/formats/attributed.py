@@ -6,10 +6,10 @@ from typing import Any
 from sepset.graph.convert import to_networkx
 from sepset.graph.formats.edges import EdgeValues, graph_of, lag_of
 from sepset.graph.formats.source import Malformed
-from sepset.graph.graph import Graph
+from sepset.graph.named import NamedGraph
 
 
-def from_networkx(format_name: str, parse: Callable[[Any], Any]) -> Graph:
+def from_networkx(format_name: str, parse: Callable[[Any], Any]) -> NamedGraph:
     """`parse` is given networkx. igraph and Gephi number the nodes, and name them in an attribute."""
     import networkx
 
@@ -32,7 +32,7 @@ def from_networkx(format_name: str, parse: Callable[[Any], Any]) -> Graph:
     return graph_of(names.values(), edges, latent=latent)
 
 
-def named_network(graph: Graph, values: EdgeValues) -> Any:
+def named_network(graph: NamedGraph, values: EdgeValues) -> Any:
     """igraph looks for a node's name only in `name`."""
     network = to_networkx(graph, values)
     for name in graph.nodes:

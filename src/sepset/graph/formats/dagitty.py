@@ -7,7 +7,8 @@ from typing import NamedTuple
 from sepset._notice import emit
 from sepset.graph.formats.edges import PAG, EdgeValues, as_text, drawn_edge, edges_of, selection_notices
 from sepset.graph.formats.source import Malformed, excerpt, line_at
-from sepset.graph.graph import Edge, Graph, selection_bias
+from sepset.graph.marks import Edge, selection_bias
+from sepset.graph.named import NamedGraph
 
 HOLDS = (PAG,)
 START = re.compile(r"\s*+(?:strict\s+)?(dag|pdag|mag|pag|digraph|graph)\b", re.I)
@@ -28,7 +29,7 @@ class _Token(NamedTuple):
     position: int
 
 
-def parse(text: str) -> Graph:
+def parse(text: str) -> NamedGraph:
     if not (start := START.match(text)):
         raise Malformed(f"DAGitty text starts with 'dag {{' or 'pdag {{', but this has {excerpt(text)}.")
     if start[1].lower() == "mag":
@@ -38,7 +39,7 @@ def parse(text: str) -> Graph:
     nodes = parser.group()
     parser.expect("end", "the end of the file")
     emit(selection_notices(parser.selected))
-    return Graph(nodes, edges=parser.edges, pag=parser.is_pag, latent=parser.latent)
+    return NamedGraph(nodes, edges=parser.edges, pag=parser.is_pag, latent=parser.latent)
 
 
 class _Parser:
@@ -131,7 +132,7 @@ def _token(match: re.Match[str]) -> _Token:
     return _Token(match.lastgroup or match[0], match[0], match.start())
 
 
-def render(graph: Graph, values: EdgeValues) -> str:
+def render(graph: NamedGraph, values: EdgeValues) -> str:
     keyword = "pag" if graph.is_pag else "pdag" if graph.undirected else "dag"
     lines = [keyword + " {"]
     for name in graph.nodes:

@@ -17,7 +17,8 @@ from sepset.graph.formats.edges import (
     lag_of,
 )
 from sepset.graph.formats.source import Malformed
-from sepset.graph.graph import ARROWHEAD, CIRCLE, MARKS, TAIL, Graph
+from sepset.graph.marks import ARROWHEAD, CIRCLE, MARKS, TAIL
+from sepset.graph.named import NamedGraph
 
 HOLDS = (PAG, LAGS)
 _SHAPES = {TAIL: "none", ARROWHEAD: "normal", CIRCLE: "odot"}
@@ -33,7 +34,7 @@ _TEXT = re.compile(r'"(?:[^"\\]|\\.)*+"?|//[^\n]*|/\*.*?(?:\*/|\Z)', re.S)
 _SECOND_GRAPH = re.compile(r"\}\s*+(?:strict\s+)?(?:di)?graph\b\s*+[^\[]", re.I)
 
 
-def parse(text: str) -> Graph:
+def parse(text: str) -> NamedGraph:
     import pygraphviz
 
     if _SECOND_GRAPH.search(_TEXT.sub(" ", text)):
@@ -80,7 +81,7 @@ def _edge(tail: str, head: str, attributes: Any, default: str) -> Listed:
     return *drawn_edge(tail, symbol, head), lag_of(attributes.get("lag"))
 
 
-def render(graph: Graph, values: EdgeValues) -> str:
+def render(graph: NamedGraph, values: EdgeValues) -> str:
     import pygraphviz
 
     dot = pygraphviz.AGraph(directed=True, strict=False)

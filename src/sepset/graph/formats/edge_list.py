@@ -19,7 +19,7 @@ from sepset.graph.formats.edges import (
     lag_of,
 )
 from sepset.graph.formats.source import Malformed, excerpt
-from sepset.graph.graph import Graph
+from sepset.graph.named import NamedGraph
 
 HOLDS = (PAG, LAGS)
 
@@ -51,7 +51,7 @@ def _unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _NEEDS_GUARD.match(cell) else cell
 
 
-def parse(text: str) -> Graph:
+def parse(text: str) -> NamedGraph:
     header, ends, rows = _header_and_rows(text)
     kind = next((header.index(name) for name in _KIND_COLUMNS if name in header), None)
     nodes: dict[str, None] = {}
@@ -139,7 +139,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         raise Malformed(f"It is not valid CSV ({error}). Check its quotes.", reader.line_num) from None
 
 
-def render(graph: Graph, values: EdgeValues) -> str:
+def render(graph: NamedGraph, values: EdgeValues) -> str:
     edges = list(edges_of(graph, values))
     if graph.is_pag and graph.edges and len(graph.directed) == len(graph.edges):  # no mark shows it
         edges = [(a, b, kind, {**own, "pag": True}) for a, b, kind, own in edges]

@@ -10,7 +10,8 @@ import numpy as np
 from sepset._errors import quoted
 from sepset._notice import Notice
 from sepset.graph.formats.source import Malformed, excerpt
-from sepset.graph.graph import ARROWHEAD, CIRCLE, MARKS, TAIL, Edge, Graph, selection_bias
+from sepset.graph.marks import ARROWHEAD, CIRCLE, MARKS, TAIL, Edge, selection_bias
+from sepset.graph.named import NamedGraph
 
 PAG, LAGS = "a PAG", "lags"  # what a format may hold, beside arrows and undirected edges
 KIND_NAMES = {kind: kind for kind in MARKS} | {"->": "directed", "--": "undirected"}
@@ -23,7 +24,7 @@ _MARK_OF = {"-": TAIL, "<": ARROWHEAD, ">": ARROWHEAD, "o": CIRCLE, "@": CIRCLE}
 _KIND_OF = {marks: kind for kind, marks in MARKS.items()}
 
 
-def edges_of(graph: Graph, values: EdgeValues) -> Iterator[tuple[str, str, str, dict[str, Value]]]:
+def edges_of(graph: NamedGraph, values: EdgeValues) -> Iterator[tuple[str, str, str, dict[str, Value]]]:
     """Each edge with its values, which may be listed under its ends in either order.
 
     In a graph with lags, every edge has its `lag` among them.
@@ -87,7 +88,7 @@ def lag_of(cell: Any, line: int | None = None) -> int:
 
 def graph_of(
     nodes: Iterable[str], listed: list[Listed], is_pag: bool = False, latent: Iterable[str] = ()
-) -> Graph:
+) -> NamedGraph:
     """a -> b with b -> a is a - b, as bnlearn, pcalg and pgmpy mean it in a list of arrows."""
     arrows = {(a, b) for a, b, kind, lag in listed if kind == "->" and not lag}
     edges, lagged = [], []
@@ -98,4 +99,4 @@ def graph_of(
             lagged.append((a, b, lag))
         else:
             raise Malformed(f"The edge {a!r} {kind} {b!r} has a lag. Make it an arrow from the earlier end.")
-    return Graph(nodes, edges=edges, lagged=lagged, pag=is_pag, latent=latent)
+    return NamedGraph(nodes, edges=edges, lagged=lagged, pag=is_pag, latent=latent)

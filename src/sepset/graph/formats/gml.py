@@ -2,16 +2,16 @@
 
 from sepset.graph.formats.attributed import from_networkx, named_network
 from sepset.graph.formats.edges import LAGS, EdgeValues
-from sepset.graph.graph import Graph
+from sepset.graph.named import NamedGraph
 
 HOLDS = (LAGS,)
 
 
-def parse(text: str) -> Graph:
+def parse(text: str) -> NamedGraph:
     return from_networkx("GML", lambda networkx: networkx.parse_gml(text, label=None))
 
 
-def render(graph: Graph, values: EdgeValues) -> str:
+def render(graph: NamedGraph, values: EdgeValues) -> str:
     import networkx
 
     return "\n".join(networkx.generate_gml(named_network(graph, values))) + "\n"

@@ -6,12 +6,12 @@ import re
 from sepset.graph.formats.attributed import from_networkx, named_network
 from sepset.graph.formats.edges import LAGS, EdgeValues
 from sepset.graph.formats.source import Malformed, line_at
-from sepset.graph.graph import Graph
+from sepset.graph.named import NamedGraph
 
 HOLDS = (LAGS,)
 
 
-def parse(text: str) -> Graph:
+def parse(text: str) -> NamedGraph:
     # Entities can only be declared in a DOCTYPE. The parser gets this same text, not bytes to decode anew.
     if (position := text.find("<!DOCTYPE")) >= 0:
         raise Malformed(
@@ -22,7 +22,7 @@ def parse(text: str) -> Graph:
     return from_networkx("GraphML", lambda networkx: networkx.parse_graphml(text, force_multigraph=True))
 
 
-def render(graph: Graph, values: EdgeValues) -> str:
+def render(graph: NamedGraph, values: EdgeValues) -> str:
     import networkx
 
     content = io.BytesIO()

@@ -6,7 +6,7 @@ from typing import Any
 from sepset._saved import FORMAT_VERSION
 from sepset.graph.formats.edges import LAGS, PAG, EdgeValues
 from sepset.graph.formats.source import Malformed, parse_json
-from sepset.graph.graph import Graph
+from sepset.graph.named import NamedGraph
 
 HOLDS = (PAG, LAGS)
 _LISTS: dict[str, tuple[str, list[Any]]] = {  # what each lists, and an example
@@ -16,7 +16,7 @@ _LISTS: dict[str, tuple[str, list[Any]]] = {  # what each lists, and an example
 }
 
 
-def parse_with_origin(text: str) -> tuple[Graph, bool]:
+def parse_with_origin(text: str) -> tuple[NamedGraph, bool]:
     """The graph, and whether the file is a search's saved result."""
     document = parse_json(text)
     if not (isinstance(document, dict) and "format_version" in document):
@@ -28,7 +28,7 @@ def parse_with_origin(text: str) -> tuple[Graph, bool]:
     return _graph(document.get("graph")), True
 
 
-def _graph(part: Any) -> Graph:
+def _graph(part: Any) -> NamedGraph:
     keys = [key for key in _LISTS if isinstance(part, dict) and key in part]
     if not keys or not _are_names(part.get("nodes")):
         raise Malformed('It holds no graph. Write {"nodes": ["a", "b"], "arcs": [["a", "b"]]}.')
@@ -44,7 +44,7 @@ def _graph(part: Any) -> Graph:
         raise Malformed('"latent" must be a list of names.')
     arrows = part.get("arcs", []) + part.get("directed", [])
     lists = {key: part[key] for key in ("nodes", *keys)}
-    return Graph._from_dict(lists | {"directed": arrows, "pag": pag, "latent": latent})
+    return NamedGraph._from_dict(lists | {"directed": arrows, "pag": pag, "latent": latent})
 
 
 def _are_rows(value: Any, length: int) -> bool:
@@ -55,7 +55,7 @@ def _are_names(value: Any) -> bool:
     return isinstance(value, list) and all(type(name) in (str, int) for name in value)
 
 
-def render(graph: Graph, values: EdgeValues) -> str:
+def render(graph: NamedGraph, values: EdgeValues) -> str:
     """A bare graph. The JSON that carries values is the saved result."""
     document = {"nodes": graph.nodes, "arcs": graph.directed} if graph.is_dag else graph._to_dict()
     if graph.latent:

@@ -7,7 +7,8 @@ from sepset._errors import unknown
 from sepset._notice import emit
 from sepset.graph.formats.edges import PAG, EdgeValues, drawn_edge, selection_notices
 from sepset.graph.formats.source import Malformed, excerpt
-from sepset.graph.graph import Edge, Graph
+from sepset.graph.marks import Edge
+from sepset.graph.named import NamedGraph
 
 HOLDS = (PAG,)
 START = re.compile(r"^[^\S\n]*Graph Nodes:[^\S\n]*$", re.M)
@@ -16,7 +17,7 @@ _EDGE = re.compile(r"(?:\d+\.\s+)?(.+?)(?<!\s)\s+([<o-]-[>o-]|\.\.\.)\s+(.+)")
 _LATENT, _SELECTION = re.compile(r"\(.+\)"), re.compile(r"\[.+\]")
 
 
-def parse(text: str) -> Graph:
+def parse(text: str) -> NamedGraph:
     declared: list[str] = []
     edge_lines: list[tuple[int, str]] = []
     sections = ["before"]
@@ -42,7 +43,7 @@ def parse(text: str) -> Graph:
     known = dict.fromkeys(nodes)
     edges = [_edge(line, number, known) for number, line in edge_lines]
     emit(selection_notices([name[1:-1] for name in declared if _SELECTION.fullmatch(name)]))
-    return Graph(nodes, edges=filter(None, edges), latent=latent)
+    return NamedGraph(nodes, edges=filter(None, edges), latent=latent)
 
 
 def _edge(line: str, number: int, nodes: Collection[str]) -> Edge | None:
@@ -58,7 +59,7 @@ def _edge(line: str, number: int, nodes: Collection[str]) -> Edge | None:
     return None if mark == "..." else drawn_edge(a, mark, b, number)
 
 
-def render(graph: Graph, values: EdgeValues) -> str:
+def render(graph: NamedGraph, values: EdgeValues) -> str:
     """The format has no place for `values`."""
     declared = [f"({name})" if name in graph.latent else name for name in graph.nodes]
     lines = ["Graph Nodes:", ";".join(declared), "", "Graph Edges:"]
