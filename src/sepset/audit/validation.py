@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sepset._errors import format_p, quoted
 from sepset._notice import Notice
-from sepset.audit.validation_diagram import Arrow, Diagram
+from sepset.audit.validation_diagram import Arrow, Diagram, held_fixed
 from sepset.audit.validation_record import Action, Edit, ValidationRecord, Violation
 from sepset.ci.tests.flexible.block import MOST_BLOCK_ROWS
 from sepset.ci.tests.flexible.inquiry import Family, Inquiry, Question
@@ -46,7 +46,7 @@ def validation_of(
     # An arrow may have seemed idle only because another was missing.
     edits += [_edit("remove", diagram, arrow) for arrow in _unsupported(inquiry, mended) if arrow in idle]
     unsupported = [_edit("remove", diagram, arrow) for arrow in idle]
-    seen = {node.name for node in diagram.nodes}
+    seen = {node.name for node in diagram.nodes} | held_fixed(design)
     return ValidationRecord(
         graph=graph,
         hidden=tuple(name for name in graph.nodes if name not in seen),
@@ -88,8 +88,8 @@ def violation_notices(graph: Graph, design: Design, among: Collection[str], pool
     others = ", nor is one more such pair" if len(failures) == 2 else others
     finding = (
         f"The data contradict the graph where it bears on this answer: {first} and {second} should be "
-        f"independent{given}, and are not (strength {worst.strength:.2f}, {format_p(worst.p_value)}){others}. "
-        "An arrow or a hidden cause may be missing."
+        f"independent{given}, and are not (strength {worst.strength:.2f}, {format_p(worst.p_value)})"
+        f"{others}. An arrow or a hidden cause may be missing."
     )
     remedy = "sepset.validate or `sepset validate` lists the edits that would mend the graph."
     values = {"strength": worst.strength, "p_value": worst.p_value, "violations": len(failures)}

@@ -23,6 +23,12 @@ class Node(NamedTuple):
         return f"{self.name} (lag {self.lag})" if self.lag else self.name
 
 
+def held_fixed(design: Design) -> set[str]:
+    """The columns that every test is given, since rows are compared within their values."""
+    named = design.table.roles.named
+    return {named[role] for role in ("environment", "unit", "time") if role in named}
+
+
 @dataclass(frozen=True, eq=False)
 class Diagram:
     """A DAG whose first variables are `nodes`, which the table has. The others are hidden."""
@@ -44,10 +50,10 @@ class Diagram:
         for lag in range(max(lags) + 1):
             for name in sorted(graph.nodes):
                 number.setdefault(Node(name, lag), len(number))
-        distant_past = len(number)
+        distant_past, fixed = len(number), held_fixed(design)
         parents: Parents = [set() for _ in range(distant_past + 1)]
         for (name, lag), v in number.items():
-            parents[v].update(number[Node(cause, lag)] for cause in member.parents[name])
+            parents[v].update(number[Node(cause, lag)] for cause in member.parents[name] - fixed)
             for other in sorted(member.spouses[name]):
                 if name < other:
                     parents.append(set())
