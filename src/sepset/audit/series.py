@@ -10,6 +10,8 @@ from sepset.data.read.levels import labels_of
 from sepset.data.timeline import Step
 from sepset.design.time import facts
 
+_PER_DAY = {"second": 86_400, "minute": 1440}
+
 
 def sentences_of(fact: facts.TimeFact) -> Iterator[str]:
     match fact:
@@ -88,6 +90,12 @@ def notices_of(fact: facts.TimeFact) -> Iterator[Notice]:
             )
 
 
+def _cycle(step: Step, period: float) -> str:
+    if step.unit in _PER_DAY:
+        step = Step(step.size / _PER_DAY[step.unit], "day")
+    return step.span(period)
+
+
 def _background(fact: facts.Lagged) -> Iterator[str]:
     timeline = fact.timeline
     if fact.by_wave:
@@ -95,7 +103,7 @@ def _background(fact: facts.Lagged) -> Iterator[str]:
     else:
         yield "a smooth trend"
         if periods := sorted({cycle.period for cycle in timeline.cycles}):
-            yield f"cycles of {' and '.join(map(timeline.step.span, periods))}"
+            yield f"cycles of {' and '.join(_cycle(timeline.step, period) for period in periods)}"
         if timeline.breaks:
             dates = labels_of(timeline.stamps_at(np.array(timeline.breaks)))
             yield f"{'a break' if len(dates) == 1 else 'breaks'} at {', '.join(dates)}"

@@ -100,9 +100,21 @@ def _role_columns(roles: dict[str, Any], counts: Any) -> dict[str, list[str]]:
 def with_index(data: Any, roles: dict[str, Any]) -> Any:
     """A pandas frame often keeps its dates or units in its index."""
     names = [name for names in _role_columns(roles, None).values() for name in names]
+    dated, dates = with_dated_index(data)
+    if dates and dates[0] in names:
+        return dated
     levels = getattr(getattr(data, "index", None), "names", ())
     wanted = [level for level in levels if level is not None and str(level) in names and level not in data]
     return data.reset_index(wanted) if wanted else data
+
+
+def with_dated_index(data: Any) -> tuple[Any, list[str]]:
+    """A pandas frame with its index of dates as a column, and that column's name. Other data has none."""
+    index = getattr(data, "index", None)
+    if getattr(index, "inferred_type", None) not in ("datetime64", "period", "date"):
+        return data, []
+    name = "index" if index.name is None else index.name
+    return (data, []) if name in data else (data.reset_index(names=name), [str(name)])
 
 
 def _read_roles(

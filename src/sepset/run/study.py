@@ -15,7 +15,7 @@ from sepset.data.odd_rows import without_odd_rows
 from sepset.data.reading import Names, Reading
 from sepset.data.source import Source
 from sepset.data.table import Table
-from sepset.design.roles import prepare_with_roles, with_index
+from sepset.design.roles import prepare_with_roles, with_dated_index, with_index
 from sepset.graph.graph import Graph
 
 _COLUMN_OPTIONS = ("types", "columns", "drop", "missing", "counts")
@@ -30,6 +30,7 @@ class Purpose:
     adapts: bool = True  # else copies, derived columns and odd rows are named, but left as they are
     keeps_order: bool = False  # of the columns, in place of one that their values settle
     hides: bool = False  # `drop` may hide some nodes of a DAG
+    finds_time: bool = False  # rows that follow one another by a date may be read as a series
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,11 @@ class Study:
     @property
     def notices(self) -> tuple[Notice, ...]:
         return () if self.check is None else self.check.warnings
+
+    @property
+    def found_time(self) -> bool:
+        """Whether the rows are read as a series though the user named no time."""
+        return self.table.roles.time is not None and self.reading.time is None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -69,6 +75,39 @@ def open_study(data: object, reading: Reading, purpose: Purpose | None = None) -
     started, purpose = time.perf_counter(), purpose or Purpose()
     if isinstance(data, Graph):
         return _of_oracle(data, reading, purpose)
+    study = _of_table(data, reading, purpose)
+    if purpose.finds_time and reading.time is None and not _row_options(reading):
+        study = _as_dated_series(study, data, purpose)
+    return replace(study, seconds=time.perf_counter() - started)
+
+
+def _as_dated_series(study: Study, data: object, purpose: Purpose) -> Study:
+    """The study over time, if its neighbouring rows are alike and it has one column of regular dates."""
+    if study.check is None or not any(notice.code == "neighbouring-rows-alike" for notice in study.notices):
+        return study
+    source: object = study.source
+    dates = [column.name for column in study.check.columns if column.kind == "date"]
+    if not dates:
+        source, dates = with_dated_index(data)
+    if len(dates) != 1:
+        return study
+    try:
+        series = _of_table(source, replace(study.reading, time=dates[0]), purpose)
+    except InputError:  # the dates repeat or are irregular, so the notice about the rows stands
+        return study
+    notice = Notice(
+        "read-as-series",
+        f"The rows follow one another by {dates[0]!r}, so they are searched as a series, and only the links "
+        "within one step are shown.",
+        f"To see the delayed links too, pass time={dates[0]!r} or --time. To take the rows as independent, "
+        "pass time=False or --no-time.",
+        dates,
+    )
+    assert series.check is not None
+    return replace(series, reading=study.reading, check=series.check.with_warnings([notice]))
+
+
+def _of_table(data: object, reading: Reading, purpose: Purpose) -> Study:
     loaded = load(with_index(data, _row_options(reading)))
     source = loaded if isinstance(loaded, Source) else None
     if source is not None:
@@ -90,14 +129,14 @@ def open_study(data: object, reading: Reading, purpose: Purpose | None = None) -
     check = check.with_warnings([*odd, *derived, *dependent])
     table = marked if purpose.adapts else table
     whole = table if table.rows == whole.rows else whole
-    return Study(table, whole, check, reading, source, seconds=time.perf_counter() - started)
+    return Study(table, whole, check, reading, source)
 
 
 def _row_options(reading: Reading) -> dict[str, object]:
     return {
         name: value
         for name, value in reading.given().items()
-        if name not in (*_COLUMN_OPTIONS, "keep_odd_rows")
+        if name not in (*_COLUMN_OPTIONS, "keep_odd_rows") and not (name == "time" and value is False)
     }
 
 

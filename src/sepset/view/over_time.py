@@ -5,13 +5,15 @@ import math
 from sepset._figures import figure, listed
 from sepset.effects.over_time.record import Course, Size
 
+_DIED_OUT = 0.01  # of the largest effect
 _ALL_STEPS = 13  # a longer path is shown at about so many of its steps
 
 
 def describe(course: Course) -> str:
     """The headline, a table of the steps, and what the answer rests on."""
     headline, *rest = paragraphs(course)
-    return "\n\n".join([headline, _table(course), *rest])
+    tables = [_table(course)] if len(course.path) > 1 else []
+    return "\n\n".join([headline, *tables, *rest])
 
 
 def paragraphs(course: Course) -> list[str]:
@@ -25,19 +27,10 @@ def _of_response(course: Course) -> list[str]:
         f"If {_change(course)}, {_outcome(course)} changes by {_size(course, course.overall)} {when}."
     ]
     if course.status == "no path":
-        sentences.insert(0, f"The graph has no path from {course.cause} to {course.outcome}, at any lag.")
+        sentences.insert(0, f"The graph has no path from {course.cause} to {course.outcome}.")
         sentences[1] = f"In case it has missed one, here is the fit. {sentences[1]}"
-    if course.long_run is None:
-        sentences.append("The effect does not settle, so there is no long run.")
-    elif course.kind == "push" and abs(course.long_run.estimate) < 0.01 * _largest(course):
-        sentences.append("In the long run the effect dies out.")
-    elif math.isnan(course.long_run.low):
-        size = _size(course, course.long_run)
-        sentences.append(
-            f"In the long run the change is {size}, but it settles too slowly to give an interval."
-        )
-    else:
-        sentences.append(f"In the long run the change is {_size(course, course.long_run)}.")
+    if len(course.path) > 1 or course.kind != "push":
+        sentences.append(_long_run(course))
     fitted = listed([course.cause, course.outcome, *course.given])
     basis = (
         f"This comes from linear equations for {fitted}, fitted to {course.rows:,} rows. The intervals are "
@@ -45,6 +38,17 @@ def _of_response(course: Course) -> list[str]:
         f"{course.outcome}, but for the trends, cycles and levels that were removed."
     )
     return [" ".join(sentences), basis]
+
+
+def _long_run(course: Course) -> str:
+    if course.long_run is None:
+        return "The effect does not settle, so there is no long run."
+    if course.kind == "push" and abs(course.long_run.estimate) < _DIED_OUT * _largest(course):
+        return "In the long run the effect dies out."
+    change = f"In the long run the change is {_size(course, course.long_run)}"
+    if math.isnan(course.long_run.low):
+        return f"{change}, but it settles too slowly to give an interval."
+    return f"{change}."
 
 
 def _of_policy(course: Course) -> list[str]:
@@ -74,7 +78,7 @@ def _of_policy(course: Course) -> list[str]:
 
 
 def _change(course: Course) -> str:
-    cause = _named(course, course.cause)
+    cause = named(course, course.cause)
     if isinstance(course.change, tuple):
         low, high = course.change
         span = "for one step" if course.kind == "push" else "from now on"
@@ -87,11 +91,11 @@ def _change(course: Course) -> str:
 
 def _outcome(course: Course) -> str:
     if course.level is None:
-        return _named(course, course.outcome)
+        return named(course, course.outcome)
     return f"the share with {course.outcome} = {course.level}"
 
 
-def _named(course: Course, column: str) -> str:
+def named(course: Course, column: str) -> str:
     name = f"log {column}" if column in course.logged else column
     return f"each step's rise in {name}" if column in course.differenced else name
 

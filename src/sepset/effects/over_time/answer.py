@@ -95,7 +95,9 @@ def _response(
         )
         remedy = "If you know the order, give it as tiers in the knowledge."
         notices.append(Notice("order-within-step", finding, remedy, [cause, *undecided]))
-    if long_run is None:
+    if push and not horizon:  # the question is about one step
+        long_run = None
+    elif long_run is None:
         finding = (
             f"There is no long run: the effect on {outcome!r} does not settle, or settles too slowly for "
             "these rows to show where."

@@ -11,6 +11,7 @@ from sepset.data.table import Table
 from sepset.design.time.calendar import background_of
 from sepset.design.time.lagging import timeline_of
 from sepset.design.time.short_panel import is_short_panel
+from sepset.design.time.steps import lag_range
 from sepset.design.time.wandering import may_wander
 from sepset.effects.over_time.asked import Asked
 from sepset.effects.over_time.copies import (
@@ -29,6 +30,7 @@ from sepset.graph.graph import Graph
 # Columns that the graph calls idle are fitted too while they are cheap, since it may have missed a weak link.
 _MOST_WITH_IDLE, _ROWS_PER_IDLE_SLOPE = 12, 10
 _MOST_COLUMNS, _ROWS_PER_SLOPE = 40, 3
+_UNKNOWN_LAGS = 3  # for a graph that has only the same-time edges
 _TAIL = 0.025
 _EXPLODED = 1000  # times the path's size
 _FIRST_STRETCH, _MOST_STEPS = 32, 2048  # in which a response must settle
@@ -90,11 +92,12 @@ def _affordable(table: Table, asked: Asked, graph: Graph) -> _Fitted:
     near = [name for name in ancestors_by_nearness(graph, [cause, outcome]) if name in table.index]
     wandering = [] if is_short_panel(table) else may_wander(table)
     switches = timeline_of(table).switches
+    least_lags = 1 if graph.lagged else min(lag_range(table, None)[0], _UNKNOWN_LAGS)
     wanted = {cause: [int(asked.high), int(asked.low)], outcome: [asked.level or 0]}
 
     def fitted(names: list[str], rows_per_slope: int) -> _Fitted | None:
         numbers = as_numbers(table, names, wanted)
-        lags = max(longest_lag(graph, set(near) - switches, near), 1)
+        lags = max(longest_lag(graph, set(near) - switches, near), least_lags)
         deepest = lags + any(name in wandering for name in names)
         depths = np.array(
             [
