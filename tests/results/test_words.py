@@ -54,15 +54,12 @@ def test_a_suggested_search_has_the_options_of_the_run(run, tmp_path):
     frame.to_csv(tmp_path / "t.csv", index=False)
     options = {"missing": {"a": [-99]}, "drop": ["x, y"], "types": {"e": "log"}, "environment": "site"}
     options |= {"bootstrap": 0, "presume": False, "min_effect": 0.05, "seed": 3}
-    known = sepset.Knowledge(tiers=[["a"], "*"], outcomes=["e"], forbidden=[("d", "b")])
-    result = sepset.discover(frame, knowledge=known, n_jobs=1, **options)
-    words = [*commands.search_words(result, str(tmp_path / "t.csv")), *commands.knowledge_words(known)]
+    result = sepset.discover(frame, n_jobs=1, **options)
+    words = commands.search_words(result, str(tmp_path / "t.csv"))
     again = json.loads(run(*shlex.split(commands.shell_line(words)), "--json", "--n-jobs", 1))
     own = json.loads(result.to_json())
     assert again["settings"]["given"].keys() == options.keys()
-    assert [again[key] for key in ("graph", "knowledge", "check")] == [
-        own[key] for key in ("graph", "knowledge", "check")
-    ]
+    assert (again["graph"], again["check"]) == (own["graph"], own["check"])
 
 
 WORDS = ["a b", "*", "it's", "a&b|c", "größe", "C:\\data\\t.csv", "$HOME `x`", 'say "x"', "50%", "end\\", ""]

@@ -22,7 +22,27 @@ if TYPE_CHECKING:
 
 
 class Result(GraphRecord, Outputs):
-    """A graph, with how it was found, how far to trust it, and the evidence for every pair."""
+    """A graph, with how it was found, how far to trust it, and the evidence for every pair.
+
+    Attributes:
+        graph (Graph): What the data and the knowledge give, whatever the columns are called.
+        min_effect (float): The weakest partial correlation that could earn an edge, or 0 for no floor.
+        warnings (list[Notice]): What limits the result. Each has a `code`, `columns` and a `remedy`.
+        check (DataCheck | None): How each column was read. It is None for an oracle.
+        knowledge (Knowledge | None): What the search was told.
+        method (str): The search that ran.
+        test (str): Its test or score.
+        screen (str | None): Its test for large sets, if it has one.
+        alpha (float | None): A p-value above it counted as independence. It is None for `refine`.
+        reason (str): What ran, and why.
+        settings (dict): The other options, as they applied. `settings["given"]` has those that you set.
+        cost: `tests`, which `by_size`, `by_phase` and `by_test` split up; `distinct_tests`, where recorded;
+            `untestable`; `data_passes`, one for each batch of questions; and `seconds`. A repeat that was
+            cached counts only with `textbook`, and refits count only in `seconds`.
+        screened (tuple): The pairs that P3PC's screen removed and the re-check left out.
+        refused (tuple): The arrows that were called for and not drawn, each with `cause`, `effect`, `rule`,
+            `witness` and `obstacle`.
+    """
 
     @property
     def notes(self) -> list[str]:
@@ -30,7 +50,10 @@ class Result(GraphRecord, Outputs):
         return terminal.notes(self)
 
     def strengths(self) -> "pandas.DataFrame":
-        """Each edge's sign and size, as a direct effect: a frame with a row for each."""
+        """A frame with a row for each edge: its `basis`, and its sign and size as a direct effect.
+
+        A row runs from `cause` to `effect` the way that the edge is claimed, or else that the data lean.
+        """
         if not self._strengths and (self.graph.edges or self.graph.lagged):
             source = "an oracle has no rows" if self.check is None else "it was saved without them"
             raise InputError(f"This result has no strengths, since {source}. Run the search on the table.")
@@ -65,7 +88,14 @@ class Result(GraphRecord, Outputs):
         return found
 
     def explain(self, a: object, b: object, lag: int = 0) -> Explanation:
-        """Why `a`, taken `lag` steps earlier, and `b` are joined or not, and which way."""
+        """Why `a`, taken `lag` steps earlier, and `b` are joined or not, and which way.
+
+        Returns:
+            An explanation to print. It has `edge` (as in `graph`, such as "->" or "<-", or None), `claimed`,
+                `basis`, `route`, `separating_set`, `given`, `p_value`, `rows`, `test`, `remarks` and
+                `frequency`. `separating_set` is None for an edge, for an untestable pair, and for one that
+                only the knowledge keeps apart.
+        """
         said = explain(self, str(a), str(b), lag)
         if said.edge or lag:
             return said

@@ -7,7 +7,6 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
-from sepset.graph.knowledge import REST, Knowledge
 from sepset.results.blanket_record import BlanketRecord
 from sepset.results.record import Json, RunRecord
 
@@ -60,12 +59,11 @@ def flag(name: str, value: str) -> list[str]:
 def search_words(found: RunRecord, table: str = UNKNOWN_TABLE) -> list[str]:
     """The arguments of `sepset` that repeat this search, but for its knowledge."""
     if isinstance(found, BlanketRecord):
-        return ["blanket", table, *flag("target", found.target), *option_words(found)]
-    return ["discover", table, *option_words(found)]
+        return ["blanket", table, *flag("target", found.target), *_given_words(found)]
+    return ["discover", table, *_given_words(found)]
 
 
-def option_words(found: RunRecord) -> list[str]:
-    """The flags for the options that the run was given, but for its knowledge."""
+def _given_words(found: RunRecord) -> list[str]:
     given = found.settings.get("given")
     if not isinstance(given, Mapping):
         given = {name: found.settings[name] for name in _GIVEN_IN_OLDER_FORMATS if name in found.settings}
@@ -102,19 +100,6 @@ def question_words(question: str, search: Sequence[str], names: Sequence[str]) -
     if any(name.startswith("-") for name in names):
         kept.append("--")
     return [*kept, *names]
-
-
-def knowledge_words(knowledge: Knowledge | None) -> list[str]:
-    known, words = knowledge or Knowledge(), []
-    for name, columns in (("exogenous", known.exogenous), ("outcome", known.outcomes)):
-        if columns:
-            words += flag(name, names_word(columns))
-    for tier in filter(None, known.tiers):
-        words += flag("tier", REST if tier == REST else names_word(tier))
-    for name, arrows in (("forbid", known.forbidden), ("require", known.required)):
-        for arrow in arrows:
-            words += flag(name, names_word(arrow))
-    return words
 
 
 def _texts(value: Json) -> list[str]:
