@@ -3,9 +3,8 @@
 import numpy as np
 
 from sepset import ci
-from sepset._errors import InputError, quoted
+from sepset._errors import InputError
 from sepset.ci.tester import Settings, Setup
-from sepset.ci.tests.contingency import DEFAULT_FOR_CATEGORIES
 from sepset.ci.tests.tailored import Tailored
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
@@ -19,11 +18,12 @@ SCORES: dict[str, type[Score]] = {  # by the name of the test that explains thei
     "block": GaussianScore,
     "tailored": GaussianScore,
     "g2": DirichletScore,
+    "g2-calibrated": DirichletScore,
 }
 
 
 def bind_score(test: Settings, table: Table, seed: int, pool: Pool, min_effect: float = 0.0) -> Score:
-    if test.name not in SCORES or (test.name == "g2" and test not in (ci.G2(), DEFAULT_FOR_CATEGORIES)):
+    if test.name not in SCORES or (isinstance(test, ci.G2) and test != type(test)()):
         raise InputError(
             f"The method 'refine' scores with 'fisher-z', 'block' or plain 'g2', not this {test.name!r}. "
             "Use one of those, or the method 'p3pc'."
@@ -31,12 +31,8 @@ def bind_score(test: Settings, table: Table, seed: int, pool: Pool, min_effect: 
     return SCORES[test.name](test._bind(table, Setup(seed, fill_gaps=True), pool), min_effect)
 
 
-def choose_score(table: Table, pool: Pool) -> tuple[Settings, str]:
+def choose_score(table: Table, pool: Pool) -> tuple[Settings]:
     if table.levels.all():
-        return DEFAULT_FOR_CATEGORIES, "a Dirichlet score, since every column is a category"
-    if len(curved := np.flatnonzero(curved_columns(table, pool))):
-        names = quoted(sorted(table.names[v] for v in curved), 3)
-        return Tailored(curved=tuple(curved.tolist())), f"with curves for {names}, where a line fits badly"
-    if table.levels.any():
-        return Tailored(curved=()), "the table has both numbers and categories, and no strong curve"
-    return ci.FisherZ(), "every column is a number, and no relation is strongly curved"
+        return (ci.G2(),)
+    curved = tuple(np.flatnonzero(curved_columns(table, pool)).tolist())
+    return (Tailored(curved=curved) if curved or table.levels.any() else ci.FisherZ(),)

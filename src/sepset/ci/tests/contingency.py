@@ -216,7 +216,12 @@ class Chi2(_CountSettings):
     name: ClassVar[str] = "chi2"
 
 
-DEFAULT_FOR_CATEGORIES = G2(df="expected")
+@dataclass(frozen=True)
+class CalibratedG2(G2):
+    """`G2(df="expected")`, the default for categories, under a name of its own."""
+
+    name: ClassVar[str] = "g2-calibrated"
+    df: str = "expected"
 
 
 @functools.cache
