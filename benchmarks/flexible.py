@@ -85,8 +85,8 @@ def large():
 
 
 def mixed_table(seed):
-    dag = sepset.simulate.random_dag(48, mean_degree=3, seed=seed)
-    return sepset.simulate.sample(dag, 500_000, "mixed", seed=seed), dag
+    dag = sepset.simulate.random_dag(48, degree=3, seed=seed)
+    return sepset.simulate.sample(dag, 500_000, kind="mixed", seed=seed), dag
 
 
 def validation(seeds=range(3001, 3011)):
