@@ -15,7 +15,7 @@ from sepset.view.sheet import Listing, Sheet
 
 both_widths = pytest.mark.parametrize("width", ["desktop", "phone"])
 NAMES = ["</script><b>x</b>", "$a$ and $\\frac{b$", "R&amp;D", "日本", "<!--", "${kind}"]
-BOX = "e => { const { left, right, top, bottom } = e.getBoundingClientRect(); return [left, right, top, bottom]; }"
+BOX = 'e => ["left", "right", "top", "bottom"].map((side) => e.getBoundingClientRect()[side])'
 
 
 def charts_named(name):

@@ -79,7 +79,11 @@ def outcomes_in(run: Run, scene: Scene) -> list[str]:
 
 
 def findings(run: Run, scene: Scene) -> str:
-    notes = [text(run.timing)] if run.timing else []
+    notes = (
+        [f"The rows are a series, in steps of {text(run.step.span())}."]
+        if run.step and run.step.unit != "step"
+        else []
+    )
     if any(link.size for link in scene.links):
         notes.append(_ASSOCIATIONS if scene.is_pag else _DIRECT)
     return graph_findings(scene, outcomes_in(run, scene)) + "".join(
@@ -136,13 +140,13 @@ def _steps(run: Run, scene: Scene, unranked: bool) -> list[str]:
     ]
     if run.check is None:
         return steps
-    if unranked and not run.timing:
+    if unranked and not run.step:
         steps.append("<b>Rank what drives an outcome</b> with <code>sepset drivers TABLE OUTCOME</code>.")
     if any(WORDINGS[link.style].is_cause for link in scene.links):
         steps.append(
             "<b>Ask what one change would do</b> with <code>sepset effect TABLE CAUSE OUTCOME</code>."
         )
-    if not run.timing and not scene.is_pag:
+    if not run.step and not scene.is_pag:
         steps.append("<b>Allow for unmeasured causes</b> with <code>--hidden</code>, and see what remains.")
     return [*steps, "<b>Try it on a small scale</b> before acting on an arrow that matters."]
 

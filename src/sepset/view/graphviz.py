@@ -7,7 +7,6 @@ import json
 import os
 import threading
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from sepset._errors import InputError
 
@@ -18,7 +17,7 @@ class Markup(str):
     """One of Graphviz's HTML-like labels, which takes angle brackets in place of quotes."""
 
 
-def statement(subject: str, **attributes: Any) -> str:
+def statement(subject: str, **attributes: object) -> str:
     """One line of DOT. A user's text may come here only through `label`."""
     listed = " ".join(f"{k}=<{v}>" if isinstance(v, Markup) else f'{k}="{v}"' for k, v in attributes.items())
     return f"{subject} [{listed}]"

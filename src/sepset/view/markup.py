@@ -4,7 +4,6 @@ import html
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
-from typing import Any
 
 from sepset._errors import format_p, printable
 from sepset.view.scene import Key
@@ -39,7 +38,7 @@ def text(value: object) -> str:
     return html.escape(printable(str(value)))
 
 
-def embedded_json(data: Any) -> str:
+def embedded_json(data: object) -> str:
     encoded = json.dumps(data, separators=(",", ":"), allow_nan=False)
     return encoded.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026")
 

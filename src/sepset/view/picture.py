@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from sepset._errors import InputError, printable
 from sepset._files import FilePath
-from sepset.view.drawing import PICTURE_EXTENSIONS, Drawing
+from sepset.view.drawing import Drawing
 from sepset.view.graphviz import has_fonts, label, run, statement
 from sepset.view.layout import Layout, Point, label_font, label_place, lay_out, marks
 from sepset.view.scene import Key, Link, Scene
@@ -118,7 +118,7 @@ def _tooltip(link: Link) -> str:
 
 def check_fonts(path: FilePath) -> None:
     """PNG and PDF are lettered here. SVG and HTML use the fonts of whoever reads them."""
-    if PurePath(path).suffix.lower() in set(PICTURE_EXTENSIONS) - {".svg"} and not has_fonts():
+    if PurePath(path).suffix.lower() in (".png", ".pdf") and not has_fonts():
         raise InputError(
             f"Cannot write {str(path)!r}: this machine has no fonts, so the names would not show. "
             "Install one (on Debian, fonts-dejavu-core), or write .svg or .html."

@@ -1,20 +1,22 @@
 """What a report is made from, beside its scene."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from sepset.data.check.record import DataCheck
+from sepset.data.timeline import Step
 
 
 class Run(NamedTuple):
     version: str
     reason: str
-    timing: str  # the part of the reason that says what a series' step is, if any
+    step: Step | None  # of a series
     warnings: list[str]
     notes: list[str]  # on how far to trust the result
     check: DataCheck | None  # None for an oracle
     settings: dict[str, str]
     cost: dict[str, str]
-    knowledge: dict[str, Any]  # as a .json knowledge file has it
+    knowledge: Mapping[str, object]  # as a .json knowledge file has it
     outcomes: tuple[str, ...]
     refits: int
     command: list[str]  # the arguments that repeat the run, as far as they are known

@@ -2,9 +2,9 @@
 
 import numbers
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sepset._errors import InputError, quoted, unknown, whole_number
 from sepset.data.timeline import Step
@@ -141,12 +141,13 @@ def busiest(scene: Scene) -> str:
     return max(scene.boxes, key=counts.__getitem__)
 
 
-def names_in(given: Any) -> list[str]:
-    several = hasattr(given, "__iter__") and not isinstance(given, str)
-    return list(dict.fromkeys(map(str, given if several else [given])))
+def names_in(given: object) -> list[str]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(dict.fromkeys(map(str, given)))
+    return [str(given)]
 
 
-def check_strength(option: str, least: Any) -> None:
+def check_strength(option: str, least: object) -> None:
     if isinstance(least, bool) or not isinstance(least, numbers.Real) or not 0 <= float(least) <= 1:
         raise InputError(f"{option} is a partial correlation from 0 to 1, such as 0.2, not {least!r}.")
 
@@ -161,7 +162,7 @@ def at_least(scene: Scene, least: float) -> Scene:
     return replace(kept, keys=[*scene.keys, [Key("", f"Hidden: {hidden:,} weaker than {least:g}.")]])
 
 
-def around(scene: Scene, centres: Any, steps: int) -> Scene:
+def around(scene: Scene, centres: object, steps: int) -> Scene:
     """The part within `steps` edges of the variables `centres`."""
     chosen = names_in(centres)
     if not chosen:

@@ -1,6 +1,5 @@
 """How a result or a blanket was found, as the plain record that a report shows."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -23,10 +22,11 @@ def run_of(found: RunRecord, table: str | None = None, command: list[str] | None
     knowledge = (found.knowledge or Knowledge()).to_dict()
     named = ("target", "method", "test", "screen", "alpha")
     settings = {name: getattr(found, name, None) for name in named} | dict(found.settings)
+    settings.pop("given", None)  # the same options again, as they were passed
     return Run(
         version=found._version,
         reason=found.reason,
-        timing="".join(re.findall(r"Time: .*?(?= Score: |$)", found.reason)),
+        step=found._step if isinstance(found, GraphRecord) and any(found._lags) else None,
         warnings=list(found.warnings),
         notes=notes(found) if isinstance(found, GraphRecord) else [],
         check=found.check,
@@ -51,12 +51,14 @@ def _spelled_out(settings: dict[str, Any]) -> dict[str, str]:
     return {name: _spelled(value) for name, value in settings.items() if value not in (None, {}, [], ())}
 
 
-def _spelled(value: Any) -> str:
+def _spelled(value: object) -> str:
     if isinstance(value, Mapping):
         value = [f"{name} = {item}" for name, item in value.items()]
     if isinstance(value, list | tuple):
         return listed(list(map(str, value)), _MOST_LISTED)
-    return ("no", "yes")[value] if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value)
 
 
 def _cost(cost: Cost) -> dict[str, str]:

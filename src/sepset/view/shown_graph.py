@@ -45,7 +45,8 @@ _LEANS = {
 def result_scene(result: GraphRecord) -> Scene:
     """The edges as they are claimed, and then the pairs with no edge that deserve a word."""
     scene = graph_scene(result.graph)
-    links, keys = scene.links, []
+    links = scene.links
+    keys: list[Key] = []
     if result.check is not None:  # an oracle's edges are exact, and have no figures
         links = [_link(result, edge, scene.labels) for edge in result._edge_records]
         links, keys = _with_widths(links, result._refits)
