@@ -121,6 +121,8 @@ def _read_from(a: str, claim: Claim) -> str:
 def _edge_remarks(result: GraphRecord, claim: Claim, p_value: float | None) -> list[str]:
     cause, effect = claim[:2]
     if claim.basis == "required":
+        if p_value is not None and p_value < _REJECTED:
+            return ["You required this arrow; the data alone would not draw the link."]
         return ["You required this arrow; the data show no such link."]
     if not claim.lag and (cause, effect) in result._required:
         remarks = ["The knowledge requires this arrow, and the data show the link."]
