@@ -10,6 +10,7 @@ from support import random_dag
 from sepset import Graph, InputError, SepsetWarning
 from sepset.graph.adjustment import find_routes, missed_route
 from sepset.graph.pag import pag_of_dag
+from sepset.graph.walk import reach
 
 
 def colliders(nodes, arrows):
@@ -165,3 +166,16 @@ def test_a_graph_that_no_dag_fits_says_so():
 def test_no_set_is_given_where_there_is_not_just_one(graph, message):
     with pytest.raises(InputError, match=message):
         graph.adjustment_set("x", "y")
+
+
+def test_a_latent_confounder_gives_way_to_the_measured_node_that_blocks_it():
+    graph = Graph("uxsy", map(tuple, ["ux", "us", "sy", "xy"]), latent="u")
+    assert graph.adjustment_set("x", "y") == ("s",)
+    assert graph.cpdag().latent == ("u",)
+
+
+def test_the_walk_from_both_ends_agrees_with_the_plain_one():
+    for seed in range(20):
+        core = random_dag(seed, 5, 9)._core
+        for a, b in itertools.permutations(range(len(core.children)), 2):
+            assert core.reaches(a, b) == (b in reach(core.children, [a]))

@@ -66,3 +66,12 @@ def test_dowhy_adjusts_for_the_common_cause_in_our_dag():
     dag = Graph(frame, [("z", "x"), ("u", "x"), ("z", "y"), ("x", "y")], [("u", "w")]).to_dag()
     model = dowhy.CausalModel(frame, treatment="x", outcome="y", graph=dag)
     assert model.identify_effect().get_backdoor_variables() == ["z"]
+
+
+def test_latent_nodes_are_latent_for_pgmpy_and_dowhy():
+    dowhy, _ = pytest.importorskip("dowhy"), pytest.importorskip("pgmpy")
+    graph = Graph("uxsy", map(tuple, ["ux", "us", "sy", "xy"]), latent="u")
+    assert graph.to_pgmpy().latents == {"u"}
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 3)), columns=list("xsy"))
+    model = dowhy.CausalModel(frame, treatment="x", outcome="y", graph=graph.to_dag())
+    assert model.identify_effect().get_backdoor_variables() == ["s"]

@@ -131,3 +131,11 @@ def test_a_share_of_nothing_is_undefined():
     assert math.isnan(result.edge_precision)
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["edge_precision"] is None
     assert "nan" not in str(result)
+
+
+def test_of_two_runs_neither_is_called_true():
+    runs = [SimpleNamespace(graph=graph) for graph in (CHAIN, Graph("abc", [("b", "a"), ("a", "c")]))]
+    text = str(compare(*runs))
+    assert "3 (1 only in the first, 1 only in the second, 1 directed differently)" in text
+    assert "Only in the second graph:\n  a -> c" in text
+    assert not re.search("true|found|missing|wrong|precision", text)

@@ -158,3 +158,17 @@ def test_a_lost_cluster_ends_the_run(monkeypatch, tmp_path, lost, message):
                 pool.map(work, tmp_path / "begun", [1, 2], "work")
         finally:
             (tmp_path / "begun").unlink()
+
+
+def test_an_adaptive_cluster_is_given_work_and_an_empty_one_is_refused(monkeypatch):
+    frame = sampled("linear", 0, nodes=5, rows=200)[0]
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None, "processes": False}
+    with (
+        distributed.LocalCluster(n_workers=0, threads_per_worker=1, **options) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        with monkeypatch.context() as patch, pytest.raises(sepset.InputError, match="has no workers"):
+            patch.setattr("sepset.parallel.cluster._PATIENCE_SECONDS", 0.1)
+            sepset.discover(frame, "pc", client=client)
+        cluster.adapt(minimum=0, maximum=1, interval="50ms")
+        assert sepset.discover(frame, "pc", client=client).graph == sepset.discover(frame, "pc").graph

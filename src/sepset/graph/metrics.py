@@ -57,7 +57,7 @@ class Comparison:
     notes: tuple[str, ...]  # whatever was assumed in order to compare
     wrong_marks: int = 0  # ends of edges that differ; a missing or an extra edge has two
     differences: tuple[Difference, ...] = ()  # one for each step of the distance
-    between_runs: bool = False  # whether the second graph is a search's result
+    of_runs: bool = False  # whether the second graph is a search's result
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, ready for JSON: NaN becomes None."""
@@ -67,15 +67,13 @@ class Comparison:
         return {name: None if _is_nan(value) else value for name, value in values.items()}
 
     def __str__(self) -> str:
-        lines = [self._change()] if self.between_runs else self._scores()
+        lines = [self._change()] if self.of_runs else self._scores()
         return "\n".join([*lines, *self._listing(), *(f"Note: {printable(note)}" for note in self.notes)])
 
     def _change(self) -> str:
-        if not self.shd:
-            return "The two have the same edges, with the same directions."
         return (
-            f"Edges that differ: {self.shd} ({self.extra} only in the first, {self.missing} only in the "
-            f"second, {self.wrongly_directed} directed otherwise)"
+            f"Structural Hamming distance: {self.shd} ({self.extra} only in the first, "
+            f"{self.missing} only in the second, {self.wrongly_directed} directed differently)"
         )
 
     def _scores(self) -> list[str]:
@@ -91,7 +89,7 @@ class Comparison:
         ]
 
     def _listing(self) -> list[str]:
-        first, second = _roles(self.between_runs)
+        first, second = _roles(self.of_runs)
         sorts: dict[str, list[str]] = {
             f"Only in the {second} graph": [],
             f"Only in the {first} graph": [],
@@ -152,12 +150,12 @@ def compare(found: Any, true: Any, *, as_given: bool = False) -> Comparison:
         notes=tuple(notes),
         wrong_marks=len(found_ends - true_ends) + 2 * missing,
         differences=tuple(differences),
-        between_runs=second_is_result,
+        of_runs=second_is_result,
     )
 
 
-def _roles(between_runs: bool) -> tuple[str, str]:
-    return ("first", "second") if between_runs else ("found", "true")
+def _roles(of_runs: bool) -> tuple[str, str]:
+    return ("first", "second") if of_runs else ("found", "true")
 
 
 def _graph(source: Any, role: str) -> tuple[Graph, bool]:

@@ -72,7 +72,7 @@ REFUSALS = [
     ("g.graphml", GRAPHML.format("<graph/><graph/>"), "several graphs"),
     ("g.graphml", GRAPHML.format("<graph>"), "line 1"),
     ("g.txt", "a -> b", "Tetrad's .* or DAGitty's"),
-    ("g.txt", "dag {\na <-> b }", "line 2: The edge 'a' <-> 'b'"),
+    ("g.txt", "dag {\na @-> b }", "line 2: The edge 'a' @-> 'b'"),
     ("g.txt", "dag {\na -> b\n", "line 2: Expected a name, but found the end"),
     ("g.txt", "dag { a -> b -> a }", "joined twice"),
     ("g.txt", "dag { a } dag { b }", "Expected the end of the file"),
@@ -163,8 +163,8 @@ def test_files_that_other_tools_wrote():
         graph, text = read_graph(path), path.read_text().replace("-->", "->")
         assert (len(graph.directed), len(graph.undirected)) == (text.count("->"), text.count("---"))
         assert all(f"{a} -> {b}\n" in f"{text}\n" for a, b in graph.directed)
-    with pytest.raises(InputError, match="line 6: The edge 'D' <-> 'Z'"):
-        read_graph(folder / "M-bias.txt")
+    m_bias = read_graph(folder / "M-bias.txt")
+    assert m_bias.adjustment_set("E", "D") == ()
 
 
 def test_gaussian_networks_have_their_published_structures():
@@ -173,3 +173,22 @@ def test_gaussian_networks_have_their_published_structures():
     for path in paths:
         assert read_graph(path) == read_graph(shared("data", "structures", path.name))
     assert read_graph(shared("data", "real", "lucas.truth.json")).is_dag
+
+
+def test_dagitty_marks_latent_nodes_and_abbreviates_them(tmp_path):
+    text = 'dag { U1 [pos="u",exposure] ability [latent] U1 -> y [u] U1 <-> y y <-> U1 ability -> y }'
+    (tmp_path / "g.dagitty").write_text(text)
+    graph = read_graph(tmp_path / "g.dagitty")
+    assert (graph.latent, graph.children("U2"), graph.is_dag) == (("ability", "U2"), ("U1", "y"), True)
+    with pytest.raises(InputError, match="the graph marks 'U2' as latent"):
+        graph.adjustment_set("U1", "y")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Graph Nodes:\nX;Y;[S]\nGraph Edges:\n1. X --> S\n2. Y --> S", "dag { S [selected] X -> S <- Y }"],
+)
+def test_a_selection_node_is_read_with_a_warning(tmp_path, text):
+    (tmp_path / "g.txt").write_text(text)
+    with pytest.warns(SepsetWarning.with_code("selection-nodes"), match="selected on 'S'"):
+        assert read_graph(tmp_path / "g.txt") == Graph("XYS", [("X", "S"), ("Y", "S")])

@@ -183,3 +183,13 @@ def test_latent_nodes_stay_latent(extension, tmp_path):
     graph.save(tmp_path / f"graph{extension}")
     read = read_graph(tmp_path / f"graph{extension}")
     assert (read, read.latent) == (graph, ("ability",))
+
+
+@pytest.mark.parametrize("extension", [".graphml", ".gml"])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_igraph_reads_the_basis_beside_a_subnormal_p_value(extension, tmp_path):
+    igraph = pytest.importorskip("igraph")
+    values = {("a", "b"): {"p_value": 1e-315, "basis": "presumed"}}
+    (tmp_path / f"g{extension}").write_text(render_graph(Graph("ab", [("a", "b")]), extension, values))
+    (edge,) = igraph.Graph.Read(str(tmp_path / f"g{extension}")).es
+    assert (edge["p_value"], edge["basis"]) == (0, "presumed")

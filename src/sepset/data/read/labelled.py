@@ -60,12 +60,14 @@ def _read_any_text(stream: IO[bytes], reader: str, encoding: str | None) -> tupl
         options["user_missing"] = True
     if encoding is None:
         try:
-            return *read(stream, **options), None
+            frame, meta = read(stream, **options)
+            return frame, meta, None
         except (UnicodeDecodeError, pyreadstat.ReadstatError) as error:
             if reader == "read_por" or not (isinstance(error, UnicodeError) or "encoding" in str(error)):
                 raise
         stream.seek(0)
-    return *read(stream, encoding=_BYTES, **options), encoding or "utf-8"
+    frame, meta = read(stream, encoding=_BYTES, **options)
+    return frame, meta, encoding or "utf-8"
 
 
 class _Decoder:

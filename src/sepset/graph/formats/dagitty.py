@@ -1,7 +1,7 @@
 """DAGitty's text, such as `pdag { a -> b ; b -- c }`. It resembles DOT, but Graphviz cannot read it."""
 
 import re
-from itertools import product
+from itertools import count, islice, product
 from typing import NamedTuple
 
 from sepset._notice import emit
@@ -15,7 +15,7 @@ START = re.compile(r"\s*+(?:strict\s+)?(dag|pdag|mag|pag|digraph|graph)\b", re.I
 MOST_EDGES = 2_000_000  # `{a b} -> {c d}` multiplies
 
 _LATENT = {"latent", "l", "unobserved", "u"}
-_PLAIN_SYMBOLS = ("->", "<-", "--")
+_PLAIN_SYMBOLS = ("->", "<-", "--", "<->")
 _PAG_SYMBOLS = ("->", "<-", "<->", "@->", "<-@", "@-@")
 _TOKEN = re.compile(
     r'"(?P<quoted>(?:\\"|[^"\n])*+)"|(?P<unclosed>".*)|(?P<word>[\w.]+)'
@@ -39,7 +39,20 @@ def parse(text: str) -> NamedGraph:
     nodes = parser.group()
     parser.expect("end", "the end of the file")
     emit(selection_notices(parser.selected))
-    return NamedGraph(nodes, edges=parser.edges, pag=parser.is_pag, latent=parser.latent)
+    if parser.is_pag:
+        return NamedGraph(nodes, edges=parser.edges, pag=True, latent=parser.latent)
+    edges, causes = _with_hidden_causes(parser.edges, set(nodes))
+    return NamedGraph([*nodes, *causes], edges=edges, latent=[*parser.latent, *causes])
+
+
+def _with_hidden_causes(edges: list[Edge], taken: set[str]) -> tuple[list[Edge], list[str]]:
+    """Outside a PAG, a <-> b is short for a latent node that causes both, and a -> b may stand beside it."""
+    plain = [edge for edge in edges if edge[2] != "<->"]
+    pairs = sorted({(min(a, b), max(a, b)) for a, b, kind in edges if kind == "<->"})
+    free_names = (name for number in count(1) if (name := f"U{number}") not in taken)
+    causes = list(islice(free_names, len(pairs)))
+    plain += [(cause, end, "->") for cause, pair in zip(causes, pairs) for end in pair]
+    return plain, causes
 
 
 class _Parser:
@@ -121,8 +134,8 @@ class _Parser:
         if self.is_pag:
             return selection_bias(a, b, symbol)
         return (
-            f"The edge {a!r} {symbol} {b!r} allows for a hidden cause, which only a PAG can hold here. "
-            "Add the cause as a node, or start with 'pag {' if this is one."
+            f"The edge {a!r} {symbol} {b!r} has a circle, which only a PAG can hold. "
+            "Start with 'pag {' if this is one."
         )
 
 
