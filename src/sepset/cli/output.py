@@ -75,7 +75,7 @@ class OutputOptions:
 
     def check_graph(self, *, pag: bool, lagged: bool) -> None:
         """Refuse, before the search, a format that cannot hold the kind of graph that it will give."""
-        from sepset.graph.formats import check_holds
+        from sepset.graph.formats.writing import check_holds
 
         for path in self.outputs or ():
             if not _is_drawn(path):
@@ -109,7 +109,7 @@ class OutputOptions:
         self.check_names([name for name in data.names if name not in left_out])
 
     def check_names(self, names: Iterable[str]) -> None:
-        from sepset.graph.formats import check_names
+        from sepset.graph.formats.writing import check_names
 
         known = dict.fromkeys(names)
         for name in self.around or ():

@@ -12,8 +12,8 @@ from sepset.data.table import Table
 from sepset.effects.family import Family
 from sepset.effects.strength import Strength
 from sepset.effects.terms import Number
-from sepset.graph.convert import _choose_arrows
-from sepset.graph.graph import Graph
+from sepset.graph.core import Core
+from sepset.graph.extension import extension_of
 from sepset.parallel.pool import single_threaded_blas
 
 IndexEdge = tuple[int, int, str]
@@ -68,9 +68,9 @@ def _one_dag(edges: list[IndexEdge]) -> defaultdict[int, set[int]]:
     arrows = [(a, b) for a, b, kind in edges if kind in ("->", "o->")]
     if lines := {(min(a, b), max(a, b)) for a, b, kind in edges if kind in ("--", "o-o")}:
         ends = {v for line in lines for v in line}
-        near = [(a, b) for a, b in arrows if a in ends or b in ends]
-        graph = Graph(sorted(ends.union(*near)), near, lines)
-        chosen = {(int(a), int(b)) for a, b in _choose_arrows(graph)[0]}
+        near = [(a, b, "->") for a, b in arrows if a in ends or b in ends]
+        size = 1 + max(max(edge[:2]) for edge in edges)
+        chosen = set(extension_of(Core(size, near + [(a, b, "--") for a, b in lines])).arrows)
         arrows += [(b, a) if (b, a) in chosen else (a, b) for a, b in lines]
     parents = defaultdict(set)
     for a, b in arrows:

@@ -90,6 +90,8 @@ class GraphRecord(RunRecord):
         outcomes = [index[name] for name in self._knowledge_by_name.outcomes if name in index]
         links = []
         for x, y, log_p, strength in weak_pairs(self._evidence, keys, np.array(lags) == 0, outcomes):
+            if (lags[x] or lags[y]) and not self.settings.get("time"):  # a dated table shows no delays
+                continue
             if names[x] in place and names[y] in place:
                 x, y = sorted((x, y), key=lambda v: (-lags[v], place[names[v]]))
                 links.append(WeakLink((names[x], names[y]), math.exp(log_p), strength, lags[x]))

@@ -31,6 +31,8 @@ def result_of(run: GraphRun) -> Result:
     nodes = {name: None for name in study.names if name in table.index}
 
     shown = [edge for edge in oriented.edges if names[edge[0]] in nodes and names[edge[1]] in nodes]
+    if study.found_time:  # the user asked for a plain graph
+        shown = [(a, b, kind) for a, b, kind in shown if not lags[a] and not lags[b]]
     claims = claims_of(fit, replace(oriented, edges=shown), run.refits, exact=study.check is None)
     graph = Graph(
         nodes,

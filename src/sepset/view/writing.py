@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from sepset._errors import InputError
 from sepset._files import FilePath, check_writable, write_atomically
-from sepset.graph.formats import GRAPH_EXTENSIONS, render_graph
+from sepset.graph.formats.writing import GRAPH_EXTENSIONS, render_graph
 from sepset.graph.graph import Graph
 from sepset.results.blanket_record import BlanketRecord
 from sepset.results.graph_record import GraphRecord
