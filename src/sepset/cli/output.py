@@ -145,14 +145,14 @@ class OutputOptions:
         from sepset.view.drawn import scene_of
         from sepset.view.writing import save
 
-        origin = {"table": self._table, "command": sys.argv[1:]} if searched else {}
+        table, command = (self._table, sys.argv[1:]) if searched else (None, None)
         failures = {}
         # JSON first, since all the others can be made again from it.
         for path in sorted(self.outputs, key=lambda path: not _is_json(path)):
             try:
                 cut = (self.around or self.min_strength) and _is_drawn(path)
                 choices = self.around or None, self.steps or 1, self.min_strength or 0
-                save(subject, path, scene_of(subject, *choices) if cut else None, **origin)
+                save(subject, path, scene_of(subject, *choices) if cut else None, table, command)
             except Exception as error:  # whatever it is, the other outputs are still wanted
                 reason = str(error) if isinstance(error, InputError) else f"{error!r}."
                 failures[path] = reason if repr(path) in reason else f"Cannot write {path!r}: {reason}"

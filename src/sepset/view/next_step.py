@@ -28,7 +28,7 @@ def next_step(result: GraphRecord, command: Sequence[str] | None) -> str:
         return step("see how each column was read", "print(result.check)", "sepset check, on the same file")
     if counts["unchecked"] and not result.settings.get("textbook") and _has_rows(result):
         return step("see which arrows are firm", "search again with bootstrap=20", "add --bootstrap 20")
-    if outcomes and not max(result._lags) and _has_rows(result):
+    if outcomes and not result.settings.get("time") and _has_rows(result):
         return step(f"rank what drives {outcomes[0]}", *asking("drivers", outcomes[0]))
     unsettled = counts["tentative"] + counts["disputed"]
     if (

@@ -24,8 +24,8 @@ def blanket_text(blanket: BlanketRecord, verbose: bool = False) -> str:
         lines += method_lines(blanket)
     if blanket.check is not None and blanket.members:
         lines.append(
-            f"Next, to change {blanket.target} and not just predict it, find its causes with `drivers`: "
-            "a member may be an effect."
+            f"Next, rank what drives {blanket.target} with `sepset drivers`, if you mean to change it: "
+            "a member may be its effect."
         )
     return "\n".join(map(printable, lines)).rstrip()
 
