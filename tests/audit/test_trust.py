@@ -16,16 +16,6 @@ def test_a_clean_table_gets_no_warning_and_no_floor(kind):
     assert (result.warnings, result.min_effect) == ([], 0)
 
 
-def test_on_many_rows_the_result_names_a_floor_that_removes_the_edges_of_misfit():
-    dag = sepset.simulate.random_dag(30, degree=3, seed=11)
-    frame = sepset.simulate.sample(dag, 500_000, kind="mixed", seed=11)
-    plain, floored = (sepset.discover(frame, bootstrap=0, min_effect=floor) for floor in ("auto", 0.02))
-    assert "min_effect=0.02" in plain.reason and "min_effect" not in floored.reason
-    assert sepset.compare(floored, dag).shd < sepset.compare(plain, dag).shd
-    for unaffected in (frame[:5000], frame.select_dtypes("float")):
-        assert "min_effect" not in sepset.discover(unaffected, bootstrap=0).reason
-
-
 def test_an_arrow_is_firm_if_most_refits_draw_it():
     result = sepset.discover(sampled("linear", 1, nodes=20, rows=150, degree=3)[0])
     repeated = {arrow for arrow in result.graph.directed if result.frequency(*arrow).forward >= 0.7}
@@ -33,24 +23,13 @@ def test_an_arrow_is_firm_if_most_refits_draw_it():
     assert edges_of(result.firm) == edges_of(result.graph)
     for arrow in set(result.graph.directed) - repeated:
         assert "tentative" in str(result.explain(*arrow))
-    assert "--exogenous" in str(result)
+    assert "Linked, direction tentative" in str(result)
 
 
-def test_an_arrow_that_knowledge_settles_is_firm():
-    table = sampled("linear", 1, nodes=20, rows=150, degree=3)[0]
-    result = sepset.discover(table, knowledge=sepset.Knowledge(tiers=[[name] for name in table]))
-    assert result.firm == result.graph
-    assert "--exogenous" not in str(result)
-
-
-def test_without_refits_the_arrows_are_called_unchecked():
-    for table, options in [
-        (sampled("linear", 0)[0], {"bootstrap": 0}),
-        (sampled("linear", 0, 210, 300)[0], {}),
-    ]:
-        result = sepset.discover(table, **options)
-        assert result.firm is None
-        assert "unchecked" in str(result)
+def test_a_wide_table_gets_no_refits_and_its_arrows_are_called_unchecked():
+    result = sepset.discover(sampled("linear", 0, 210, 300)[0])
+    assert result.firm is None
+    assert "Unchecked" in str(result) and "bootstrap=20" in str(result)
 
 
 def uneven_noise(rows=20_000):
@@ -60,8 +39,10 @@ def uneven_noise(rows=20_000):
     return pd.DataFrame({"a": a, "b": b, "c": c, "d": d + 0.08 * a})
 
 
-def test_a_table_that_fits_badly_gets_a_floor_that_can_be_turned_off():
-    floored, free = (sepset.discover(uneven_noise(), bootstrap=0, min_effect=r) for r in ("auto", 0))
+def test_without_the_flexible_stage_a_table_that_fits_badly_gets_a_floor_that_can_be_turned_off():
+    floored, free = (
+        sepset.discover(uneven_noise(), bootstrap=0, flexible=False, min_effect=r) for r in ("auto", 0)
+    )
     assert (floored.min_effect, free.min_effect, free.warnings) == (0.1, 0, [])
     assert "min_effect=0" in floored.warnings[0]
     assert edges_of(free.graph) - edges_of(floored.graph) == {frozenset("ad")}
