@@ -58,7 +58,11 @@ class OutputOptions:
             raise InputError("The JSON holds the method and its cost already, so leave out --verbose.")
         self._table = None if source == "-" else Path(source).name
         if self.outputs:
-            self._check_paths(self.outputs, [source, *filter(None, other_inputs)], kind)
+            from sepset.view.writing import extension_for
+
+            check_outputs(self.outputs, [source, *other_inputs])
+            for path in self.outputs:
+                extension_for(path, kind)
         if self.steps is not None:
             whole_number("--steps", self.steps, 1)
             if not self.around:
@@ -81,31 +85,13 @@ class OutputOptions:
             if not _is_drawn(path):
                 check_holds(PurePath(path).suffix, pag=pag, lagged=lagged)
 
-    @staticmethod
-    def _check_paths(paths: list[str], inputs: list[str], kind: str) -> None:
-        from sepset.view.writing import extension_for
-
-        taken = set()
-        for path in paths:
-            target = check_writable(path)
-            if any(_same_file(target, source) for source in inputs):
-                raise InputError(f"Writing {path!r} would replace the input. Choose another --output.")
-            extension_for(path, kind)
-            # Without case, since many file systems ignore it.
-            if (key := str(target).casefold()) in taken:
-                raise InputError(f"{path!r} is an output twice. Give each --output its own file.")
-            taken.add(key)
-
     def check_header(self, data: Any, column_options: dict[str, Any]) -> None:
         """Refuse, before the search, what the names of a table that has been read already rule out."""
         from sepset.data.check.choices import read_choices
 
-        choices = dict(column_options)
-        cells = {option: choices.pop(option, None) for option in ("types", "columns", "drop", "missing")}
-        left_out = {
-            *read_choices(list(data.names), **cells).left_out,
-            *choices.values(),
-        }  # the rest are roles
+        roles = dict(column_options)
+        choices = {option: roles.pop(option, None) for option in ("types", "columns", "drop", "missing")}
+        left_out = {*read_choices(list(data.names), **choices).left_out, *roles.values()}
         self.check_names([name for name in data.names if name not in left_out])
 
     def check_names(self, names: Iterable[str]) -> None:
@@ -159,6 +145,19 @@ class OutputOptions:
             else:
                 print(printable(f"Wrote {path}"), file=sys.stderr)
         return failures
+
+
+def check_outputs(paths: Iterable[str], inputs: Iterable[str | None]) -> None:
+    """Refuse a path that cannot be written, that is one of the inputs, or that is given twice."""
+    sources, taken = list(filter(None, inputs)), set()
+    for path in paths:
+        target = check_writable(path)
+        if any(_same_file(target, source) for source in sources):
+            raise InputError(f"Writing {path!r} would replace the input. Choose another --output.")
+        # Without case, since many file systems ignore it.
+        if (key := str(target).casefold()) in taken:
+            raise InputError(f"{path!r} is an output twice. Give each --output its own file.")
+        taken.add(key)
 
 
 def raise_failures(failures: dict[str, str]) -> None:
