@@ -29,7 +29,10 @@ class TableOptions:
     missing: Annotated[
         Names,
         _option(
-            "--missing", "CODE", "A value that means missing: -200, or age=999 for one column. Repeatable."
+            "--missing",
+            "CODE",
+            "A value that means missing: -200, or age=999 for one column. Repeatable. "
+            "--missing age= keeps the codes that would be taken for no answer.",
         ),
     ] = None
     counts: Annotated[

@@ -79,7 +79,8 @@ def discover(
         types: "number", "category" or "log", by column.
         columns: The only columns to use.
         drop: The columns to leave out.
-        missing: The values that mean "missing", as a list or by column.
+        missing: The values that mean "missing", as a list or by column. An empty list keeps the codes,
+            such as 99 beside a scale of 1 to 7, that would be taken for no answer.
         counts: A column that says how many cases each row stands for.
         keep_odd_rows: Keep the rows that are so extreme that each could make edges by itself.
         min_effect: The weakest partial correlation that earns an edge. "auto" sets a floor only on a table

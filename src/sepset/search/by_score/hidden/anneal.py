@@ -46,7 +46,8 @@ class _Scored(NamedTuple):
 def anneal(start: LinkedDag, fit: Fit, score: GaussianScore, pool: Pool) -> LinkedDag:
     """The best graph met, by the fit's score."""
     plan, ledger = fit.plan, fit.ledger
-    terms = terms_of(score, start.parents, set())
+    mended = plan.mending.added | plan.mending.removed if plan.mending else frozenset()
+    terms = terms_of(score, start.parents, {v for pair in mended for v in pair})
     rules = _rules_of(score.tester.table, plan.constraints, start, terms.held)
     task = _Task(terms, start, rules, plan.seed, score.tolerance)
     runs = range(_RESAMPLE_RUNS if plan.resample else _RUNS)
