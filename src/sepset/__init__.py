@@ -1,4 +1,4 @@
-"""Causal discovery and Markov blankets by conditional independence tests.
+"""Causal graphs, Markov blankets and effects from a table.
 
 The names below are the public interface; everything else is private.
 They load on first use, so that `sepset --help` does not wait for numba.
@@ -12,16 +12,17 @@ from sepset._notice import Notice, SepsetWarning
 from sepset._version import __version__
 
 if TYPE_CHECKING:
+    from sepset.audit.validation_record import Violation as Violation
     from sepset.data.check.record import DataCheck as DataCheck
     from sepset.data.read.files import read_table as read_table
     from sepset.data.read.matrix import CorrelationMatrix as CorrelationMatrix
     from sepset.effects.effect import Effect as Effect
-    from sepset.graph.formats import read_graph as read_graph
     from sepset.graph.graph import Graph as Graph
     from sepset.graph.knowledge import Knowledge as Knowledge
-    from sepset.graph.knowledge_file import read_knowledge as read_knowledge
     from sepset.graph.metrics import Comparison as Comparison
     from sepset.graph.metrics import compare as compare
+    from sepset.graph.reading import read_graph as read_graph
+    from sepset.graph.reading import read_knowledge as read_knowledge
     from sepset.results.effect import effect as effect
     from sepset.run.blanket import Blanket as Blanket
     from sepset.run.blankets import markov_blanket as markov_blanket
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from sepset.run.result import Result as Result
     from sepset.run.selector import MarkovBlanketSelector as MarkovBlanketSelector
     from sepset.run.single import ci_test as ci_test
+    from sepset.run.validate import Validation as Validation
+    from sepset.run.validate import validate as validate
 
 _HOMES = {
     "discover": "run.discover",
@@ -42,6 +45,9 @@ _HOMES = {
     "MarkovBlanketSelector": "run.selector",
     "effect": "results.effect",
     "Effect": "effects.effect",
+    "validate": "run.validate",
+    "Validation": "run.validate",
+    "Violation": "audit.validation_record",
     "ci_test": "run.single",
     "load": "run.load",
     "check": "run.check",
@@ -52,8 +58,8 @@ _HOMES = {
     "Knowledge": "graph.knowledge",
     "compare": "graph.metrics",
     "Comparison": "graph.metrics",
-    "read_graph": "graph.formats",
-    "read_knowledge": "graph.knowledge_file",
+    "read_graph": "graph.reading",
+    "read_knowledge": "graph.reading",
 }
 _MODULES = ("ci", "simulate")
 

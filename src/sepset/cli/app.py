@@ -21,12 +21,14 @@ from sepset.cli.export import export
 from sepset.cli.reproduce import reproduce
 from sepset.cli.simulate import simulate
 from sepset.cli.test import test
+from sepset.cli.validate import validate
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(discover)
 app.command()(effect)
+app.command()(validate)
 app.command()(blanket)
 app.command()(explain)
 app.command()(export)

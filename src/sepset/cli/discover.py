@@ -37,6 +37,9 @@ class GraphOptions:
     time: Annotated[
         list[str] | None, _text("--time", "COLUMN", "Each row's time; repeat it for a date and an hour.")
     ] = None
+    no_time: Annotated[
+        bool, typer.Option("--no-time", help="Take the rows as independent, even if they follow a date.")
+    ] = False
     lags: Annotated[str, _text("--lags", "N", "The largest lag, in steps.")] = "auto"
     season: Annotated[str, _text("--season", "N,M", "The cycles to remove, in steps; 0 for none.")] = "auto"
     difference: Annotated[
@@ -47,16 +50,25 @@ class GraphOptions:
     c2: Annotated[int | None, _text("--c2", "N", "Variables left out of each large set (4).")] = None
 
     def keywords(self) -> dict[str, Any]:
-        options = {name: value for name, value in vars(self).items() if name != "intervention"}
+        options = {
+            name: value for name, value in vars(self).items() if name not in ("intervention", "no_time")
+        }
         periods = [auto_or(int, "--season", period) for period in self.season.split(",")]
         return options | {
             "min_effect": auto_or(float, "--min-effect", self.min_effect),
             "lags": auto_or(int, "--lags", self.lags),
             "season": periods[0] if len(periods) == 1 else periods,
-            "time": self.time[0] if self.time and len(self.time) == 1 else self.time or None,
+            "time": self._time(),
             "difference": [name for entry in self.difference or () for name in split_names(entry)] or None,
             "interventions": _interventions(self.intervention or []) or None,
         }
+
+    def _time(self) -> list[str] | str | bool | None:
+        if not self.time:
+            return False if self.no_time else None
+        if self.no_time:
+            raise sepset.InputError("--time and --no-time do not work together. Leave one of them out.")
+        return self.time[0] if len(self.time) == 1 else self.time
 
 
 def _interventions(entries: list[str]) -> dict[str, list[str]]:

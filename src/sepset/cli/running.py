@@ -13,7 +13,7 @@ import typer
 from sepset import _progress
 from sepset._errors import InputError
 
-_TESTS = "fisher-z, g2, chi2, block, tailored, flexible, kci, rcit, rcot, gcm or ccit"
+_TESTS = "fisher-z, g2, g2-calibrated, chi2, block, tailored, flexible, kci, rcit, rcot, gcm or ccit"
 _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 5.0
 

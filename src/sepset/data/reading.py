@@ -24,7 +24,7 @@ class Reading:
     cluster: Name | None = None
     environment: Name | None = None
     interventions: Mapping[Hashable, Names] | None = None
-    time: Sequence[Name] | Name | None = None
+    time: Sequence[Name] | Name | bool | None = None
     unit: Name | None = None
     lags: int | str = "auto"
     season: Sequence[float] | float | str = "auto"

@@ -43,7 +43,7 @@ def discover(
     hidden: bool = False,
     environment: Name | None = None,
     interventions: Mapping[Hashable, Names] | None = None,
-    time: Sequence[Name] | Name | None = None,
+    time: Sequence[Name] | Name | bool | None = None,
     unit: Name | None = None,
     lags: int | str = "auto",
     season: Sequence[float] | float | str = "auto",
@@ -88,7 +88,9 @@ def discover(
         hidden: Allow for hidden causes, and give a PAG.
         environment: The column that names each row's condition, batch or site.
         interventions: The columns that each environment acted on.
-        time: The column that says when each row was measured, or a list of a date and an hour.
+        time: The column that says when each row was measured, or a list of a date and an hour. Without it,
+            rows that follow one another by a date are searched as a series, and the same-time edges are
+            returned. False turns that off.
         unit: The column that says on whom each row was measured.
         lags: The largest lag, in steps.
         season: The cycles to remove, in steps; 0 for none.

@@ -70,7 +70,7 @@ class Searching:
 def options_to_honour(options: Searching, reading: Reading, oracle: bool) -> list[str]:
     """What a method must be able to do for this call. Refuses roles that no search can take together."""
     given = [option for option in _PARTICULAR if options.is_set(option)]
-    roles = reading.given()
+    roles = {role for role, value in reading.given().items() if value is not False}
     for (first, second), reason in _WHY_APART.items():
         if {first, second} <= {*given, *roles}:
             raise InputError(f"A search cannot take {first} and {second} together: {reason}.")

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sepset import ci
 from sepset._errors import InputError, unknown, whole_number
@@ -39,7 +39,10 @@ def study_for_search(
     """The study as this search wants it read. Options that cannot work are refused before the reading."""
     method, _ = _method_for(methods, options, reading, isinstance(data, Graph))
     named = settings_for("test", options.test)
-    return open_study(data, reading, purpose_of(named, needed, options.textbook, "hidden" in method.honours))
+    purpose = purpose_of(named, needed, options.textbook, "hidden" in method.honours)
+    return open_study(
+        data, reading, replace(purpose, finds_time="time" in method.honours and not options.hidden)
+    )
 
 
 def purpose_of(
@@ -142,7 +145,7 @@ def choose_test(
     if not table.levels.any():
         return ci.FisherZ(), "every column is a number"
     if table.levels.all():
-        return ci.G2() if textbook else ci.G2(df="expected"), "every column is a category"
+        return ci.G2() if textbook else ci.CalibratedG2(), "every column is a category"
     mixed = "the table has both numbers and categories"
     if textbook:
         return ci.Block(), mixed

@@ -88,6 +88,6 @@ def _bars(axes: Any, places: Any, heights: pd.Series, name: str) -> None:
 
 
 def _label(axes: Any, measure: str) -> None:
-    axes.set_ylabel(_MEASURES[measure] + " (log scale)" * (measure in _COSTS))
+    axes.set_ylabel(f"{_MEASURES[measure]} (log scale)" if measure in _COSTS else _MEASURES[measure])
     if measure in _COSTS:
         log_scale(axes, "y")
