@@ -174,3 +174,13 @@ def test_claims_are_saved_and_a_file_with_false_ones_is_refused(tmp_path):
     path.write_text(json.dumps(saved))
     with pytest.raises(sepset.InputError, match="damaged"):
         sepset.load(path)
+
+
+@pytest.mark.parametrize("names", [["age", "revenue"], ["revenue", "age"]])
+def test_a_graph_file_holds_the_data_s_graph_and_says_which_way_an_edge_is_claimed(names, tmp_path):
+    result = discover(pair(names))
+    result.save(tmp_path / "edges.csv")
+    row = pd.read_csv(tmp_path / "edges.csv").iloc[0]
+    assert sepset.read_graph(tmp_path / "edges.csv") == result.graph
+    assert (row.basis, row.frequency_as_drawn, row.firm) == ("presumed", 1, False)
+    assert row.claimed == ("forward" if row["from"] == "age" else "backward")

@@ -86,6 +86,24 @@ def test_a_saved_result_opens_whole(method, kind, tmp_path):
             assert getattr(twin, name) == getattr(result, name)
 
 
+def holds(new, old):
+    """Whether all that an older file says is still there."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).parent.rglob("*.json")), ids=lambda path: path.stem)
+def test_every_format_opens_whole_and_is_saved_in_the_newest(path, tmp_path):
+    old, opened = json.loads(path.read_text()), sepset.load(path)
+    opened.save(tmp_path / "r.json")
+    new = json.loads((tmp_path / "r.json").read_text())
+    assert holds(new, old | {"format_version": 3})
+    assert str(sepset.load(tmp_path / "r.json")) == str(opened)
+
+
 @pytest.mark.parametrize("name", ["v1-p3pc", "v1-peel", "v1-refine"])
 def test_released_formats_still_open(name):
     path = Path(__file__).with_name("saved") / f"{name}.json"
@@ -103,6 +121,7 @@ def test_format_2_still_opens(name):
     if name == "blanket":
         assert list(result.members) == facts["members"]
         return
+    assert result.claimed == result.firm
     graph = result.graph
     pairs = graph.edges, graph.lagged, result.firm.edges, [link.pair for link in result.weak_links]
     assert json.loads(json.dumps(pairs)) == [facts[key] for key in ("edges", "lagged", "firm", "weak_links")]

@@ -23,7 +23,7 @@ _HEADINGS = {
     "presumed": "Presumed: the direction rests on the columns' names, not on the data.\n"
     "Confirm an arrow with --require CAUSE,EFFECT, or deny it with --forbid CAUSE,EFFECT.",
     "lagged": "Over time: the cause comes first.",
-    "unchecked": "Unchecked: no refits have tested these directions.",
+    "unchecked": "Unchecked: nothing has confirmed these directions.",
     "disputed": "Disputed: the data put the first column first, and the names put it second.",
     "tentative": "Linked, direction tentative: the data lean to the first as the cause, but refits disagree.",
     "undecided": "Linked, direction undecided:",

@@ -8,6 +8,7 @@ from sepset.graph.formats.writing import GRAPH_EXTENSIONS, render_graph
 from sepset.graph.graph import Graph
 from sepset.results.blanket_record import BlanketRecord
 from sepset.results.graph_record import GraphRecord
+from sepset.results.pairs import MIRRORED, EdgeRecord
 from sepset.results.saving import to_json
 from sepset.view.drawing import PICTURE_EXTENSIONS
 from sepset.view.drawn import report_html, scene_of
@@ -72,18 +73,31 @@ def save(
 
 
 def edge_values(result: GraphRecord) -> dict[EdgeKey, dict[str, EdgeValue]]:
-    """What a graph file says of each of the graph's own edges."""
-    drawn: list[EdgeKey] = [*(edge[:2] for edge in result.graph.edges), *result.graph.lagged]
-    values: dict[EdgeKey, dict[str, EdgeValue]] = {key: {} for key in drawn}
-    if result.check is None:  # an oracle is exact, and has no figures
-        return values
-    for key, edge in zip(drawn, result._edge_records):
-        own = values[key]
-        own |= {"basis": edge.basis, "p_value": edge.p_value}
+    """What a graph file says of each edge. It holds the data's own graph, which a claim may turn round."""
+    graph = result.graph
+    drawn = [*((a, b, kind, 0) for a, b, kind in graph.edges), *((a, b, "->", n) for a, b, n in graph.lagged)]
+    values: dict[EdgeKey, dict[str, EdgeValue]] = {}
+    for (a, b, kind, lag), edge in zip(drawn, result._edge_records):
+        own = values[(a, b, lag) if lag else (a, b)] = {}
+        if result.check is None:  # an oracle is exact, and has no figures
+            continue
+        own |= {"basis": edge.basis, "claimed": _claimed_way(edge, a), "p_value": edge.p_value}
         if result.frequencies is not None:
-            own |= {"frequency": edge.found, "frequency_as_drawn": edge.as_drawn}
-            own["firm"] = edge.basis in ("known", "firm") and edge.recurs and edge.kind == edge.lean
+            share = result.frequency(a, b, lag)
+            as_drawn = share.forward if kind == "->" else share.undirected
+            own["frequency"] = edge.found
+            own["frequency_as_drawn"] = None if edge.as_drawn is None else as_drawn
+            own["firm"] = edge.basis in ("known", "firm") and edge.recurs and edge.kind == kind
         if edge.strength:
-            for name in ("sign", "size", "standardised", "partial_correlation"):
-                own[name] = getattr(edge.strength, name)
+            sized = kind == "->" and edge.strength.cause == a
+            own["sign"] = edge.strength.sign
+            own["size"] = edge.strength.size if sized else None
+            own["standardised"] = edge.strength.standardised if sized else None
+            own["partial_correlation"] = edge.strength.partial_correlation
     return values
+
+
+def _claimed_way(edge: EdgeRecord, start: str) -> str:
+    if edge.kind not in MIRRORED:
+        return "neither"
+    return "forward" if edge.cause == start else "backward"
