@@ -2,10 +2,11 @@
 
 import itertools
 
+import awkward
 import networkx as nx
 import numpy as np
 import pytest
-from support import edges_of, random_dag, shared_module
+from support import edges_of, random_dag
 
 import sepset
 from sepset.graph.graph import find_cycle
@@ -75,7 +76,6 @@ def test_forbidding_round_a_triangle_drops_an_edge_and_says_so(method):
 @pytest.mark.parametrize("kind", ["numbers", "categories"])
 @pytest.mark.parametrize("method", ["auto", "pc-stable", "p3pc"])
 def test_awkward_knowledge(method, kind, seed):
-    awkward = shared_module("awkward")
     frame = awkward.base(kind, seed=seed)
     for case, (statements, behaviour) in awkward.KNOWLEDGE.items():
         if behaviour.startswith("refused"):
@@ -86,5 +86,9 @@ def test_awkward_knowledge(method, kind, seed):
         assert_obeys(result.graph, result.knowledge)
         if behaviour.startswith("truth"):
             assert (result.graph, result.warnings) == (sepset.Graph("ABCDE", awkward.TRUTH), []), case
-        else:
-            assert any("disagree" in warning for warning in result.warnings), case
+        elif case == "require_absent":
+            assert "required-not-shown" in [notice.code for notice in result.warnings]
+        else:  # a difference of direction is a remark on its edge, and no warning
+            said = [str(result.explain(a, b)) for a, b in awkward.TRUTH]
+            assert any("the knowledge rules out" in text for text in said), case
+            assert "required-not-shown" not in [notice.code for notice in result.warnings]

@@ -1,10 +1,12 @@
 """The searches on sampled tables."""
 
+import awkward
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import ROOT, edges_of, sampled, shared, shared_module, with_gaps
+from support import ROOT, edges_of, sampled, shared, with_gaps
+from workloads.tables import make
 
 import sepset
 from sepset.graph.graph import find_cycle
@@ -56,9 +58,10 @@ def test_refine_makes_fewer_errors_than_pc(kind):
 
 
 def test_refine_makes_fewer_errors_on_discrete_networks():
-    workloads, errors = shared_module("workloads"), np.zeros(2)
+    shared("data", "networks")
+    errors = np.zeros(2)
     for name in ("asia:5000", "sachs:5000", "child:2000"):
-        frame, arcs = workloads.make(name, 50)
+        frame, arcs = make(name, 50)
         dag = sepset.Graph(frame.columns, arcs)
         errors += [sepset.compare(sepset.discover(frame, m), dag).shd for m in ("auto", "pc-stable")]
     assert errors[0] < 0.75 * errors[1]
@@ -202,7 +205,6 @@ REFUSED = {"one_row": "few rows", "repeated_name": "'D'", "infinite": "'C'.* row
 @pytest.mark.parametrize("kind", ["numbers", "categories"])
 @pytest.mark.parametrize("method", ["auto", "pc-stable", "p3pc"])
 def test_awkward_tables(method, kind, seed):
-    awkward = shared_module("awkward")
     for case, (frame, behaviour) in awkward.tables(kind, seed).items():
         if case in REFUSED:
             with pytest.raises(sepset.InputError, match=REFUSED[case]):

@@ -5,11 +5,13 @@ import json
 import math
 import tracemalloc
 
+import awkward
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import ROOT, run_command, shared, shared_module
+from support import ROOT, run_command, shared
+from workloads.tables import make
 
 import sepset
 
@@ -258,7 +260,7 @@ def test_bad_input_is_refused(options, message):
 @pytest.mark.parametrize("kind", ["numbers", "categories"])
 @pytest.mark.parametrize("method", EVERY_METHOD)
 def test_awkward_tables(method, kind):
-    for name, (table, expected) in shared_module("awkward").tables(kind).items():
+    for name, (table, expected) in awkward.tables(kind).items():
         if expected.startswith("refused"):
             with pytest.raises(sepset.InputError):
                 sepset.markov_blankets(table, method)
@@ -279,14 +281,16 @@ def test_awkward_tables(method, kind):
 
 @pytest.mark.parametrize(("method", "expected"), [("iamb", 0.33), ("pcmb", 0.10), ("ipc-mb", 0.09)])
 def test_textbook_distance_on_alarm(method, expected):
-    tables = [shared_module("workloads").make("alarm:5000", seed) for seed in range(2)]
+    shared("data", "networks")
+    tables = [make("alarm:5000", seed) for seed in range(2)]
     options = {"alpha": 0.05, "textbook": True, "n_jobs": 1}
     found = [mean_distance(sepset.markov_blankets(frame, method, **options), arcs) for frame, arcs in tables]
     assert np.mean(found) == pytest.approx(expected, abs=0.04)
 
 
 def test_default_distance_on_alarm():
-    tables = [shared_module("workloads").make("alarm:5000", seed) for seed in range(3)]
+    shared("data", "networks")
+    tables = [make("alarm:5000", seed) for seed in range(3)]
     assert np.mean([mean_distance(sepset.markov_blankets(frame), arcs) for frame, arcs in tables]) <= 0.12
 
 

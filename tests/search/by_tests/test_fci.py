@@ -87,9 +87,7 @@ def test_true_knowledge_adds_only_true_marks_and_no_warning():
 @pytest.mark.parametrize(
     ("knowledge", "clash"),
     [
-        ({"required": [("c", "a")]}, "would draw 'a o-> c'"),
         ({"required": [("a", "b")]}, "do not support the required 'a -> b'"),
-        ({"forbidden": [("c", "d")]}, "would draw 'c -> d'"),
         ({"forbidden": [("a", "c")], "exogenous": ["a"]}, "would join the forbidden 'a -- c'"),
     ],
 )
@@ -99,6 +97,16 @@ def test_false_knowledge_wins_with_a_warning(knowledge, clash):
         graph = found(dag, [], knowledge=knowledge).graph
     assert set(knowledge.required) <= set(graph.directed)
     assert not set(knowledge.forbidden) & {edge[:2] for edge in graph.edges if edge[2] != "<->"}
+
+
+@pytest.mark.parametrize(
+    ("knowledge", "pair"), [({"required": [("c", "a")]}, "ac"), ({"forbidden": [("c", "d")]}, "cd")]
+)
+def test_a_direction_that_knowledge_turns_is_a_remark_on_its_edge(knowledge, pair):
+    dag = sepset.Graph("abcd", [("a", "c"), ("b", "c"), ("c", "d")])
+    result = found(dag, [], knowledge=sepset.Knowledge(**knowledge))
+    assert result.explain(*pair).edge not in ("->", "o->", None) and not result.warnings
+    assert f"The data alone would put {pair[0]} first" in str(result.explain(*pair))
 
 
 def test_tables_give_no_cycle_and_a_warning_if_the_pag_is_illegal():
