@@ -1,4 +1,7 @@
-"""Rows so far from the rest that each could pay for an edge by itself."""
+"""Rows so far from the rest that each could pay for an edge by itself.
+
+Rows that another column explains are not odd. They are a rare event, which may be the very finding.
+"""
 
 import math
 from dataclasses import replace
@@ -14,6 +17,9 @@ from sepset.data.table import Table
 _LEAST_ROWS, _LEAST_TAIL, _TAIL_SHARE = 100, 5, 0.015
 _DECADES = 4  # of rarity, by which a row must lie beyond the tail of the others
 _MOST_COLUMNS, _LEAST_VALUES = 100, 10
+_CHANCE_OF_EXPLANATION = 0.01  # shared among the columns
+_FAR = 4  # standard deviations: a column that is this far out in an odd row cannot be what explains it
+_RARE = 0.1  # of the rows
 
 
 def without_odd_rows(table: Table, leave_out: bool) -> tuple[Table, list[Notice]]:
@@ -75,5 +81,49 @@ def _odd_rows(table: Table) -> tuple[np.ndarray, list[int]]:
     outer, inner = np.sort(distances)[[-tail - 1, -10 * tail]]
     bar = max(2 * least, outer * (outer / max(inner, 1e-12)) ** (math.log10(tail) + _DECADES))
     rows = np.flatnonzero(distances > bar)
-    extremes = abs(z[:, rows]).max(axis=1, initial=0)
-    return rows, np.array(columns)[varying][extremes > extremes.max() / 2].tolist()
+    measured, sizes = np.array(columns)[varying], abs(z[:, rows])
+    extreme = sizes > sizes.max(axis=0, initial=0) / 2  # columns by odd rows
+    unexplained = np.ones(len(rows), bool)
+    for event in np.unique(extreme[extreme.sum(axis=1) > 1], axis=0):
+        far = measured[(sizes[:, event] > _FAR).any(axis=1)]
+        if _is_explained(table, rows[event], set(far.tolist())):
+            unexplained &= ~event
+    extremes = sizes[:, unexplained].max(axis=1, initial=0)
+    return rows[unexplained], measured[extremes > extremes.max() / 2].tolist()
+
+
+def _is_explained(table: Table, rows: np.ndarray, far: set[int]) -> bool:
+    """Whether a column tells these rows from the others, as a flag for fraud does."""
+    bar = math.log(_CHANCE_OF_EXPLANATION / len(table.names))
+    for v in range(len(table.names)):
+        present = table.present(v)
+        values, own = table.columns[v][present], table.columns[v][rows[present[rows]]]
+        if len(own) > 1 and _log_chance_alike(values, own, bool(table.levels[v]), v in far) < bar:
+            return True
+    return False
+
+
+def _log_chance_alike(values: np.ndarray, own: np.ndarray, is_category: bool, is_far: bool) -> float:
+    """That as many of `own` as do would share one level of `values`, or lie so far to one side, by chance."""
+    if is_category:
+        shares, held = np.bincount(values) / len(values), np.bincount(own, minlength=int(values.max()) + 1)
+        chances = [_log_tail(int(held[level]), len(own), shares[level]) for level in np.flatnonzero(held)]
+        return min(chances) + math.log(len(shares))
+    usual = np.median(values)
+    if (share := np.mean(values != usual)) < _RARE:  # an amount that is zero but for an event
+        return _log_tail(np.count_nonzero(own != usual), len(own), float(share))
+    if is_far:
+        return 0.0
+    half = len(own) // 2
+    middle = np.sort(own)[[half, -half - 1]]
+    low, high = float(np.mean(values <= middle[0])), float(np.mean(values >= middle[1]))
+    return min(_log_tail(half + 1, len(own), low), _log_tail(half + 1, len(own), high)) + math.log(len(own))
+
+
+def _log_tail(hits: int, draws: int, share: float) -> float:
+    """Chernoff's bound on the logarithm of the chance of so many hits."""
+    if hits < 2 or hits <= draws * share:
+        return 0.0
+    misses = draws - hits
+    bound = hits * math.log(draws * share / hits)
+    return bound + misses * math.log(draws * (1 - share) / misses) if misses else bound

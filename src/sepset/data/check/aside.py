@@ -19,7 +19,8 @@ class Aside(StrEnum):
     PAST_LIMIT = "past-limit"
     MOSTLY_MISSING = "mostly-missing"
     COPY = "copy"
-    LEFT_OUT = "left-out"  # by the user
+    DROPPED = "dropped"
+    NOT_CHOSEN = "not-chosen"
     ROLE = "role"  # it describes the rows, as their counts or their time do
     BACKGROUND = "background"  # a role explains it fully, as a person's year of birth in a panel
     UNRECORDED = "unrecorded"  # formats 1 and 2 saved only the note

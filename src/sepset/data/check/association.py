@@ -19,6 +19,7 @@ CELL_WORK = 100  # what making one cell of a feature costs, in multiplications
 FEW_FEATURES = 32  # nearly always enough to tell two columns apart
 SAME_STRENGTH = 1e-9  # closer values are a tie, since rounding could order them either way
 BLOCK_CELLS = 100_000
+SAFE_SCALE = 1e100  # beyond it, products of the user's units could overflow or vanish
 
 Moments = dict[Column, tuple[float, float]]  # each number column's mean and standard deviation
 
@@ -31,14 +32,41 @@ def by_strength(strengths: np.ndarray) -> list[list[int]]:
     return [sorted(positions[start:end]) for start, end in itertools.pairwise(bounds)]
 
 
-def order_by_association(ties: list[Tie], moments: Moments, weights: np.ndarray | None) -> list[Copies]:
-    """Break the ties where that is cheap. A table that a matrix could stand for is ordered as one is."""
-    if not ties:
-        return []
-    columns = [copies[0] for tie in ties for copies in tie]
+def is_like_a_matrix(columns: list[Column]) -> bool:
+    """Whether a correlation matrix could stand for these columns, and is cheap to compute."""
+    work = len(columns[0].values) * len(columns) ** 2
+    return work <= MOST_WORK and not any(column.counts or column.missing for column in columns)
+
+
+def correlation_of(columns: list[Column], moments: Moments, weights: np.ndarray | None) -> np.ndarray:
+    """For number columns without gaps."""
     rows = len(columns[0].values)
-    if rows * len(columns) ** 2 <= MOST_WORK and not any(c.levels or c.missing for c in columns):
-        ties = _split([[copies for tie in ties for copies in tie]], columns, columns, moments, weights)
+    step = max(512, 2 * BLOCK_CELLS // len(columns))
+    products, space = np.zeros((len(columns), len(columns))), np.empty((len(columns), min(step, rows)))
+    for start in range(0, rows, step):
+        part, block = slice(start, start + step), space[:, : rows - start]
+        for column, centred in zip(columns, block):
+            center, scale = moments[column]
+            np.subtract(column.values[part], center, out=centred)
+            if not 1 / SAFE_SCALE < scale < SAFE_SCALE:
+                centred /= scale
+        if weights is not None:
+            block *= np.sqrt(weights[part])
+        products += block @ block.T
+    spread = np.sqrt(np.diag(products))
+    products /= np.outer(spread, spread)
+    np.fill_diagonal(products, 1)
+    return products
+
+
+def order_by_association(
+    ties: list[Tie], moments: Moments, weights: np.ndarray | None, correlation: np.ndarray | None
+) -> list[Copies]:
+    """Break the ties where that is cheap. Given their `correlation`, order all as a matrix is ordered."""
+    groups = [copies for tie in ties for copies in tie]
+    rows = len(groups[0][0].values)
+    if correlation is not None:
+        ties = [[groups[i] for i in part] for part in by_strength(np.vecdot(correlation, correlation))]
     for most in (FEW_FEATURES, np.inf):
         if not (tied := [copies[0] for tie in ties if len(tie) > 1 for copies in tie]):
             break
@@ -59,8 +87,7 @@ def order_by_association(ties: list[Tie], moments: Moments, weights: np.ndarray 
 def _split(
     ties: list[Tie], tied: list[Column], partners: list[Column], moments: Moments, weights: np.ndarray | None
 ) -> list[Tie]:
-    if tied is not partners:
-        tied = [tied[i] for i in memory_order([column.values for column in tied])]
+    tied = [tied[i] for i in memory_order([column.values for column in tied])]
     strength = dict(zip(tied, _strengths(tied, partners, moments, weights)))
     split = []
     for tie in ties:
@@ -86,7 +113,7 @@ def _strengths(
     for start in range(0, rows, step):
         part = slice(start, start + step)
         left = _features(columns, part, cases, moments)
-        right = left if partners is columns else _features(partners, part, cases, moments)
+        right = _features(partners, part, cases, moments)
         products += left @ (right if weights is None else right * weights[part]).T
     starts = np.cumsum([0, *(column.levels or 1 for column in columns[:-1])])
     return np.add.reduceat(np.vecdot(products, products), starts) / float(cases) ** 2

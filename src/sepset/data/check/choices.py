@@ -69,14 +69,18 @@ def read_choices(
         )
 
     protected = set(existing(protect))
-    left_out = dict.fromkeys(listed(drop), LeftOut(Aside.LEFT_OUT, "dropped"))
+    left_out = dict.fromkeys(listed(drop), LeftOut(Aside.DROPPED, "dropped"))
     if dropped := sorted(protected & left_out.keys()):
         raise InputError(
             f"Column {dropped[0]!r} is needed, but it is dropped. Take it out of drop= or --drop."
         )
     if columns is not None:
         chosen = protected.union(listed(columns))
-        left_out |= {name: LeftOut(Aside.LEFT_OUT, "not chosen") for name in names if name not in chosen}
+        left_out |= {
+            name: LeftOut(Aside.NOT_CHOSEN, "not chosen")
+            for name in names
+            if name not in chosen and name not in left_out
+        }
 
     if not isinstance(counts, str | numbers.Integral | None):
         raise InputError(f"counts must be the name of a column, not a {type(counts).__name__}.")

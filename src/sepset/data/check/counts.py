@@ -24,9 +24,7 @@ def counted_rows(source: Source, name: object) -> tuple[Source, np.ndarray]:
         (values > MAX_CASES, f"That is past the limit of {MAX_CASES:,}."),
         (
             values != np.floor(values),
-            "Counts are whole numbers. Survey weights are not counts: a weighted row is still one case, so "
-            "tests would overstate the evidence. Drop the weights, and keep the columns that they were "
-            "made from in the table.",
+            "Counts are whole numbers. If these are survey weights, give them with weights= or --weights.",
         ),
     ):
         if faulty.any():

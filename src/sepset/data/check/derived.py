@@ -6,15 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from sepset._errors import quoted
+from sepset._errors import listed, quoted
 from sepset._notice import Notice
-from sepset.data.check.relations import relations_despite_gaps
+from sepset.data.check.numbers import numerals_of
+from sepset.data.check.products import products
+from sepset.data.check.repeated_levels import repeated_levels
 from sepset.data.table import Table
 
 _MOST_COLUMNS = 1000  # each search here takes every pair
 _HEAD = 256  # rows that are enough to rule nearly every pair out
 _LEAST_CHANCES = 20  # how often two unrelated columns would have disagreed
-_MOST_LOG_ROWS, _MOST_ZEROS = 2000, 0.2
+_MOST_ZEROS = 0.2
 _MOST_NAMED = 10
 
 
@@ -43,14 +45,42 @@ def with_derived(table: Table) -> tuple[Table, list[Notice]]:
         finding = f"Derived categories: {pairs}. Either of a pair may stand in for the other as a cause."
         columns = dict.fromkeys(name for pair in determined for name in pair)
         notices.append(Notice("derived-category", finding, "Drop the one that you do not need.", columns))
-    for group in _products(table)[:_MOST_NAMED]:
-        finding = (
-            f"A product or ratio ties {quoted(group, 30)}. Edges among them, and near them, may be wrong."
-        )
-        notices.append(
-            Notice("product-relation", finding, "Drop the derived one with drop= or --drop.", group)
-        )
+    notices += _about_repeated_levels(table, determined)
+    notices += _about_products(table)
     return replace(table, one_hot=tuple(groups), determined=tuple(determined)), notices
+
+
+def _about_repeated_levels(table: Table, determined: list[tuple[str, str]]) -> list[Notice]:
+    if np.count_nonzero(table.levels > 2) < 2:
+        return []
+    known = {frozenset(table.index[name] for name in pair) for pair in determined}
+    groups = repeated_levels(table, _head(table, np.flatnonzero(table.levels)), known)
+    if not groups:
+        return []
+    named = sorted(sorted((table.names[v], table.labels[v][code]) for v, code in group) for group in groups)
+    texts = [listed([f"{label[:40]!r} in {name!r}" for name, label in levels], 8) for levels in named]
+    finding = (
+        f"Some levels only repeat another column's, and hold in just the same rows: {'; '.join(texts[:5])}. "
+        "That alone joins their columns, and the arrows among them mean little."
+    )
+    remedy = (
+        'If a level means "does not apply", merge it with another, or use only the rows where it applies.'
+    )
+    columns = sorted({name for levels in named for name, _ in levels})
+    return [Notice("repeated-level", finding, remedy, columns)]
+
+
+def _about_products(table: Table) -> list[Notice]:
+    exact, near = products(table, _positive(table))
+    notices = []
+    for group in [*exact, *near][:_MOST_NAMED]:
+        ties = "ties" if group in exact else "nearly ties"
+        finding = (
+            f"A product or ratio {ties} {quoted(group, 30)}. Edges among them, and near them, may be wrong."
+        )
+        remedy = "Drop the derived one with drop= or --drop."
+        notices.append(Notice("product-relation", finding, remedy, group, {"exact": group in exact}))
+    return notices
 
 
 def _head(table: Table, columns: np.ndarray) -> np.ndarray:
@@ -145,25 +175,15 @@ def _determines(table: Table, fine: int, coarse: int) -> bool:
     return bool(holds and (cases - free) * (1 - np.square(sizes / cases).sum()) >= _LEAST_CHANCES)
 
 
-def _products(table: Table) -> list[tuple[str, ...]]:
-    """The linear relations among logarithms, but for those that are plain linear ones too."""
+def _positive(table: Table) -> dict[int, np.ndarray | None]:
+    """The columns that have logarithms, but for a few zeros; for a category, with its levels' values."""
+    found: dict[int, np.ndarray | None] = {}
     numbers = np.flatnonzero((table.levels == 0) & (table.center > 0))
-    if len(numbers) < 2:
-        return []
-    positive = [
-        v
-        for v, head in zip(numbers.tolist(), _head(table, numbers))
-        if not (head < 0).any() and (head == 0).mean() < _MOST_ZEROS and table.names[v] not in table.logged
-    ]
-    if len(positive) < 2:
-        return []
-    part = table.select(positive).sample(_MOST_LOG_ROWS)
-    logs = np.log(np.where((values := np.array(part.columns)) > 0, values, np.nan))
-    if np.isnan(logs).all(axis=1).any():
-        return []
-    center, scale = np.nanmean(logs, axis=1), np.maximum(np.nanstd(logs, axis=1), 1e-12)
-    logged = replace(part, columns=tuple(logs), gaps=np.isnan(logs).sum(axis=1), center=center, scale=scale)
-    found = {members for members, _ in relations_despite_gaps(logged, np.arange(len(positive)))}
-    if found:
-        found -= {members for members, _ in relations_despite_gaps(part, np.arange(len(positive)))}
-    return sorted(tuple(sorted(part.names[v] for v in members)) for members in found)
+    if len(numbers):
+        head = _head(table, numbers)
+        fit = ~(head < 0).any(axis=1) & ((head == 0).mean(axis=1) < _MOST_ZEROS)
+        found = {v: None for v in numbers[fit].tolist() if table.names[v] not in table.logged}
+    for v in np.flatnonzero(table.levels > 2).tolist() if found else ():
+        if (numerals := numerals_of(table, v)) is not None and numerals.min() > 0:
+            found[v] = numerals
+    return found

@@ -5,11 +5,14 @@ import numpy as np
 from sepset.data.check.aside import Aside
 from sepset.data.check.choices import Choices
 from sepset.data.check.column import Column
+from sepset.data.check.names import Verdict, judge_whole_numbers
 from sepset.data.check.numbers import plain_quantities, restore_ranks, sparse_counts, type_numbers
 from sepset.data.check.text import is_boolean, type_words
+from sepset.data.limits import MAX_LEVELS
 from sepset.data.read.cells import count_cases
 from sepset.data.remarks import Remarks
 from sepset.data.source import RawColumn, Source, Stamps, Unusable, Words
+from sepset.data.table import Table
 
 
 def type_columns(
@@ -69,3 +72,40 @@ def _type_column(
         column.labels = ("False", "True")
     column.declared = raw.declared
     return column
+
+
+def retype_names(
+    table: Table, source: Source, typed: list[Column], prefer: str | None, remarks: Remarks
+) -> bool:
+    """Make categories of the whole numbers that are names. Return whether any column has changed."""
+    free = {c.name: c for c in typed if not (c.aside or c.forced or c.declared)}
+    nominal = {name for name, said in source.declared.items() if said.nominal and name in free}
+    changed = False
+    verdicts = judge_whole_numbers(table, nominal)
+    for name, column in free.items():
+        verdict = verdicts.get(name, Verdict.AMOUNTS)
+        if verdict is Verdict.AMOUNTS or (verdict is Verdict.UNKNOWN and name not in nominal):
+            continue
+        if prefer == "number" or (verdict is Verdict.PERHAPS_NAMES and name not in nominal):
+            fault = "Used as quantities, though other columns jump from each of their values to the next"
+            remedy = (
+                "If they are names, as the numbers of sites are, make them categories with types= or --type. "
+                "Otherwise a cause may be missed."
+            )
+            remarks.add("names-as-quantity", fault, name, remedy)
+            continue
+        if not column.levels:
+            named = type_numbers(name, column.values, "category", None, table.counts, remarks)
+            if named.levels > MAX_LEVELS:  # the verdict came from a sample
+                continue
+            column.kind, column.values = named.kind, named.values
+            column.counts, column.labels = named.counts, named.labels
+            if name not in nominal:
+                fault = "Read as categories, since other columns jump from each of their values to the next"
+                remedy = (
+                    "If they are amounts, and not the numbers of sites or the like, use types= or --type."
+                )
+                remarks.add("numbers-as-names", fault, name, remedy)
+        column.note = "declared nominal" if name in nominal else "whole numbers that are names"
+        column.declared = changed = True
+    return changed

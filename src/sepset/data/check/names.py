@@ -16,7 +16,7 @@ from sepset.data.limits import FEW_LEVELS, MAX_LEVELS
 from sepset.data.table import Table
 
 MOST_ROWS = 20_000
-MOST_PAIRS, LEAST_PARTNERS = 4000, 8  # of a candidate and another column
+MOST_PAIRS, LEAST_PARTNERS = 1000, 8  # of a candidate and another column
 MOST_INDICATORS = 3  # for one category
 BEYOND_CHANCE = 5.0  # standard deviations
 LEAST_JUMPS, LARGE_JUMPS = 0.03, 0.15  # of a column's variance
@@ -56,14 +56,16 @@ def judge_whole_numbers(table: Table, declared: set[str]) -> dict[str, Verdict]:
         return {}
     table = table.sample(MOST_ROWS)
     grouped = {v: groups for v in candidates if (groups := _groups(table, v)) is not None}
-    if not grouped:
+    judged = [v for v, groups in grouped.items() if table.names[v] in declared or _may_be_names(groups)]
+    if not judged:
         return {}
-    most = max(LEAST_PARTNERS, MOST_PAIRS // len(grouped))
+    most = max(LEAST_PARTNERS, MOST_PAIRS // len(judged))
     partners = {
         v: list(_features(table, v)) for v in range(0, len(table.names), -(-len(table.names) // most))
     }
     verdicts = {}
-    for v, groups in grouped.items():
+    for v in judged:
+        groups = grouped[v]
         found = [_strongest(groups, features) for u, features in partners.items() if u != v]
         verdict = _verdict(groups, found)
         if verdict in (Verdict.NAMES, Verdict.PERHAPS_NAMES) and _describes_other_groups(
@@ -167,12 +169,19 @@ def _verdict(groups: _Groups, found: list[_Variation]) -> Verdict:
     counting_up = _count_up(groups)
     if rough < (LEAST_IF_COUNTING_UP if counting_up and not trends else LEAST_ROUGH_SHARE) * between:
         return Verdict.AMOUNTS
-    if jumping and not _is_distribution(groups):
-        if counting_up or (jumping >= 2 and _could_be_codes(groups) and not trends):
+    if jumping and _may_be_names(groups):
+        if counting_up or (jumping >= 2 and not trends):
             return Verdict.NAMES
-        if sum(each.rough > LARGE_JUMPS for each in found) >= 2 and _could_be_codes(groups):
+        if sum(each.rough > LARGE_JUMPS for each in found) >= 2:
             return Verdict.PERHAPS_NAMES
     return Verdict.AMOUNTS if trends and between else Verdict.UNKNOWN
+
+
+def _may_be_names(groups: _Groups) -> bool:
+    """By the column's own values. Fewer of them make it a category anyway."""
+    if len(groups.values) <= FEW_LEVELS:
+        return False
+    return (_count_up(groups) or _could_be_codes(groups)) and not _is_distribution(groups)
 
 
 def _is_distribution(groups: _Groups) -> bool:

@@ -17,6 +17,7 @@ from sepset.data.source import Declared, RawColumn, Source, Words, spell
 MOST_WORDS = 500  # a column with more is free text
 MOST_SHARE = 0.5  # of the cases: a plain word that more of them hold is an answer
 OUTLYING = 1.3  # standard deviations: a third of the cases cannot lie further out than 1.41
+MOST_COLUMNS_WITH_FAR_VALUES = 1000  # among more, some greatest value always stands apart
 
 _UNANSWERED = (
     r"refus(ed|al|e)( to (answer|say|respond))?|declined? to (answer|say|state|respond|specify)|"
@@ -121,11 +122,13 @@ def codes_by_value(
 def _tallies(typed: list[Column], summary: Profile, counts: np.ndarray | None) -> Iterator[tuple[str, Tally]]:
     """Those of the columns whose least or greatest value could be a code."""
     ends = np.array([summary.low, summary.high])
-    whole, tied = ends == np.floor(ends), summary.tied > 0
-    outlying = (whole & tied & (abs(ends - summary.center) > OUTLYING * summary.scale)).any(axis=0)
-    for i in np.flatnonzero(whole.any(axis=0) | tied).tolist():
+    whole, floors = ends == np.floor(ends), np.floor(abs(ends))
+    outlying = whole & (abs(ends - summary.center) > OUTLYING * summary.scale)
+    if len(summary.columns) > MOST_COLUMNS_WITH_FAR_VALUES:
+        outlying[1] = False
+    for i in np.flatnonzero((whole | (floors % 10 == 9)).any(axis=0)).tolist():
         column = summary.columns[i]
-        if not column.aside and (outlying[i] or any(map(is_usual_code, ends[:, i].tolist()))):
+        if not column.aside and (outlying[:, i].any() or any(map(is_usual_code, ends[:, i].tolist()))):
             yield column.name, tally(column.values, counts)
     for column in typed:
         if column.numerals is not None and column.levels > 2 and not (column.aside or column.forced):

@@ -9,10 +9,11 @@ from sepset.data.check.aside import Aside
 from sepset.data.check.column import Column, one_value
 from sepset.data.check.profile import BLOCK_CELLS, Profile
 from sepset.data.limits import FEW_LEVELS, MAX_LEVELS, MIN_ROWS
-from sepset.data.read.cells import LONG, count_levels, relabel
+from sepset.data.read.cells import LONG, count_levels, relabel, to_number
 from sepset.data.read.levels import labels_of
 from sepset.data.remarks import Remarks
 from sepset.data.source import spell
+from sepset.data.table import Table
 
 HEAD = 24  # rows that are enough to show that most columns are plain quantities
 ROWS_PER_CODE = 3  # values repeat at least this often, on average, where they are codes
@@ -176,6 +177,14 @@ def _on_grid(distinct: np.ndarray) -> bool:
     """Whether the values are whole numbers but for a scale and an offset."""
     steps = (distinct - distinct[0]) / np.diff(distinct).min()
     return bool(steps[-1] < 2 * len(steps) and np.allclose(steps, np.round(steps), rtol=0, atol=1e-4))
+
+
+def numerals_of(table: Table, v: int) -> np.ndarray | None:
+    """The value of each level of a category that is one only for having few distinct numbers."""
+    if not table.labels or table.names[v] in table.coded:
+        return None
+    values = np.array([to_number(label) for label in table.labels[v]])
+    return values if len(values) and np.isfinite(values).all() else None
 
 
 def in_logarithms(column: Column) -> None:

@@ -1,6 +1,5 @@
 """From whatever the user brings to a Table, and the check that says what was done to it."""
 
-import itertools
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,33 +8,25 @@ import numpy as np
 
 from sepset._errors import InputError
 from sepset.data.check.aside import UNUSABLE, Aside
-from sepset.data.check.association import order_by_association
+from sepset.data.check.assemble import assemble
 from sepset.data.check.choices import Choices, read_choices
 from sepset.data.check.column import Column, describe
 from sepset.data.check.correlation import prepare_matrix, refuse_matrix_as_rows
 from sepset.data.check.counts import counted_rows
 from sepset.data.check.hints import note_header_rows, note_identifiers, note_transposed
-from sepset.data.check.kinds import type_columns
+from sepset.data.check.kinds import retype_names, type_columns
 from sepset.data.check.missing import without_codes, without_missing
-from sepset.data.check.names import Verdict, judge_whole_numbers
 from sepset.data.check.no_answer import codes_by_label, codes_by_value
-from sepset.data.check.numbers import (
-    in_logarithms,
-    refuse_infinite,
-    suggest_logarithms,
-    type_numbers,
-)
-from sepset.data.check.order import order_categories, order_numbers, settle_copies
+from sepset.data.check.numbers import in_logarithms, refuse_infinite, suggest_logarithms
 from sepset.data.check.profile import Profile, profile
 from sepset.data.check.record import DataCheck
+from sepset.data.check.weights import count_warnings
 from sepset.data.limits import MAX_LEVELS, MIN_ROWS
-from sepset.data.read.cells import count_cases
 from sepset.data.read.frames import from_memory
 from sepset.data.read.matrix import CorrelationMatrix
 from sepset.data.remarks import Remarks
-from sepset.data.rows import Rows
 from sepset.data.source import Source
-from sepset.data.table import GAP, Table
+from sepset.data.table import Table
 
 MOST_MISSING = 0.8
 
@@ -76,23 +67,19 @@ def prepare(
     typed, summary = _typed_without_codes(source, choices, prefer, weights, remarks)
     _set_aside(typed, cases, choices, remarks)
     note_transposed(typed, source.row_names is not None, remarks)
+    if all(column.aside for column in typed):
+        raise InputError(" ".join(["No usable column remains.", *remarks.notices()])[:2000])
 
-    def in_order() -> Table:
-        ordered = _search_order(typed, summary, weights, choices, keep_copies, keep_order, remarks)
-        if not ordered:
-            raise InputError(" ".join(["No usable column remains.", *remarks.notices()])[:2000])
-        return _assemble(
-            [c for c in typed if not c.aside] if keep_order else ordered, summary, weights, choices
-        )
-
-    table = in_order()
-    if _retype_names(table, source, typed, prefer, remarks):
-        table = in_order()
+    table = assemble(typed, summary, weights, choices, keep_copies, keep_order, remarks)
+    if retype_names(table, source, typed, prefer, remarks):
+        table = assemble(typed, summary, weights, choices, keep_copies, keep_order, remarks)
     used = [column for column in typed if not column.aside]
     suggest_logarithms(summary, weights)
     note_identifiers(used, remarks)
     note_header_rows(used, remarks)
     warnings = (*source.warnings, *remarks.notices())
+    if counts is not None:
+        warnings += tuple(count_warnings(table, str(counts)))
     return table, DataCheck(describe(source.names, typed, choices.left_out), cases, warnings)
 
 
@@ -141,43 +128,6 @@ def _profiled(typed: list[Column], rows: int, weights: np.ndarray | None) -> Pro
     return summary
 
 
-def _retype_names(
-    table: Table, source: Source, typed: list[Column], prefer: str | None, remarks: Remarks
-) -> bool:
-    """Make categories of the whole numbers that are names. Return whether any column has changed."""
-    free = {c.name: c for c in typed if not (c.aside or c.forced or c.declared)}
-    nominal = {name for name, said in source.declared.items() if said.nominal and name in free}
-    changed = False
-    verdicts = judge_whole_numbers(table, nominal)
-    for name, column in free.items():
-        verdict = verdicts.get(name)
-        if verdict in (None, Verdict.AMOUNTS) or (verdict is Verdict.UNKNOWN and name not in nominal):
-            continue
-        if prefer == "number" or (verdict is Verdict.PERHAPS_NAMES and name not in nominal):
-            fault = "Used as quantities, though other columns jump from each of their values to the next"
-            remedy = (
-                "If they are names, as the numbers of sites are, make them categories with types= or --type. "
-                "Otherwise a cause may be missed."
-            )
-            remarks.add("names-as-quantity", fault, name, remedy)
-            continue
-        if not column.levels:
-            named = type_numbers(name, column.values, "category", None, table.counts, remarks)
-            if named.levels > MAX_LEVELS:
-                continue
-            column.kind, column.values = named.kind, named.values
-            column.counts, column.labels = named.counts, named.labels
-            if name not in nominal:
-                fault = "Read as categories, since other columns jump from each of their values to the next"
-                remedy = (
-                    "If they are amounts, and not the numbers of sites or the like, use types= or --type."
-                )
-                remarks.add("numbers-as-names", fault, name, remedy)
-        column.note = "declared nominal" if name in nominal else "whole numbers that are names"
-        column.declared = changed = True
-    return changed
-
-
 def _set_aside(typed: list[Column], cases: int, choices: Choices, remarks: Remarks) -> None:
     """Settle which columns no test can use; name them, or refuse where one is needed."""
     for column in typed:
@@ -197,56 +147,3 @@ def _set_aside(typed: list[Column], cases: int, choices: Choices, remarks: Remar
                 raise InputError(f"Column {column.name!r} cannot be used: it is {phrase}. {remedy}")
             remarks.add(code, f"Set aside as {phrase}", column.name, remedy)
             column.note = phrase
-
-
-def _search_order(
-    typed: list[Column],
-    summary: Profile,
-    weights: np.ndarray | None,
-    choices: Choices,
-    keep_copies: bool,
-    keep_order: bool,
-    remarks: Remarks,
-) -> list[Column]:
-    """The columns in use, in search order, with copies named and perhaps set aside."""
-    numbers = summary.columns
-    usable = np.array([not (column.aside or column.counts) for column in numbers], bool)
-    moments = dict(zip(numbers, zip(summary.center.tolist(), summary.scale.tolist())))
-    keys = (key[usable] for key in (summary.center, summary.scale, summary.kurtosis, summary.projection))
-    ties = order_numbers(list(itertools.compress(numbers, usable)), *keys)
-    ties += order_categories([column for column in typed if column.counts and not column.aside])
-    groups = (
-        [copies for tie in ties for copies in tie]
-        if keep_order
-        else order_by_association(ties, moments, weights)
-    )
-    ordered = []
-    for copies in groups:
-        ordered += copies if len(copies) == 1 else settle_copies(copies, choices, keep_copies, remarks)
-    return ordered
-
-
-def _assemble(
-    ordered: list[Column],
-    summary: Profile,
-    weights: np.ndarray | None,
-    choices: Choices,
-) -> Table:
-    position = {column: i for i, column in enumerate(summary.columns) if not column.counts}
-    where = [position.get(column, -1) for column in ordered]
-    gaps = [column.missing for column in ordered]
-    if weights is not None:  # a Table's gaps are in rows
-        gaps = [count_cases(c.values == GAP if c.levels else np.isnan(c.values), None) for c in ordered]
-    return Table(
-        names=tuple(column.name for column in ordered),
-        columns=tuple(column.values for column in ordered),
-        rows=len(ordered[0].values),
-        levels=np.array([column.levels for column in ordered], np.int64),
-        gaps=np.array(gaps, np.int64),
-        center=np.append(summary.center, 0.0)[where],
-        scale=np.append(summary.scale, 1.0)[where],
-        labels=tuple(column.labels for column in ordered),
-        roles=Rows(counts=weights),
-        logged=frozenset(c.name for c in ordered if choices.types.get(c.name) == "log"),
-        coded=frozenset(c.name for c in ordered if c.levels and (c.forced or c.declared)),
-    )

@@ -21,13 +21,12 @@ class Profile:
     scale: np.ndarray
     kurtosis: np.ndarray  # blind to scale, offset, sign and row order
     projection: np.ndarray  # on a fixed random vector: blind to scale, offset and sign
-    tied: np.ndarray  # whether the least or the greatest value may repeat
 
 
 def profile(columns: list[Column], rows: int, weights: np.ndarray | None = None) -> Profile:
     probe = np.random.default_rng(0).random(rows if columns else 0) - 0.5
     step = max(1, BLOCK_CELLS // rows)
-    summary = np.zeros((8, len(columns)))
+    summary = np.zeros((7, len(columns)))
     with np.errstate(all="ignore"):  # the caller refuses infinities, and drops constants
         for start in range(0, len(columns), step):
             block = np.array([column.values for column in columns[start : start + step]])
@@ -41,16 +40,14 @@ def _summarise(block: np.ndarray, probe: np.ndarray, weights: np.ndarray | None)
     def total(values: np.ndarray) -> np.ndarray:
         return (values if weights is None else values * weights).sum(axis=1)
 
-    low, high, tied = _extremes(block)
+    low, high = block.min(axis=1), block.max(axis=1)
     gaps, absent = np.zeros(len(block)), None
     if np.isnan(low).any():
         absent = np.isnan(block)
         gaps = total(absent)
         low, high = np.fmin.reduce(block, axis=1), np.fmax.reduce(block, axis=1)
-        tied = np.count_nonzero((block == low[:, None]) | (block == high[:, None]), axis=1) > 2
         block[absent] = 0
     present = (block.shape[1] if weights is None else weights.sum()) - gaps
-    tied |= weights is not None
 
     # Fourth powers must not overflow or vanish. Scaling by a power of two changes no digit.
     exponent = np.frexp(np.maximum(-low, high))[1]
@@ -75,16 +72,4 @@ def _summarise(block: np.ndarray, probe: np.ndarray, weights: np.ndarray | None)
         np.ldexp(spread, exponent),
         kurtosis,
         projection / spread,
-        tied,
     )
-
-
-def _extremes(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each row's least and greatest values, and whether either is still there with one cell hidden."""
-    rows = np.arange(len(block))
-    least, greatest = (rows, block.argmin(axis=1)), (rows, block.argmax(axis=1))
-    low, high = block[least], block[greatest]
-    block[least] = block[greatest] = low / 2 + high / 2
-    tied = (block.min(axis=1) == low) | (block.max(axis=1) == high)
-    block[least], block[greatest] = low, high
-    return low, high, tied

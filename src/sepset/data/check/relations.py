@@ -74,8 +74,8 @@ def _complete_rows(table: Table, chosen: np.ndarray) -> np.ndarray:
 
 def _correlation(table: Table, chosen: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
     """Correlations over these rows, with any missing cell at its column's mean."""
-    if table.correlation is not None:
-        return table.correlation[np.ix_(chosen, chosen)]
+    if isinstance(rows, slice) and table.known_correlation is not None:
+        return table.known_correlation[np.ix_(chosen, chosen)]
     count = table.rows if isinstance(rows, slice) else len(rows)
     step = max(256, BLOCK_CELLS // len(chosen))
     products, sums = np.zeros((len(chosen), len(chosen))), np.zeros(len(chosen))
