@@ -45,7 +45,7 @@ def test_two_rows_can_count_a_billion_cases(tmp_path):
 
 @pytest.mark.parametrize(
     ("count", "message"),
-    [(0.7, "Survey weights"), (-1, "negative"), (np.nan, "no count"), ("few", "'few'"), (np.inf, "limit")],
+    [(0.7, "survey weights"), (-1, "negative"), (np.nan, "no count"), ("few", "'few'"), (np.inf, "limit")],
 )
 def test_bad_counts(count, message):
     with pytest.raises(InputError, match=f"'n', row 2 .*{message}"):
