@@ -44,6 +44,7 @@ def errors(rows=(2000, 20_000), seeds=(range(3), range(1001, 1004))):
 
 def alarms(tables=10):
     """True independences: each pair that a DAG keeps apart, given the parents of one that has some."""
+    from sepset.ci.tests.flexible.block import Cases
     from sepset.ci.tests.flexible.inquiry import Inquiry, Question
     from sepset.data.reading import Reading
     from sepset.parallel.pool import Pool
@@ -64,7 +65,8 @@ def alarms(tables=10):
                     for a in table.names
                     if dag.parents(b) and a not in (b, *dag.parents(b), *dag.descendants(b))
                 ]
-                log_p += [answer.log_p for answer in Inquiry(table, (), Pool()).ask(questions)]
+                cases = Cases(table, ())
+                log_p += [answer.log_p for answer in Inquiry(cases, cases.blocks, Pool()).ask(questions)]
             row += [f"{np.mean(np.array(log_p) < np.log(level)):.3f}" for level in (0.05, 0.01)]
         print_row(kind.format(size=12), *row, len(log_p))
 

@@ -8,17 +8,18 @@ from sepset._errors import format_p, quoted
 from sepset._notice import Notice
 from sepset.audit.validation_diagram import Arrow, Diagram, held_fixed
 from sepset.audit.validation_record import Action, Edit, ValidationRecord, Violation
-from sepset.ci.tests.flexible.block import MOST_BLOCK_ROWS
-from sepset.ci.tests.flexible.inquiry import Family, Inquiry, Question
+from sepset.ci.tests.flexible.block import Cases
+from sepset.ci.tests.flexible.inquiry import USUAL_WIDTH, Family, Inquiry, Question
 from sepset.ci.tests.flexible.products import Dependence
+from sepset.data.table import Table
 from sepset.design.design import Design
 from sepset.graph.graph import Graph
 from sepset.parallel.pool import Pool
 
 _SHOWN_P = 0.05  # an arrow whose own test has a higher p-value is unsupported
 _SHOWN_PLAINLY = 6.63  # unless the plain chi-square, which rare events do not hold down, is past its 1% point
-# Work is in cells of a basis. Past the first figure, about eight seconds, a screen picks the pairs to test.
-_MOST_WORK, _LEAST_WORK_ON_EDITS, _USUAL_WIDTH = 2e9, 6e7, 30
+# Work is in cells of a basis. Past the first figure, about four seconds, a screen picks the pairs to test.
+_MOST_WORK, _LEAST_WORK_ON_EDITS = 1e9, 6e7
 _MOST_EDITS = 10
 # A warning beside an effect must be rare on a true graph, and about something that could move the answer.
 _WARNING_ALPHA, _WARNING_STRENGTH, _WARNING_ROWS = 0.001, 0.05, 20_000
@@ -39,7 +40,7 @@ class _Verdict(NamedTuple):
 def validation_of(
     graph: Graph, design: Design, alpha: float, notices: Sequence[Notice], pool: Pool
 ) -> ValidationRecord:
-    inquiry, diagram = Inquiry(design.table, design.helpers, pool), Diagram.of(graph, design)
+    inquiry, diagram = _inquiry_of(design.table, design, pool), Diagram.of(graph, design)
     verdict = _judged(inquiry, list(diagram.independences()), alpha)
     idle = _unsupported(inquiry, diagram)
     edits, mended, left = _mended(inquiry, diagram, verdict, alpha)
@@ -77,7 +78,7 @@ def violation_notices(graph: Graph, design: Design, among: Collection[str], pool
         return []
     if table.rows > _WARNING_ROWS:
         table = table.take(table.row_order[:: -(-table.rows // _WARNING_ROWS)])
-    failures = _judged(Inquiry(table, design.helpers, pool), implied, _WARNING_ALPHA).failures
+    failures = _judged(_inquiry_of(table, design, pool), implied, _WARNING_ALPHA).failures
     failures = [failure for failure in failures if failure.answer.strength >= _WARNING_STRENGTH]
     if not failures:
         return []
@@ -96,6 +97,11 @@ def violation_notices(graph: Graph, design: Design, among: Collection[str], pool
     return [Notice("graph-contradicted", finding, remedy, worst.pair, values)]
 
 
+def _inquiry_of(table: Table, design: Design, pool: Pool) -> Inquiry:
+    cases = Cases(table, design.helpers)
+    return Inquiry(cases, cases.blocks, pool)
+
+
 def _judged(inquiry: Inquiry, implied: Sequence[tuple[Arrow, Question]], alpha: float) -> _Verdict:
     """Each test has an equal share of `alpha` (Bonferroni)."""
     asked = _worth_asking(inquiry, implied)
@@ -112,8 +118,7 @@ def _worth_asking(
     inquiry: Inquiry, implied: Sequence[tuple[Arrow, Question]]
 ) -> list[tuple[Arrow, Question]]:
     """All, unless they are very many: then those at which one fit for each family gives any hint."""
-    cases = inquiry.cases
-    if len(implied) * min(cases.rows, MOST_BLOCK_ROWS) * _USUAL_WIDTH < _MOST_WORK / 2:
+    if len(implied) * inquiry.fit_work(USUAL_WIDTH) < _MOST_WORK:
         return list(implied)
     hints = inquiry.hints([Family(question.effect, question.given) for _, question in implied])
     bar = math.log(len(implied))  # about half the evidence that makes a violation

@@ -54,11 +54,11 @@ class Diagram:
         parents: Parents = [set() for _ in range(distant_past + 1)]
         for (name, lag), v in number.items():
             parents[v].update(number[Node(cause, lag)] for cause in member.parents[name] - fixed)
-            for other in sorted(member.spouses[name]):
-                if name < other:
-                    parents.append(set())
-                    parents[v].add(len(parents) - 1)
-                    parents[number[Node(other, lag)]].add(len(parents) - 1)
+        for a, b, kind in graph.edges:
+            for lag in range(max(lags) + 1) if kind == "<->" else ():
+                for name in (a, b):
+                    parents[number[Node(name, lag)]].add(len(parents))
+                parents.append(set())
         for cause, effect, delay in graph.lagged:
             for lag in range(max(lags) + 1):
                 parents[number[Node(effect, lag)]].add(number.get(Node(cause, lag + delay), distant_past))

@@ -55,8 +55,8 @@ def validate(
     options = table.column_options()
     if options.pop("columns") or options.pop("drop"):
         raise InputError(
-            "The graph says which columns are read, so leave out --columns and --drop. To hide a column, mark "
-            "its node as latent."
+            "The graph says which columns are read, so leave out --columns and --drop. To hide a column, "
+            "mark its node as latent."
         )
     rows = GraphOptions(intervention=intervention, time=time, season=season, difference=difference).keywords()
     options |= {name: rows[name] for name in _OVER_ROWS}

@@ -22,9 +22,10 @@ from sepset.data.source import Source
 from sepset.design.design import Design
 from sepset.design.time.short_panel import LONG_PANEL, is_short_panel
 from sepset.design.time.steps import lag_range, with_lags
-from sepset.graph.formats import read_graph
-from sepset.graph.graph import Graph, refuse_cycle
+from sepset.graph.graph import Graph
+from sepset.graph.reading import read_graph
 from sepset.graph.separation import Member
+from sepset.graph.walk import refuse_cycle
 from sepset.parallel.opening import open_pool
 from sepset.run.planning import design_of
 from sepset.run.study import Purpose, Study, open_study
@@ -209,9 +210,4 @@ def _about(graph: Graph, study: Study, columns: tuple[str, ...]) -> Iterator[Not
         elif name not in columns and (near := difflib.get_close_matches(name.casefold(), spare, 1, 0.8)):
             finding = f"{name!r} is taken as hidden, since the table has no such column."
             yield Notice("node-not-in-table", finding, f"If you meant {spare[near[0]]!r}, rename it.", [name])
-    if misfits := Member(graph).misfits:
-        finding = (
-            "No DAG has exactly this graph's colliders, so the tests are of one that adds a collider at "
-            f"{quoted(misfits, 8)}."
-        )
-        yield Notice("added-collider", finding, "Direct the undecided edges there.", misfits)
+    yield from Member(graph).notices

@@ -10,12 +10,17 @@ from sepset.search.fit import Fit
 
 
 def with_floor_if_misfit(fit: Fit, pool: Pool) -> Fit:
-    assert fit.dag is not None and fit.score is not None
+    assert fit.dag is not None
     failure = misfit(fit.design.table, fit.dag, fit.design.source.index)
     if failure is None:
         return fit
-    floored = replace(fit, plan=replace(fit.plan, min_effect=FLOOR))
-    if fit.score.binds(FLOOR):
-        afresh = replace(floored, unsupported=(), unexplained=frozenset(), resisted=())
-        floored = replace(search_by_score(afresh, pool), facts=fit.facts)
-    return floored.noting(Floored(FLOOR, *failure))
+    return searched_with_floor(fit, FLOOR, pool).noting(Floored(FLOOR, *failure))
+
+
+def searched_with_floor(fit: Fit, floor: float, pool: Pool) -> Fit:
+    assert fit.score is not None
+    floored = replace(fit, plan=replace(fit.plan, min_effect=floor))
+    if not fit.score.binds(floor):
+        return floored
+    afresh = replace(floored, unsupported=(), unexplained=frozenset(), resisted=())
+    return replace(search_by_score(afresh, pool), facts=fit.facts)

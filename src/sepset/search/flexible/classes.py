@@ -8,6 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
+from sepset.ci.tests.flexible.inquiry import Question
 from sepset.graph.equivalence import skeleton_of, topological_order
 from sepset.graph.meek import apply_rules
 from sepset.graph.pdag import Pdag
@@ -61,6 +62,11 @@ class DagClass:
     @cached_property
     def pairs(self) -> frozenset[Pair]:
         return frozenset((min(a, b), max(a, b)) for b, causes in enumerate(self.dag) for a in causes)
+
+    def question_about(self, pair: Pair) -> Question:
+        """The independence that this member implies for a pair that it keeps apart."""
+        cause, effect = sorted(pair, key=self.order.index)
+        return Question(cause, effect, self.dag[effect] - {cause})
 
     def cliques(self, nodes: Collection[int], most: int) -> Iterator[frozenset[int]]:
         """The subsets of up to so many nodes that are all joined, smallest first."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import islice
 
-from sepset.ci.tests.flexible.inquiry import Family
+from sepset.ci.tests.flexible.inquiry import Family, Inquiry
 from sepset.search.flexible.classes import DagClass
 from sepset.search.flexible.kicks import kicks
 from sepset.search.flexible.moves import Bars, Mover, OutOfWorkError
@@ -25,28 +25,42 @@ class Mended:
     finished: bool = True
 
 
-def bars_for(mover: Mover, columns: int, least: float) -> Bars:
+def bars_for(inquiry: Inquiry, columns: int, least: float) -> Bars:
     """`least` is the strength under which the user wants no edge."""
-    cases = mover.inquiry.cases
-    penalty = math.log(cases.rows * cases.even_worth) + 2 * math.log(columns)
+    penalty = math.log(inquiry.rows * inquiry.cases.even_worth) + 2 * math.log(columns)
     return Bars(_LOW * penalty, least, _HIGH * penalty, least)
+
+
+def resolution(inquiry: Inquiry, bars: Bars) -> float:
+    """The weakest link that the inquiry's rows would usually insert."""
+    return math.sqrt(bars.high / (inquiry.rows * inquiry.cases.even_worth))
+
+
+def first_look(mover: Mover, graph: DagClass, bars: Bars, floor: float) -> Mended | None:
+    """The outcome, if one fit for each family settles it.
+
+    Where a family is linear with even noise, the score has judged its edges better than the test could.
+    """
+    effects = [y for y, causes in enumerate(graph.dag) if causes]
+    try:
+        for y, hints in zip(effects, mover.hints([Family(y, graph.dag[y]) for y in effects])):
+            if floor or hints.bend > bars.low:
+                mover.doubted.update([y, *graph.graph.undirected[y]])
+        if mover.doubted:
+            return None
+        answers = mover.ask(mover.unmet(graph, mover.hint_bar(bars)))
+    except OutOfWorkError:
+        return Mended(graph, "stopped", finished=False)
+    return None if any(mover.joins(answer, bars) for answer in answers) else Mended(graph, "fits")
 
 
 def mend(mover: Mover, start: DagClass, bars: Bars, floor: float) -> Mended:
     """`floor` is the score's, if that fits badly. It stays unless a sparse graph fits."""
-    try:
-        if not _needs_mending(mover, start, bars, floor):
-            return Mended(start, "fits")
-    except OutOfWorkError:
-        return Mended(start, "stopped", finished=False)
     strong, settled = mover.settle(start, strong_bars(bars, floor))
     if not settled:
         return Mended(strong, "stopped", finished=False)
     try:
-        if (
-            len(mover.unmet(strong, mover.hint_bar(2 * bars.high, bars.strongest)))
-            > strong.edges + _SPARE_EDGES
-        ):
+        if len(mover.unmet(strong, 2 * mover.hint_bar(bars))) > strong.edges + _SPARE_EDGES:
             return Mended(strong, "dense")
     except OutOfWorkError:
         return Mended(strong, "stopped", finished=False)
@@ -70,19 +84,6 @@ def mend_again(mover: Mover, start: DagClass, bars: Bars, scope: Scope) -> DagCl
 
 def strong_bars(bars: Bars, floor: float) -> Bars:
     return bars._replace(weakest=max(bars.weakest, floor), strongest=max(bars.strongest, STRONG))
-
-
-def _needs_mending(mover: Mover, graph: DagClass, bars: Bars, floor: float) -> bool:
-    """One fit for each family. Where that is linear with even noise, the score's edges stand."""
-    effects = [y for y, causes in enumerate(graph.dag) if causes]
-    for y, hints in zip(effects, mover.hints([Family(y, graph.dag[y]) for y in effects])):
-        if floor or hints.bend > bars.low:
-            mover.doubted.update([y, *graph.graph.undirected[y]])
-    if mover.doubted:
-        return True
-    return any(
-        mover.joins(answer, bars) for answer in mover.ask(mover.unmet(graph, mover.hint_bar(bars.high)))
-    )
 
 
 def thinned(mover: Mover, graph: DagClass, bars: Bars, changes: int) -> tuple[DagClass, bool]:

@@ -14,7 +14,6 @@ from sepset.search.flexible.scope import Pair, Scope
 
 _BATCH = 16  # questions between looks at the work done
 _TRIED_AT_ONCE = 12  # insertions, by their hints. Where one passes, the weaker hints wait.
-_LEAST_HINT = 16  # on a share of the rows, a weaker hint is as likely to be chance
 _LEAST_SHARE_OF_ROWS = 1 / 3  # with more gaps, the score knows better than the test whether an edge is there
 _WORK_PER_LOOK = 1500  # for each variable and edge, in cells of a basis: the graph's own bookkeeping
 
@@ -36,7 +35,9 @@ class Mover:
     """`doubted` holds the columns that the score may model wrongly. Only their edges can be deleted."""
 
     def __init__(self, inquiry: Inquiry, most_work: float, scope: Scope | None) -> None:
-        self.inquiry, self.most_work, self.scope = inquiry, most_work, scope
+        self.inquiry, self.most_work = inquiry, most_work
+        self._addable = None if scope is None else scope.added  # None leaves that to the screen
+        self._kept: frozenset[Pair] | None = frozenset() if scope is None else scope.kept  # None keeps all
         self.doubted: set[int] = set() if scope is None else set(scope.doubted)
         self.separations: dict[Pair, Question] = {}  # the last question that took each edge away
 
@@ -59,19 +60,19 @@ class Mover:
         if self.inquiry.work > self.most_work:
             raise OutOfWorkError
 
-    def hint_bar(self, high: float, strongest: float = 0.0) -> float:
+    def only_adds(self, pairs: frozenset[Pair]) -> None:
+        self._addable, self._kept = pairs, None
+
+    def hint_bar(self, bars: Bars) -> float:
         """The hint that an edge over these bars would nearly always give."""
-        cases = self.inquiry.cases
-        share = cases.blocks[0].rows / cases.rows
-        bar = share * max(high, strongest**2 * cases.rows * cases.even_worth) / 2
-        return bar if share == 1 else max(bar, _LEAST_HINT)
+        return max(bars.high, bars.strongest**2 * self.inquiry.rows * self.inquiry.cases.even_worth) / 2
 
     def support(self, answer: Dependence) -> float:
         """The evidence for keeping an edge, as it would be without gaps. Infinite where the test is blind."""
         if math.isnan(answer.evidence) or answer.rows < _LEAST_SHARE_OF_ROWS * answer.asked:
             return math.inf
         # A rare event can give no more evidence than it has rows, so the plain evidence counts too.
-        return max(answer.evidence, answer.plain / 2) * self.inquiry.cases.rows / answer.rows
+        return max(answer.evidence, answer.plain / 2) * self.inquiry.rows / answer.rows
 
     def separates(self, answer: Dependence, bars: Bars) -> bool:
         support = self.support(answer)
@@ -83,7 +84,7 @@ class Mover:
     def may_delete(self, graph: DagClass, x: int, y: int) -> bool:
         if (x, y) in graph.limits.required:
             return False
-        return self.scope is None or (min(x, y), max(x, y)) not in self.scope.kept
+        return self._kept is not None and (min(x, y), max(x, y)) not in self._kept
 
     def settle(self, graph: DagClass, bars: Bars, most_edges: float = math.inf) -> tuple[DagClass, bool]:
         """Move until no move leads anywhere new. Also says whether that point was reached."""
@@ -120,7 +121,7 @@ class Mover:
             question, children = offers[at]
             x, y, _ = question
             if (thinner := graph.without(x, y, children)) is not None:
-                self.separations[min(x, y), max(x, y)] = question
+                self.separations[question.pair] = question
                 yield thinner
 
     def _insertions(self, graph: DagClass, bars: Bars) -> Iterator[DagClass]:
@@ -140,8 +141,8 @@ class Mover:
         """The insertions that are valid and hinted at, the best hinted first."""
         pdag, allowed = graph.graph, graph.limits.allowed
         effects = np.flatnonzero(allowed.any(axis=0)).tolist()
-        if self.scope is not None:
-            effects = sorted({v for pair in self.scope.added - graph.pairs for v in pair})
+        if self._addable is not None:
+            effects = sorted({v for pair in self._addable - graph.pairs for v in pair})
         families = [
             Family(y, clique | pdag.parents[y])
             for y in effects
@@ -156,12 +157,12 @@ class Mover:
         return [question for _, question in sorted(offers, key=lambda offer: offer[0])]
 
     def _hinted(self, families: Sequence[Family], bars: Bars) -> Iterator[dict[int, float]]:
-        if self.scope is not None:
-            added = sorted(self.scope.added)
+        if self._addable is not None:
+            added = sorted(self._addable)
             for y, _ in families:
                 yield {a + b - y: 0.0 for a, b in added if y in (a, b)}
             return
-        bar = self.hint_bar(bars.high, bars.strongest)
+        bar = self.hint_bar(bars)
         for hints in self.hints(families):
             yield {x: hints.evidence[x] for x in np.flatnonzero(hints.evidence > bar).tolist()}
 

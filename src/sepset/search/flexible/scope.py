@@ -14,7 +14,9 @@ Verdict = Literal["fits", "dense", "stopped"]
 class Scope:
     """A refit asks its own rows about just the pairs where the whole table needed mending."""
 
-    floor: float  # that the score was given
+    score_floor: float  # that the score was searched with
+    floor: float  # ours, for a table that fits badly
+    least: float  # the user's
     verdict: Verdict
     kept: frozenset[Pair]  # the edges of the mended graph
     added: frozenset[Pair]

@@ -1,33 +1,31 @@
 """The flexible stage: a score's fit goes in, and one that is right whatever the mechanisms comes out."""
 
 import math
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from sepset._errors import InputError
-from sepset.ci.requests import Sets
-from sepset.ci.tests.flexible import Flexible
-from sepset.ci.tests.flexible.block import MOST_BLOCK_ROWS
-from sepset.ci.tests.flexible.inquiry import Inquiry, Question
+from sepset.ci.tests.flexible.block import Cases
+from sepset.ci.tests.flexible.inquiry import USUAL_WIDTH, Inquiry, Question
 from sepset.parallel.pool import Pool
+from sepset.search.by_score.floor import searched_with_floor
 from sepset.search.by_score.refine import with_dag
 from sepset.search.by_score.refit import FORBIDDEN, REQUIRED
 from sepset.search.by_score.rules import rules_for
 from sepset.search.facts import Floored
 from sepset.search.fit import Fit
 from sepset.search.flexible.classes import DagClass, Limits
-from sepset.search.flexible.mending import STRONG, Mended, bars_for, mend, mend_again
-from sepset.search.flexible.moves import Mover
-from sepset.search.flexible.scope import Mending, NoSparseGraph, NotMended, Scope
+from sepset.search.flexible.faint import with_faint_links
+from sepset.search.flexible.mending import Mended, bars_for, first_look, mend, mend_again, resolution
+from sepset.search.flexible.moves import Bars, Mover
+from sepset.search.flexible.scope import NoSparseGraph, NotMended, Scope
+from sepset.search.flexible.telling import changes_between, count_tests, with_evidence
 
-LEAST_ROWS = 100  # with fewer, the test's basis takes most of what the rows could show
+_LEAST_ROWS = 100  # with fewer, the test's basis takes most of what the rows could show
 # In cells of a basis: about four seconds. The ten workloads need up to 0.7 of it at 20,000 rows.
 _MOST_WORK = 1e9
-_SHARE_FOR_A_REFIT = 1 / 20
-_USUAL_WIDTH = 30
-_MOST_RECHECKED, _CLEARLY_APART = 60, math.log(0.05)
+_SHARE_FOR_A_REFIT = 1 / 25
 
 
 def mend_fit(fit: Fit, pool: Pool) -> Fit:
@@ -40,51 +38,69 @@ def mend_fit(fit: Fit, pool: Pool) -> Fit:
         return fit if plan.mending is None else _mend_refit(fit, plan.mending, pool)
     if plan.limits_work and plan.test._reads == "category":
         return fit  # a full table for each family assumes no shape either
-    if (table.cases if table.roles.weights is None else table.rows) < LEAST_ROWS:
-        return fit.noting(NotMended("rows", LEAST_ROWS))
-    inquiry = Inquiry(table, fit.design.helpers, pool)
-    most_work = _most_work(inquiry) if plan.limits_work else math.inf
-    if len(table.names) * inquiry.screen_work(_USUAL_WIDTH) > most_work / 2:
+    if (table.cases if table.roles.weights is None else table.rows) < _LEAST_ROWS:
+        return fit.noting(NotMended("rows", _LEAST_ROWS))
+    mover = _mover_for(fit, _MOST_WORK, None, pool)
+    if len(table.names) * mover.inquiry.screen_work(USUAL_WIDTH) > mover.most_work / 2:
         return fit.noting(NotMended("columns", len(table.names)))
-    floor = plan.min_effect if plan.may_set_floor else 0.0
-    mover, start = Mover(inquiry, most_work, None), _class_of(fit)
-    mended = mend(mover, start, bars_for(mover, _penalised(fit), plan.min_effect - floor), floor)
-    graph, doubted = mended.graph, frozenset(mover.doubted)
-    if graph.key == start.key:
-        doubted = frozenset()  # so the refits are spared
-    else:
-        fit = _with_graph(fit, graph, pool)
-    scope = Scope(
-        floor, mended.verdict, graph.pairs, graph.pairs - start.pairs, start.pairs - graph.pairs, doubted
-    )
-    fit = _with_evidence(fit, mover, start, graph)
-    fit = _with_verdict(replace(fit, plan=replace(plan, mending=scope)), mended, floor)
-    _count(fit, inquiry)
-    return fit.noting(_changes(fit, start, mended))
+    return _mend_whole(fit, mover, pool)
 
 
 def with_floor_of_whole(fit: Fit, pool: Pool) -> Fit:
     """A refit's score starts with the floor that the whole table's had, even if mending then lifted it."""
     scope = fit.plan.mending
-    if scope is None or not scope.floor:
-        return fit
-    return replace(fit, plan=replace(fit.plan, min_effect=scope.floor))
+    return fit if scope is None else replace(fit, plan=replace(fit.plan, min_effect=scope.score_floor))
+
+
+def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
+    plan, cases = scored.plan, mover.inquiry.cases
+    floor = plan.min_effect if plan.may_set_floor else 0.0
+    least = plan.min_effect - floor  # the user's
+    bars, fit, first = bars_for(mover.inquiry, _penalised(scored), least), scored, _class_of(scored)
+    mended, start = first_look(mover, first, bars, floor), first
+    if mended is None:
+        if len(cases.blocks) > 1 and mover.doubted and plan.min_effect < resolution(mover.inquiry, bars):
+            # On very many rows, misfit makes a web of faint edges, which is cheaper to avoid than to undo.
+            fit = searched_with_floor(scored, resolution(mover.inquiry, bars), pool)
+            start = _class_of(fit)
+        mended = mend(mover, start, bars, floor)
+    movers = [mover]
+    if len(cases.blocks) > 1 and (mended.verdict == "fits" or not floor):
+        movers.append(Mover(Inquiry(cases, cases.blocks, pool), math.inf, None))
+        all_rows = bars_for(movers[1].inquiry, _penalised(scored), least)
+        mended = with_faint_links(mended, first, mover, movers[1], all_rows)
+
+    graph, unchanged = mended.graph, mended.graph.key == start.key
+    scope = Scope(
+        score_floor=fit.plan.min_effect,
+        floor=floor,
+        least=least,
+        verdict=mended.verdict,
+        kept=graph.pairs,
+        added=graph.pairs - start.pairs,
+        removed=first.pairs - graph.pairs,
+        doubted=frozenset() if unchanged else frozenset(mover.doubted),  # with none, the refits are spared
+    )
+    fit = fit if unchanged else _with_graph(fit, graph, pool)
+    fit = _with_knowledge_heard(replace(fit, plan=replace(plan, mending=scope)), mover, graph, bars)
+    fit = with_evidence(fit, movers, first, graph)
+    count_tests(fit.ledger, movers)
+    return _with_verdict(fit, mended, floor).noting(changes_between(first, mended, fit.design.table))
 
 
 def _mend_refit(fit: Fit, scope: Scope, pool: Pool) -> Fit:
     if not scope.doubted:
         return fit
-    inquiry, start = Inquiry(fit.design.table, fit.design.helpers, pool), _class_of(fit)
-    most_work = _SHARE_FOR_A_REFIT * _most_work(inquiry) if fit.plan.limits_work else math.inf
-    mover = Mover(inquiry, most_work, scope)
-    graph = mend_again(
-        mover, start, bars_for(mover, _penalised(fit), fit.plan.min_effect - scope.floor), scope
-    )
+    mover, start = _mover_for(fit, _SHARE_FOR_A_REFIT * _MOST_WORK, scope, pool), _class_of(fit)
+    graph = mend_again(mover, start, bars_for(mover.inquiry, _penalised(fit), scope.least), scope)
     return fit if graph.key == start.key else _with_graph(fit, graph, pool)
 
 
-def _most_work(inquiry: Inquiry) -> float:
-    return _MOST_WORK * max(1, inquiry.cases.rows / MOST_BLOCK_ROWS)
+def _mover_for(fit: Fit, most_work: float, scope: Scope | None, pool: Pool) -> Mover:
+    """The search asks the first block of rows alone."""
+    cases = Cases(fit.design.table, fit.design.helpers)
+    inquiry = Inquiry(cases, cases.blocks[:1], pool, glances=True)
+    return Mover(inquiry, most_work if fit.plan.limits_work else math.inf, scope)
 
 
 def _penalised(fit: Fit) -> int:
@@ -120,47 +136,17 @@ def _with_graph(fit: Fit, graph: DagClass, pool: Pool) -> Fit:
     return replace(fit, resisted=[(a, b) for a, b in fit.resisted if (min(a, b), max(a, b)) in graph.pairs])
 
 
-def _with_evidence(fit: Fit, mover: Mover, start: DagClass, graph: DagClass) -> Fit:
-    """The flexible test's answer for each pair that it decided, or where the score's would mislead."""
-    inquiry = mover.inquiry
-    changed = [y for y, causes in enumerate(graph.dag) if causes != start.dag[y] and y in mover.doubted]
-    edges = [Question(x, y, graph.dag[y] - {x}) for y in changed for x in sorted(graph.dag[y])]
-    decided = [
-        question for question in edges if _pair(question) not in start.pairs or _looks_idle(fit, question)
+def _with_knowledge_heard(fit: Fit, mover: Mover, graph: DagClass, bars: Bars) -> Fit:
+    """The data disagree with the knowledge about a link only if the flexible test does too."""
+    arrows = [Question(a, b, graph.dag[b] - {a}) for a, b in fit.unsupported if a in graph.dag[b]]
+    shown = [each[:2] for each, found in zip(arrows, mover.inquiry.ask(arrows)) if found.evidence > bars.low]
+    apart = [
+        graph.question_about(pair) for pair in sorted(fit.unexplained) if mover.doubted.intersection(pair)
     ]
-    decided += [mover.separations[pair] for pair in sorted(start.pairs - graph.pairs)]
-    doubts = _seeming_links(fit, mover, start, graph) if inquiry.work < mover.most_work else []
-    decided += [
-        question for question, found in zip(doubts, inquiry.ask(doubts)) if found.log_p > _CLEARLY_APART
-    ]
-    if not decided:
-        return fit
-    answers = np.array([(found.log_p, found.evidence, 1, found.rows) for found in inquiry.ask(decided)])
-    x, y, given = zip(*decided)
-    sets = Sets.of([sorted(members.union(fit.design.helpers)) for members in given])
-    return replace(fit, evidence=fit.evidence.overruled("flexible", x, y, answers, sets))
-
-
-def _pair(question: Question) -> tuple[int, int]:
-    return min(question[:2]), max(question[:2])
-
-
-def _looks_idle(fit: Fit, question: Question) -> bool:
-    return not fit.evidence.test_of(question.cause, question.effect).log_p < math.log(0.001)
-
-
-def _seeming_links(fit: Fit, mover: Mover, start: DagClass, graph: DagClass) -> list[Question]:
-    """The pairs apart that the score's test would call weak links, where its model is in doubt."""
-    rest, size = fit.evidence.unrecorded, len(fit.design.source.names)
-    x, y = np.triu_indices(size, 1)
-    doubted = np.isin(rest.later(x, y), list(mover.doubted))
-    x, y = x[doubted], y[doubted]
-    log_p, questions = fit.evidence.log_p(x, y), []
-    for at in np.argsort(log_p)[: np.count_nonzero(log_p < math.log(0.05 / size))].tolist():
-        pair = int(x[at]), int(y[at])
-        if pair not in start.pairs and pair not in graph.pairs:
-            questions.append(Question(*pair, graph.dag[int(rest.later(*pair))]))
-    return questions[:_MOST_RECHECKED]
+    for question, found in zip(apart, mover.inquiry.ask(apart)):
+        if mover.support(found) < bars.low:
+            fit = replace(fit, unexplained=fit.unexplained - {question.pair})
+    return replace(fit, unsupported=[arrow for arrow in fit.unsupported if arrow not in shown])
 
 
 def _with_verdict(fit: Fit, mended: Mended, floor: float) -> Fit:
@@ -171,30 +157,3 @@ def _with_verdict(fit: Fit, mended: Mended, floor: float) -> Fit:
     if mended.verdict == "dense":
         return fit.noting(NoSparseGraph(floor))
     return replace(fit, plan=replace(fit.plan, min_effect=fit.plan.min_effect - floor))
-
-
-def _count(fit: Fit, inquiry: Inquiry) -> None:
-    fit.ledger.begin_pass("flexible")
-    for size, tests in sorted(Counter(len(question.given) for question in inquiry.answers).items()):
-        fit.ledger.count(Flexible.name, size, tests)
-
-
-def _changes(fit: Fit, start: DagClass, mended: Mended) -> Mending:
-    table, graph = fit.design.table, mended.graph
-
-    def label(v: int) -> str:
-        lag = 0 if table.lags is None else int(table.lags[v])
-        return f"{table.names[v]} (lag {lag})" if lag else table.names[v]
-
-    def named(pairs: frozenset[tuple[int, int]]) -> tuple[tuple[str, str], ...]:
-        return tuple(sorted((min(label(a), label(b)), max(label(a), label(b))) for a, b in pairs))
-
-    turned = {(min(arrow), max(arrow)) for arrow in start.key[0] ^ graph.key[0]} & start.pairs & graph.pairs
-    return Mending(
-        mended.verdict,
-        mended.finished,
-        added=named(graph.pairs - start.pairs),
-        removed=named(start.pairs - graph.pairs),
-        turned=len(turned),
-        least_added=0.0 if mended.verdict == "fits" else STRONG,
-    )

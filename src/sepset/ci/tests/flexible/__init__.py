@@ -3,13 +3,14 @@
 It is a generalised covariance measure (Shah and Peters 2020) on several features of each end's residual.
 """
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
 from sepset.ci.requests import Answer, untestable
 from sepset.ci.tester import Settings, Setup, Tester, refuse_correlations
 from sepset.ci.tests.flexible.block import Cases
-from sepset.ci.tests.flexible.inquiry import Question, answer_together
+from sepset.ci.tests.flexible.inquiry import Inquiry, Question
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 
@@ -33,12 +34,13 @@ class Flexible(Settings):
 class _FlexibleTester(Tester):
     def __init__(self, settings: Flexible, table: Table, setup: Setup) -> None:
         super().__init__(settings, table, setup)
-        self._cases = Cases(table, ())
-        self.seconds_per_test = 4e-4 + 4e-7 * self._cases.rows
+        cases = Cases(table, ())
+        self._inquiry = Inquiry(cases, cases.blocks, Pool())
+        self.seconds_per_test = 4e-4 + 4e-7 * cases.rows
 
     def answer(self, x: int, y: int, z: tuple[int, ...]) -> Answer:
-        (found,), _ = answer_together(self._cases, [Question(x, y, frozenset(z))])
-        if found.evidence != found.evidence:
+        (found,) = self._inquiry.answered([Question(x, y, frozenset(z))]).values()
+        if math.isnan(found.evidence):
             return untestable(found.rows)
         return Answer(found.log_p, found.evidence, 1, found.rows)
 

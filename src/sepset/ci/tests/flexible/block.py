@@ -10,8 +10,8 @@ from sepset.ci.tests.flexible.terms import Terms, category_terms, helper_terms, 
 from sepset.data.table import Table
 from sepset.design.background import with_helpers
 
-MOST_BLOCK_ROWS = 50_000  # a basis that went on growing with the rows would cost more than their number
-_GLANCE_ROWS = 2000
+# A basis that went on growing with the rows would cost more than their number.
+_BLOCK_ROWS, _LEAST_BLOCK_ROWS = 25_000, 8000
 _MOST_CASES = 1_000_000  # that are drawn from a table of counts
 _MOST_GIVEN_ENVIRONMENTS = 50
 
@@ -45,10 +45,8 @@ class Cases:
                 self.groups = roles.environment
         self.table, self.cache = table, bounded_cache()
         self.worth = roles.worth if self.groups is None and roles.weights is None else 1.0
-        parts = np.array_split(self.order, -(-self.rows // MOST_BLOCK_ROWS))
+        parts = np.split(self.order, range(_BLOCK_ROWS, self.rows - _LEAST_BLOCK_ROWS, _BLOCK_ROWS))
         self.blocks = [Block(self, rows, number) for number, rows in enumerate(parts)]
-        # A strong dependence needs no more than a glance.
-        self.glance = Block(self, self.order[:_GLANCE_ROWS], -1) if self.rows >= 2 * _GLANCE_ROWS else None
 
     def level_ranks(self, v: int) -> tuple[np.ndarray, int]:
         """These hold for every block, so that the blocks' sums can be added."""
@@ -61,7 +59,7 @@ class Block:
 
     def __init__(self, cases: Cases, index: np.ndarray, number: int) -> None:
         self._cases, self.index, self.number, self.rows = cases, index, number, len(index)
-        self.table, self.cache = cases.table, cases.cache
+        self.table, self.cache, self.background = cases.table, cases.cache, cases.background
         # Tuned on the ten workloads of benchmarks/workloads/mechanisms.py, at 2,000 and 20,000 rows.
         self.knots = max(4, round(0.9 * self.rows**0.25))
         self.most_products = int(min(3 * self.rows**0.37, self.rows / 10))

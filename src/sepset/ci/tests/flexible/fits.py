@@ -15,7 +15,7 @@ class Fits:
     """One thread's. The residuals outlive it, in the block's cache."""
 
     def __init__(self, block: Block, given: Collection[int]) -> None:
-        self.block, self.given = block, tuple(sorted(given))
+        self.block, self.given = block, tuple(sorted(block.background.union(given)))
         self._givens = [block.terms(v) for v in self.given]
         self.width = width_of(block, self._givens)
         self._basis: Basis | None = None
