@@ -120,7 +120,7 @@ def _by_ancestors(
     chosen = frozenset(above).difference(forbidden(route, cause), [cause], hidden, graph.latent)
     if not Member(graph).leaves_open(cause, outcome, chosen):
         return route._replace(adjustment=chosen)
-    if latent := in_order(graph, route.adjustment.intersection(graph.latent)):
+    if latent := [name for name in graph.latent if (name, cause) in graph.directed]:
         reason = f"the graph marks {quoted(latent, 8)} as latent"
     elif lacking := in_order(graph, route.adjustment.intersection(hidden)):
         reason = f"the table lacks {quoted(lacking, 8)}"

@@ -47,6 +47,12 @@ class Member:
     def parents(self) -> Links:
         return links(flipped(self._graph._named(self._core.arrows())))
 
+    @cached_property
+    def spouses(self) -> Links:
+        """The nodes with which each shares a hidden cause."""
+        shared = [(a, b) for a, b, kind in self._graph.edges if kind == "<->"]
+        return links([*shared, *flipped(shared)])
+
     def connects(self, a: str, b: str, given: Collection[str]) -> bool:
         """Whether an open path joins the two. Names in `given` that are not nodes change nothing."""
         index = self._graph._index
