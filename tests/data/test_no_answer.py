@@ -20,6 +20,8 @@ VALUES = {
     "scale": lambda rng: rng.integers(1, 6, ROWS),
     "long scale": lambda rng: rng.integers(1, 8, ROWS),
     "yes or no": lambda rng: rng.integers(1, 3, ROWS),
+    "centred": lambda rng: rng.integers(-3, 4, ROWS),
+    "shares": lambda rng: rng.random(ROWS).round(2),
     "ladder": lambda rng: rng.integers(0, 11, ROWS),
 }
 
@@ -68,6 +70,8 @@ def gaps_of(data, **options):
         ("yes or no", [7, 9]),
         ("ladder", [77, 88, 99]),
         ("ladder", [-9]),
+        ("centred", [-9]),
+        ("shares", [-1]),
     ],
 )
 def test_just_the_codes_become_missing(rng, kind, codes):
@@ -94,10 +98,18 @@ def test_real_values_stay_and_draw_no_warning(seed):
     assert not any(column.missing for column in check.columns)
 
 
-@pytest.mark.parametrize(("kind", "codes"), [("ages", [500, 501]), ("bmi", [0]), ("temperatures", [-200])])
-def test_a_value_that_may_be_real_stays_with_a_warning(rng, kind, codes):
-    frame = planted(rng, kind, codes)
-    frame.K = frame.K.where(frame.K.isin(codes), frame.K / 4 + 20) if kind != "ages" else frame.K
+@pytest.mark.parametrize(
+    ("others", "codes"),
+    [
+        (range(18, 80), [500, 501]),
+        (range(70, 90), [0]),
+        (range(40), [-200]),
+        ([1, 2, 3, 4], [8]),
+        ([15, 20, 25, 30, 45], [99]),
+    ],
+)
+def test_a_value_that_may_be_real_stays_with_a_warning(rng, others, codes):
+    frame = pd.DataFrame({"K": np.append(rng.choice(others, ROWS), rng.choice(codes, ROWS // 10))})
     (notice,) = sepset.check(frame).warnings
     assert (notice.code, gaps_of(frame)) == ("possible-code", [])
     assert f"missing={codes}" in notice.remedy

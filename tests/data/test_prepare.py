@@ -5,12 +5,12 @@ import subprocess
 import sys
 import tracemalloc
 
+import awkward
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support import shared_module
 
 import sepset
 from sepset import InputError
@@ -352,7 +352,7 @@ def test_the_check_survives_json_and_prints_safely(shop):
 @pytest.mark.parametrize("kind", ["numbers", "categories"])
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_awkward_tables(kind, seed):
-    for case, (frame, expected) in shared_module("awkward").tables(kind, seed).items():
+    for case, (frame, expected) in awkward.tables(kind, seed).items():
         if expected.startswith("refused"):
             with pytest.raises(InputError):
                 sepset.check(frame)

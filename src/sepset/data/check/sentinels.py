@@ -120,8 +120,8 @@ def _suspects(column: Tally) -> list[list[Suspects]]:
 
 
 def _usual_run(outermost: list[float], negative: bool) -> int:
-    """How many of these values in a row are usual codes. A 7 or an 8 is one only beneath a 9."""
-    if not negative and outermost[0] < 9:
+    """How many of these values in a row are usual codes. A 7 is one only beneath an 8 or a 9."""
+    if not negative and outermost[0] < 8:
         return 0
     for size, value in enumerate(outermost):
         if (value < 0) != negative or not is_usual_code(value):
@@ -142,34 +142,65 @@ def _others(column: Tally, size: int, other_end: int) -> Tally | None:
 
 def _usual_suspects(column: Tally, longest: int, other_end: int) -> Iterator[Suspects]:
     """`column` runs inward from the end that is in question."""
+    start = 0  # of the values that no shorter run has
     for size in range(1, longest + 1):
         if (others := _others(column, size, other_end)) is None:
             return
-        codes = column.values[:size]
-        gap, span = abs(others.values[0] - codes[-1]), abs(others.values[-1] - others.values[0])
-        only_negatives = codes[-1] < 0 <= others.values[0]
-        if not only_negatives and gap < max(POSSIBLE_GAP * span, 1.5 * _step(others.values)):
-            continue
-        if -codes[0] == others.values[-1] or _are_prices(others):  # -2, -1, 1, 2 is a scale itself
-            continue
+        codes = Tally(column.values[:size], column.cases[:size])
         # 999 says nothing of a 77 beneath it, so the innermost codes must make their own case.
-        digits = np.floor(np.log10(abs(codes))) + 1
-        inner = Tally(codes[digits == digits[-1]], column.cases[:size][digits == digits[-1]])
-        if len(inner.values) > 1 and inner.cases[-1] == 1 and abs(inner.values[-1] - inner.values[-2]) > 2:
+        digits = np.floor(np.log10(abs(codes.values))) + 1
+        own = (digits == digits[-1]) & (np.arange(size) >= start)
+        inner = Tally(codes.values[own], codes.cases[own])
+        if not _stand_apart(inner, others):
             continue
+        gap, span = _gap_and_span(inner, others)
         chance = _chance_of_shape(int(digits[-1])) * _chance_of_heap(inner, others)
-        if not only_negatives or others.values[0] > gap:
+        if not _are_the_only_negatives(inner, others):
             chance *= (span / (span + gap)) ** 2  # as for a tail with a finite variance
-        if inner.cases.sum() == 1 and (digits[-1] == 1 or gap < REMOTE_GAP * span):
-            continue
-        share = column.cases[:size].sum() / column.cases.sum()
-        may_be_real = share > (MOST_SHARE_IF_FAR if gap > span and digits[-1] > 1 else MOST_SHARE)
-        if only_negatives:  # without -1, -7, -8 or -9, they may be the bottom of a centred scale
-            may_be_real |= others.values[0] == 0 and codes[0] > -7 and codes[-1] != -1
-        else:
-            may_be_real |= gap < SURE_GAP * span
-        if digits[-1] > 1 or codes[-1] < 0 or _is_scale(others):
-            yield Suspects(tuple(codes.tolist()), chance, bool(may_be_real))
+        if chance < POSSIBLE:
+            start = size
+            yield Suspects(tuple(codes.values.tolist()), chance, _may_be_real(codes, others))
+
+
+def _gap_and_span(codes: Tally, others: Tally) -> tuple[float, float]:
+    """How far the codes lie from the other values, and the range of those."""
+    return abs(others.values[0] - codes.values[-1]), abs(others.values[-1] - others.values[0])
+
+
+def _are_the_only_negatives(codes: Tally, others: Tally) -> bool:
+    return bool(codes.values[-1] < 0 <= others.values[0])
+
+
+def _stand_apart(codes: Tally, others: Tally) -> bool:
+    """Whether the values are neither the next steps of a scale, nor a stray case, nor prices."""
+    gap, span = _gap_and_span(codes, others)
+    last = codes.values[-1]
+    if not _are_the_only_negatives(codes, others) and gap < max(
+        POSSIBLE_GAP * span, 1.5 * _step(others.values)
+    ):
+        return False
+    if len(others.values) <= MOST_CODES and -codes.values[0] == others.values[-1]:  # as in -2, -1, 1, 2
+        return False
+    if codes.values[0] == 8 and gap < 3:
+        return False
+    if codes.cases.sum() == 1 and (abs(last) < 10 or gap < REMOTE_GAP * span):
+        return False
+    if len(codes.values) > 1 and codes.cases[-1] == 1 and abs(last - codes.values[-2]) > 2:
+        return False
+    return _is_scale(others) if 0 < last < 10 else not _are_prices(others)
+
+
+def _may_be_real(codes: Tally, others: Tally) -> bool:
+    """Whether real quantities are known to look like this, however unlikely that is by chance."""
+    gap, span = _gap_and_span(codes, others)
+    first, last = codes.values[0], codes.values[-1]
+    share = codes.cases.sum() / (codes.cases.sum() + others.cases.sum())
+    if share > (MOST_SHARE_IF_FAR if gap > span and abs(last) >= 10 else MOST_SHARE):
+        return True
+    if _are_the_only_negatives(codes, others):  # but for -1, -7, -8 and -9, the bottom of a centred scale
+        return bool(others.values[0] == 0 and first > -7 and last != -1)
+    like_a_price = last > 0 and (_step(others.values) % 5 == 0 or last % 1 > 0.985)
+    return bool(first == 8 or gap < (REMOTE_GAP if like_a_price else SURE_GAP) * span)
 
 
 def _chance_of_shape(digits: int) -> float:
@@ -220,7 +251,7 @@ def _unusual_suspects(column: Tally, other_end: int) -> Iterator[Suspects]:
         if (others := _others(column, size, other_end)) is None:
             return
         codes = Tally(column.values[:size], column.cases[:size])
-        gap, span = abs(others.values[0] - last), abs(others.values[-1] - others.values[0])
+        gap, span = _gap_and_span(codes, others)
         if size == 1 and last <= 0 < others.values[0] and len(others.values) > MOST_CODES:
             apart = last < 0 or gap > ZERO_GAP * _spread(others)
         else:
