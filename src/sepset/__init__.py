@@ -16,19 +16,19 @@ if TYPE_CHECKING:
     from sepset.data.check.record import DataCheck as DataCheck
     from sepset.data.read.files import read_table as read_table
     from sepset.data.read.matrix import CorrelationMatrix as CorrelationMatrix
-    from sepset.effects.effect import Effect as Effect
     from sepset.graph.graph import Graph as Graph
     from sepset.graph.knowledge import Knowledge as Knowledge
     from sepset.graph.metrics import Comparison as Comparison
     from sepset.graph.metrics import compare as compare
     from sepset.graph.reading import read_graph as read_graph
     from sepset.graph.reading import read_knowledge as read_knowledge
-    from sepset.results.effect import effect as effect
     from sepset.run.blanket import Blanket as Blanket
     from sepset.run.blankets import markov_blanket as markov_blanket
     from sepset.run.blankets import markov_blankets as markov_blankets
     from sepset.run.check import check as check
     from sepset.run.discover import discover as discover
+    from sepset.run.effect import effect as effect
+    from sepset.run.effect_answer import Effect as Effect
     from sepset.run.load import load as load
     from sepset.run.result import Result as Result
     from sepset.run.selector import MarkovBlanketSelector as MarkovBlanketSelector
@@ -43,8 +43,8 @@ _HOMES = {
     "markov_blankets": "run.blankets",
     "Blanket": "run.blanket",
     "MarkovBlanketSelector": "run.selector",
-    "effect": "results.effect",
-    "Effect": "effects.effect",
+    "effect": "run.effect",
+    "Effect": "run.effect_answer",
     "validate": "run.validate",
     "Validation": "run.validate",
     "Violation": "audit.validation_record",

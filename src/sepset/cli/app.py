@@ -15,6 +15,7 @@ from sepset.cli.blanket import blanket
 from sepset.cli.check import check
 from sepset.cli.compare import compare
 from sepset.cli.discover import discover
+from sepset.cli.drivers import drivers
 from sepset.cli.effect import effect
 from sepset.cli.explain import explain
 from sepset.cli.export import export
@@ -27,6 +28,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(discover)
+app.command()(drivers)
 app.command()(effect)
 app.command()(validate)
 app.command()(blanket)

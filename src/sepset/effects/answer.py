@@ -1,148 +1,171 @@
-"""From a table, a graph and a question to an Effect."""
+"""From a table, what is believed and a question to an answer."""
 
-from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from sepset._errors import InputError, quoted
-from sepset.effects.effect import Case, Contrast, Effect
-from sepset.effects.estimate import estimate
+import numpy as np
+
+from sepset._errors import InputError
+from sepset._notice import Notice
+from sepset.data.table import Table
+from sepset.effects import doubts
+from sepset.effects.beliefs import Beliefs
+from sepset.effects.estimate import Estimate, Estimator
+from sepset.effects.estimator.guesses import Learners
+from sepset.effects.estimator.prepared import Prepared
+from sepset.effects.groups import groups_of
+from sepset.effects.parts import Parts
+from sepset.effects.plan import Plan, Way
+from sepset.effects.planning import Asked, plan_for, rows_for
 from sepset.effects.question import Question
-from sepset.effects.sentences import Sentences
-from sepset.graph.adjustment import Route, find_routes, forbidden, missed_route, possible_steps
-from sepset.graph.graph import Graph, Pair
-from sepset.graph.separation import Member, flipped, in_order, links, reach
+from sepset.effects.record import Answer, Case, Contrast, Status
+from sepset.graph.adjustment import deciding_edges
+from sepset.graph.graph import Pair
 from sepset.parallel.pool import single_threaded_blas
+
+_AGREEMENT = 2  # standard errors, within which cases count as one answer
+_MOST_INSTRUMENTS = 10  # that are tried
+
+
+def answer(table: Table, beliefs: Beliefs | None, asked: Asked, shared: Prepared | None = None) -> Answer:
+    """`shared` holds the table's rows, if several questions are to be asked of them."""
+    learners = None if asked.learner is None else Learners(asked.learner, asked.seed)
+    with single_threaded_blas:
+        rows = shared or Prepared(table, asked.seed)
+        plan = plan_for(rows, beliefs, asked)
+        if (usable := rows_for(table, plan, asked)) is not table:
+            rows = Prepared(usable, asked.seed)
+        ends = usable.index[asked.cause], usable.index[asked.outcome]
+        question = Question(usable, *ends, asked.values, asked.level, asked.brief)
+        by = None if asked.by is None else groups_of(usable, usable.index[asked.by])
+        order = beliefs.graph.nodes if beliefs else asked.adjust or ()
+        solver = _Solver(
+            Estimator(question, rows, learners, by), asked, {name: i for i, name in enumerate(order)}
+        )
+        found = solver.solve(plan)
+    return replace(
+        found,
+        warnings=tuple(dict.fromkeys([*question.notices, *plan.notices, *found.warnings])),
+        by_column=asked.by,
+        through=asked.through,
+        table_rows=table.cases,
+        logged=tuple(name for name in (asked.cause, asked.outcome) if name in table.logged),
+        roles=dict(table.roles.named),
+    )
 
 
 @dataclass(frozen=True)
-class Beliefs:
-    """A graph, and what else its search knew."""
+class _Solver:
+    estimator: Estimator
+    asked: Asked
+    place: dict[str, int]  # the order in which columns are listed
 
-    graph: Graph
-    firm: Graph | None = None
-    weak_links: Collection[Pair] = ()
-    exogenous: Collection[str] = ()
-    fixed: Collection[str] = ()  # nodes that need no column, since rows that are compared share their value
-    allows: Callable[[str, str], bool] = lambda cause, effect: True  # whether the knowledge allows an arrow
-
-
-def answer(question: Question, beliefs: Beliefs, adjust: set[str] | None, learner: Any, seed: int) -> Effect:
-    """The graph's nodes that the table lacks are hidden. `adjust` takes the place of the graph's sets."""
-    table, graph = question.table, beliefs.graph
-    cause, outcome = table.names[question.cause], table.names[question.outcome]
-    _check_learner(question, learner)
-    hidden = [name for name in graph.nodes if name not in table.index and name not in beliefs.fixed]
-    # In search order, so that the order of the user's columns does not decide how cases are split.
-    nodes = [
-        *(name for name in table.names if name in graph._index),
-        *sorted(graph._index.keys() - table.names),
-    ]
-    ordered = Graph(nodes, edges=graph.edges, pag=graph.is_pag)
-    asked = ordered, cause, outcome, hidden, cause in beliefs.exogenous
-    routes = find_routes(*asked)
-    warnings = list(question.warnings)
-
-    def case_of(route: Route) -> Case:
-        tentative = _tentative(route, beliefs, cause, outcome)
-        if not route.between:
-            nothing = tuple(Contrast(*pair, 0.0, (0.0, 0.0)) for pair in question.comparisons())
-            return Case(route.assumed, (), nothing, tentative=tentative)
-        names = route.adjustment | (
-            _earlier_links(route, beliefs, cause, outcome) if adjust is None else set()
+    def solve(self, plan: Plan) -> Answer:
+        found = Answer(
+            self.asked.cause, self.asked.outcome, "no path", source=plan.source, ruled_out=plan.ruled_out
         )
-        given, between = (
-            [v for v, name in enumerate(table.names) if name in s] for s in (names, route.between)
-        )
-        with single_threaded_blas:
-            contrasts, rows, estimator, cautions = estimate(question, given, between, learner, seed)
-        warnings.extend(cautions)
-        shown = (*in_order(graph, names & set(graph.nodes)), *sorted(names.difference(graph.nodes)))
-        return Case(route.assumed, shown, contrasts, rows, estimator, tentative)
-
-    unhidden = "" if graph.is_pag else f" and no {'other ' * bool(hidden)}common cause is hidden"
-    words = Sentences(table, cause, outcome, f"This holds if the graph is right{unhidden}.")
-    cases, missed = [], None
-    if adjust is not None:
-        warnings += _objections(routes, cause, outcome, adjust)
-        words.proviso = "This holds if your adjustment closes every back door, and blocks no causal path."
-        between = frozenset([outcome]).union(*(route.between for route in routes))
-        case = case_of(Route((), ordered, between, frozenset(adjust)))
-        status, cases = "identified", [replace(case, tentative=())]
-        text = words.identified(cases[0])
-    elif obstacle := next((route.obstacle for route in routes if route.obstacle), ""):
-        status, text = "not identifiable", words.not_identifiable(obstacle)
-    elif len(cases := list(map(case_of, routes))) > 1:
-        status, text = "ambiguous", words.ambiguous(cases)
-    elif routes[0].between:
-        status, text = "identified", words.identified(cases[0])
-    else:
-        if beliefs.allows(cause, outcome) and (route := missed_route(*asked)):
+        if plan.obstacle:
+            return replace(found, status="not identifiable", obstacle=plan.obstacle)
+        if not plan.ways:
+            return self._without_effect(found, plan)
+        cases, notices, failures = [], [], []
+        for way in plan.ways:
             try:
-                missed = case_of(route)
-            except InputError as error:  # the answer itself stands
-                warnings.append(f"There is no estimate for an arrow that the graph may miss. {error}")
-        status, text = "no path", words.no_path(cases[0], missed)
-    return Effect(cause, outcome, status, tuple(cases), missed, tuple(dict.fromkeys(warnings)), text)
-
-
-def _check_learner(question: Question, learner: Any) -> None:
-    if learner is None:
-        return
-    if question.number or question.table.counts is not None:
-        raise InputError(
-            "A learner is for a cause that is a category, in a table without counts. Leave it out."
+                case, said = self._case(way)
+            except doubts.NoComparison as error:
+                failures.append((way, error))
+                continue
+            cases.append(case)
+            notices = notices if cases[1:] else said  # those of the others would be about numbers not shown
+        if not cases:
+            raise failures[0][1]
+        notices += [doubts.lost_case(way.assumed, error) for way, error in failures[:1]]
+        status: Status = "identified" if plan.has_path else "no path"
+        if plan.idle or failures or not _agree(cases):
+            status = "ambiguous"
+        rival = (
+            failures[0][0].assumed if failures else max(cases, key=lambda c: _distance(cases[0], c)).assumed
         )
-    from sepset.effects.aipw import Models
-
-    Models(learner, 0)
-
-
-def _earlier_links(route: Route, beliefs: Beliefs, cause: str, outcome: str) -> set[str]:
-    """Weak links that the knowledge puts before the cause: none can be a mediator, and any may confound."""
-    linked = {b for a, b in (*beliefs.weak_links, *flipped(beliefs.weak_links)) if a in (cause, outcome)}
-    earlier = {v for v in linked if beliefs.allows(v, cause) and not beliefs.allows(cause, v)}
-    if not earlier or route.graph.is_pag:  # with hidden causes, an earlier column can be a collider
-        return set()
-    return earlier - reach(links(possible_steps(route.graph)), [cause, outcome])
-
-
-def _tentative(route: Route, beliefs: Beliefs, cause: str, outcome: str) -> tuple[Pair, ...]:
-    """The arrows that are not firm, and that decide the paths, the set, or that there is no path."""
-    if beliefs.firm is None:
-        return ()
-    firm = set(beliefs.firm.edges)
-    doubtful = [(a, b) for a, b, kind in beliefs.graph.edges if "->" in kind and (a, b, kind) not in firm]
-    if route.between:
-        return tuple((a, b) for a, b in doubtful if b == cause or b in route.between)
-    # The way from the cause to the outcome that turns the fewest of them round.
-    onward, back = links(possible_steps(route.graph)), links(flipped(doubtful))
-    turned: dict[str, tuple[Pair, ...]] = {}
-    waiting: deque[tuple[str, tuple[Pair, ...]]] = deque([(cause, ())])
-    while waiting and outcome not in turned:
-        node, arrows = waiting.popleft()
-        if node not in turned:
-            turned[node] = arrows
-            waiting.extendleft((v, arrows) for v in in_order(route.graph, onward[node]))
-            waiting.extend((v, (*arrows, (v, node))) for v in in_order(route.graph, back[node]))
-    return turned.get(outcome, ())
-
-
-def _objections(routes: list[Route], cause: str, outcome: str, adjust: set[str]) -> list[str]:
-    """What the graph has against the user's own set."""
-    objections = []
-    for route in routes:
-        lead = (
-            f"If {' and '.join(f'{a} -> {b}' for a, b in route.assumed)}" if route.assumed else "By the graph"
+        deciding = _deciding(cases[0].assumed, plan.idle[0] if plan.idle else rival)
+        return replace(
+            found,
+            status=status,
+            cases=(*cases, *(self._idle(assumed) for assumed in plan.idle)),
+            if_missed=cases[0] if status == "no path" else None,
+            warnings=tuple(notices),
+            deciding=deciding if status == "ambiguous" else None,
         )
-        if later := sorted(adjust & forbidden(route, cause)):
-            fault = f"adjust holds {quoted(later, 8)}: a mediator, or an effect of one or of {outcome!r}"
-        elif route.obstacle:
-            fault = route.obstacle
-        elif Member(route.graph).leaves_open(cause, outcome, adjust):
-            fault = f"adjust leaves a back-door path open between {cause!r} and {outcome!r}"
+
+    def _without_effect(self, found: Answer, plan: Plan) -> Answer:
+        found = replace(found, cases=(replace(self._idle(()), tentative=plan.tentative),))
+        if plan.missed is None:
+            return found
+        try:
+            missed, notices = self._case(plan.missed)
+        except InputError as error:  # the answer itself stands
+            finding = f"There is no estimate for an arrow that the graph may miss. {error}"
+            return replace(found, warnings=(Notice("no-estimate-if-missed", finding),))
+        return replace(found, if_missed=missed, warnings=tuple(notices))
+
+    def _idle(self, assumed: tuple[Pair, ...]) -> Case:
+        comparisons = self.estimator.question.comparisons()
+        return Case(assumed, (), tuple(Contrast(*each, 0.0, (0.0, 0.0)) for each in comparisons))
+
+    def _case(self, way: Way) -> tuple[Case, list[Notice]]:
+        via = way.mediators if way.front_door else ()
+        if way.instruments:
+            instrument, found = self._by_instrument(way)
+            via = (instrument,)
         else:
-            continue
-        objections.append(f"{lead}, {fault}. The estimate is then not the total effect.")
-    return objections
+            parts = Parts(
+                None,
+                self._columns(way.mediators),
+                self._columns(way.beside),
+                way.front_door,
+                self.asked.brief,
+            )
+            found = self.estimator.adjusted(self._columns(way.needed), self._columns(way.spare), parts)
+        names = self.estimator.question.table.names
+        held = sorted(
+            (names[v] for v in found.given), key=lambda name: (self.place.get(name, len(self.place)), name)
+        )
+        estimator = "front door" if way.front_door else found.estimator
+        case = Case(
+            way.assumed, tuple(held), found.contrasts, found.rows, estimator, way.tentative, way.presumed, via
+        )
+        return replace(case, imputed=found.imputed, cluster=found.cluster), found.notices
+
+    def _by_instrument(self, way: Way) -> tuple[str, Estimate]:
+        """The strongest."""
+        index = self.estimator.question.table.index
+        tried = {
+            name: self.estimator.instrumented(index[name], self._columns(held))
+            for name, held in way.instruments[:_MOST_INSTRUMENTS]
+        }
+        name = max(tried, key=lambda name: tried[name][1])
+        found, strength = tried[name]
+        return name, found._replace(notices=doubts.weak_instrument(name, self.asked.cause, strength))
+
+    def _columns(self, names: Sequence[str] | frozenset[str]) -> tuple[int, ...]:
+        """Nodes with no column are held fixed already."""
+        index = self.estimator.question.table.index
+        return tuple(sorted(index[name] for name in names if name in index))
+
+
+def _distance(first: Case, second: Case) -> float:
+    """In the first's standard errors."""
+    pairs = zip(first.contrasts, second.contrasts)
+    return max(abs(a.estimate - b.estimate) / max(a.error, 1e-300) for a, b in pairs)
+
+
+def _agree(cases: list[Case]) -> bool:
+    return all(
+        np.ptp([each.estimate for each in alike]) <= _AGREEMENT * alike[0].error
+        for alike in zip(*(case.contrasts for case in cases))
+    )
+
+
+def _deciding(first: tuple[Pair, ...], second: tuple[Pair, ...]) -> Pair | None:
+    """An arrow of the first case that the second turns round, or else any that either assumes."""
+    turned = [(a, b) for a, b in first if (b, a) in second]
+    return next(iter(turned or deciding_edges([first, second])), None)

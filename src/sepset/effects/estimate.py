@@ -1,181 +1,214 @@
-"""One question's estimates, given what to adjust for."""
+"""One case's numbers, given what to adjust for."""
 
-from statistics import NormalDist
-from typing import Any, NamedTuple
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from sepset._errors import InputError, quoted
-from sepset.effects.effect import Contrast
-from sepset.effects.least_squares import CURVE_GAIN, Fit
+from sepset._notice import Notice
+from sepset.effects import doubts
+from sepset.effects.estimator.assignment import Assignment, NoOverlap, assignment_of
+from sepset.effects.estimator.builder import Builder
+from sepset.effects.estimator.columns import Category, Column, Dose
+from sepset.effects.estimator.frames import Frame, frame_of
+from sepset.effects.estimator.grouping import Grouping, grouping_of
+from sepset.effects.estimator.guesses import Learners
+from sepset.effects.estimator.instrument import pulls_of, ratio_of
+from sepset.effects.estimator.prepared import Prepared
+from sepset.effects.estimator.sample import CAUSE, GROUP, OUTCOME, Sample, Term, term
+from sepset.effects.groups import Groups
+from sepset.effects.parts import Parts, Reading, contrast_of, read_fit
 from sepset.effects.question import FEWEST_CASES, Question
-from sepset.effects.terms import (
-    MOST_INDICATORS,
-    Number,
-    Rows,
-    baseline,
-    complete_rows,
-    indicators,
-    other_levels,
-)
-from sepset.effects.wording import listed
-
-_MOST_EXPLAINED = 0.95  # of the cause's variance, by what is adjusted for
-_FEWEST_TO_CROSS_FIT = 20  # cases at each level: four for each fold
-_CASES_PER_SPLINE = 12  # three for each coefficient, or the AIC would favour splines on noise
-_WHOLE_SHARE = 1.005  # what still prints as 100 points
-_NORMAL_FREEDOM = 100  # from here on, Student's quantile is within about 1% of the normal one
+from sepset.effects.record import Contrast
+from sepset.effects.terms import numerals
 
 
 class Estimate(NamedTuple):
     contrasts: tuple[Contrast, ...]
+    given: tuple[int, ...]
     rows: int
     estimator: str
-    warnings: list[str]
+    imputed: int
+    cluster: str | None
+    notices: list[Notice]
 
 
-def estimate(question: Question, given: list[int], between: list[int], learner: Any, seed: int) -> Estimate:
-    """Least squares; but for a category as the cause, AIPW wherever the rows allow it.
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    """Answers one question on one table, for any set of columns."""
 
-    The effect passes through the columns `between`, so experiments that set one of them are left out.
-    """
-    table = question.table
-    rows = complete_rows(table, [question.cause, question.outcome, *given], between)
-    fewest = _fewest_cases(question, rows)
-    targets, unit = question.targets(rows.values[question.outcome])
-    model = _Model(question, rows, given)
-    fit, curved = model.best_fit(targets)
-    warnings = _overlap(model, fit, curved, given)
+    question: Question
+    rows: Prepared
+    learners: Learners | None = None
+    by: Groups | None = None
 
-    contrasts, clusters = model.contrasts(curved), rows.strata[-1] if table.roles.unit is not None else None
-    sizes = contrasts @ fit.coefficients[: contrasts.shape[1]]
-    errors = np.array([fit.errors(contrast, clusters) for contrast in contrasts])
-    estimator = "least squares with splines" if curved else "least squares"
-    if not question.number and (given or rows.strata):
-        crowded = any(codes.max() >= MOST_INDICATORS for codes in model.groups)
-        if fewest >= _FEWEST_TO_CROSS_FIT and clusters is None and not crowded:
-            from sepset.effects.aipw import cross_fit
+    @cached_property
+    def grouping(self) -> Grouping:
+        return grouping_of(self.rows, self.question.cause, self.question.outcome)
 
-            sizes, errors, cautions = cross_fit(question, rows, given, learner, seed)
-            estimator, warnings = "AIPW", cautions or warnings
-        elif learner is not None:
+    def adjusted(
+        self, needed: Collection[int], spare: Collection[int] = (), parts: Parts | None = None
+    ) -> Estimate:
+        """`spare` columns are safe to adjust for, and are given up where the rows cannot bear them."""
+        parts = replace(parts or Parts(), by=self.by)
+        if self.by is not None and self.by.column != self.question.cause:
+            needed = {*needed, self.by.column}
+        frame = self._frame(needed, spare, [*parts.mediators, *parts.beside])
+        try:
+            found = [self._compare(frame, high, parts) for high in self.question.highs]
+        except NoOverlap:
+            if set(frame.given) - set(needed):
+                return self.adjusted(needed, (), parts)
+            raise doubts.no_overlap(self.question, frame) from None
+        contrasts = tuple(contrast for each in found for contrast in each.contrasts)
+        notices = [notice for each in found for notice in each.notices]
+        if self.learners is not None and not frame.dense:
+            notices.append(doubts.idle_learner())
+        rows = found[0].rows if len(found) == 1 else int(frame.samples[0].cases)
+        return found[0]._replace(contrasts=contrasts, notices=notices, rows=rows)
+
+    def instrumented(self, instrument: int, given: Collection[int]) -> tuple[Estimate, float]:
+        """And the instrument's strength."""
+        question, table = self.question, self.question.table
+        frame = self._frame(given, (), [instrument])
+        builder, contrasts, strength = Builder(self.rows.seed), [], math.inf
+        scores = numerals(table, question.cause)
+        samples = []
+        for sample in frame.samples:
+            values = sample.columns[question.cause].values
+            samples.append(sample.with_columns({CAUSE: Column(values if scores is None else scores[values])}))
+        lines, levels = list(map(term, frame.dense)), numerals(table, instrument)
+        self._refuse_few(frame.samples[0], None)
+        try:
+            ratios = [
+                ratio_of(
+                    [pulls_of(builder, str(k), self._aimed(s, k), lines, instrument, levels) for s in samples]
+                )
+                for k in range(len(question.levels))
+            ]
+        except NoOverlap:
             raise InputError(
-                f"A learner needs {_FEWEST_TO_CROSS_FIT} rows at each level of the cause, no unit=, and "
-                f"nothing with over {MOST_INDICATORS} levels to adjust for. Leave it out."
+                f"The instrument {table.names[instrument]!r} does not vary among rows that are otherwise "
+                "alike, so it cannot show the effect."
+            ) from None
+        for high in question.highs:
+            step = float(high - question.low if scores is None else scores[high] - scores[question.low])
+            for level, ratio in zip(question.levels, ratios):
+                low, top = sorted(step * end for end in ratio.interval)
+                per_unit = ratio.estimate if question.number or scores is not None else None
+                at = question.shown(question.low), question.shown(high), level
+                contrasts.append(
+                    Contrast(*at, step * ratio.estimate, (low, top), per_unit, abs(step) * ratio.error)
+                )
+                strength = min(strength, ratio.strength)
+        rows = int(frame.samples[0].cases)
+        return Estimate(
+            tuple(contrasts), frame.given, rows, "instrument", frame.imputed, frame.cluster, []
+        ), strength
+
+    def _frame(self, needed: Collection[int], spare: Collection[int], carried: Sequence[int]) -> Frame:
+        ends = self.question.cause, self.question.outcome
+        return frame_of(self.rows, self.grouping, ends, needed, spare, carried)
+
+    def _compare(self, frame: Frame, high: float, parts: Parts) -> Estimate:
+        """A category's levels are compared two at a time: fitted on their own rows, and averaged over all."""
+        question, builder = self.question, Builder(self.rows.seed, self.learners)
+        values = (question.low, high) if question.number else (0.0, 1.0)
+        readings: list[list[Reading]] = [[] for _ in question.levels]
+        first: Assignment | None = None
+        for sample in frame.samples:
+            sample, lines, slopes = self._with_groups(self._with_cause(sample, high), frame)
+            if first is None:
+                self._refuse_few(sample, high)
+            assigned = assignment_of(builder, sample, lines, not question.number, frame.whole)
+            first = first or assigned
+            for k, level in enumerate(question.levels):
+                aimed = self._aimed(assigned.sample, k)
+                terms = [*assigned.terms, *slopes]
+                model = builder.build(f"outcome {k}", aimed, terms, OUTCOME, level is not None)
+                readings[k].append(read_fit(builder, f"outcome {k}", model, assigned, values, parts))
+        assert first is not None
+        step = high - question.low if question.number else None
+        contrasts = tuple(
+            contrast_of(
+                question.shown(question.low), question.shown(high), level, each, step, first.kept, parts
             )
-
-    halves = _quantile(fit.freedom if clusters is None else clusters.max()) * errors.ravel() * unit
-    step = question.highs[0] - question.low if question.number and not curved else None
-    numbers = zip(question.comparisons(), (sizes.ravel() * unit).tolist(), halves.tolist())
-    found = tuple(
-        Contrast(*at, size, (size - half, size + half), step and size / step) for at, size, half in numbers
-    )
-    if any(each.level is not None and abs(each.estimate) > _WHOLE_SHARE for each in found):
-        warnings.append(
-            f"The fit moves a share of {table.names[question.outcome]!r} by over 100 points, which cannot "
-            "be, so it overshoots. Compare values of the cause that are closer or commoner."
+            for level, each in zip(question.levels, readings)
         )
-    return Estimate(found, rows.cases, estimator, warnings)
+        notices = doubts.about_fit(question, frame, first, readings[0][0], contrasts)
+        estimator = "logistic regression" if readings[0][0].logistic else "least squares"
+        rows = int(first.sample.cases)
+        return Estimate(contrasts, frame.given, rows, estimator, frame.imputed, frame.cluster, notices)
 
-
-def _fewest_cases(question: Question, rows: Rows) -> int:
-    """At any level that is compared, or else in all. Too few are refused."""
-    table, fewest, which = question.table, rows.cases, ""
-    if not question.number:
-        tally = rows.tally(question.cause, table.levels[question.cause])
-        code = min([question.low, *question.highs], key=tally.__getitem__)
-        fewest, which = int(tally[code]), f" with {table.names[question.cause]!r} at {question.shown(code)!r}"
-    if fewest < FEWEST_CASES:
-        names = quoted((table.names[v] for v in rows.values), 8)
-        raise InputError(
-            f"Too few rows{which} have a value in each of {names}: {fewest}, where an effect needs "
-            f"{FEWEST_CASES}. Compare other values, or adjust for columns with fewer gaps."
-        )
-    return fewest
-
-
-def _overlap(model: "_Model", fit: Fit, curved: bool, given: list[int]) -> list[str]:
-    """Warn where comparable rows hardly differ in the cause, and refuse where they do not at all."""
-    table = model.question.table
-    name, roles = (
-        table.names[model.question.cause],
-        {"environment": table.roles.environment, "unit": table.roles.unit},
-    )
-    held = [repr(table.names[v]) for v in given] + [
-        f"the {role}" for role in roles if roles[role] is not None
-    ]
-    if not all(map(fit.determines, model.contrasts(curved))):
-        raise InputError(
-            f"The {model.rows.cases:,} usable rows cannot show the effect of {name!r}: it does not vary"
-            f"{f' among rows alike in {listed(held)}' * bool(held)}, so there is no overlap to compare."
-        )
-    if (explained := model.explained(curved)) <= _MOST_EXPLAINED:
-        return []
-    return [
-        f"{explained:.1%} of the variation in {name!r} is explained by {listed(held)}. With so little "
-        "overlap between comparable rows, the estimate rests on the shape of the fit."
-    ]
-
-
-def _quantile(freedom: float) -> float:
-    if freedom >= _NORMAL_FREEDOM:
-        return NormalDist().inv_cdf(0.975)
-    from scipy.special import stdtrit
-
-    return float(stdtrit(max(freedom, 1), 0.975))
-
-
-class _Model:
-    """The regression on the cause, whose features come first, and on the adjustment set."""
-
-    def __init__(self, question: Question, rows: Rows, given: list[int]) -> None:
-        self.question, self.rows = question, rows
-        table = question.table
-        self.numbers = {v: Number(table, v) for v in (question.cause, *given) if not table.levels[v]}
-        self.dense = [v for v in given if table.levels[v] <= MOST_INDICATORS]
-        self.groups = [*rows.strata, *(rows.values[v] for v in given if v not in self.dense)]
-
-    def best_fit(self, targets: np.ndarray) -> tuple[Fit, bool]:
-        """With lines, or with a spline for every number; and whether it is the second."""
-        lines = self._fit(targets, False)
-        if self.numbers and lines.freedom > _CASES_PER_SPLINE * len(self.numbers):
-            splines = self._fit(targets, True)
-            if splines.aic < lines.aic - CURVE_GAIN:
-                return splines, True
-        return lines, False
-
-    def _fit(self, targets: np.ndarray, curved: bool) -> Fit:
-        question, groups = self.question, self.groups
-        if not question.number and question.table.levels[question.cause] > len(question.highs) + 1:
-            # The levels that are not compared still need means of their own.
-            codes = self.rows.values[question.cause]
-            groups = [*groups, np.where(np.isin(codes, question.highs), question.low, codes)]
-        return Fit(targets, [self._own(curved), *self._held(curved)], groups, self.rows.weights)
-
-    def contrasts(self, curved: bool) -> np.ndarray:
-        """For each of the highs, the cause's features there less those at the low."""
+    def _with_cause(self, sample: Sample, high: float) -> Sample:
         question = self.question
-        if not question.number:
-            return np.eye(len(question.highs))
-        low, high = question.number.design(np.array([question.low, *question.highs]), curved).T
-        return (high - low)[None]
-
-    def explained(self, curved: bool) -> float:
-        fit = Fit(self._own(False), self._held(curved), self.groups, self.rows.weights)
-        return 1 - fit.left / fit.spread
-
-    def _own(self, curved: bool) -> np.ndarray:
-        question, values = self.question, self.rows.values[self.question.cause]
+        values = sample.columns[question.cause].values
         if question.number:
-            return question.number.design(values, curved)
-        return indicators(values, np.array(question.highs))
+            if not sample.fitted.any():
+                return sample
+            dose = Dose(values[sample.fitted], sample.counts[sample.fitted]).holding(values)
+            return sample.with_columns({CAUSE: dose})
+        sample = replace(sample, fitted=sample.fitted & ((values == question.low) | (values == high)))
+        treated = (values == high).astype(float)
+        return sample.with_columns({CAUSE: Dose(treated, sample.counts)})
 
-    def _held(self, curved: bool) -> list[np.ndarray]:
-        blocks = []
-        for v in self.dense:
-            if v in self.numbers:
-                blocks.append(self.numbers[v].design(self.rows.values[v], curved))
-            else:
-                tally = self.rows.tally(v, self.question.table.levels[v])
-                blocks.append(indicators(self.rows.values[v], other_levels(tally, baseline(tally))))
-        return blocks
+    def _with_groups(self, sample: Sample, frame: Frame) -> tuple[Sample, list[Term], list[Term]]:
+        """The lines of what is adjusted for, and the products that give each group an effect of its own."""
+        lines = list(map(term, frame.dense))
+        if self.by is None:
+            return sample, lines, []
+        column = self.by.column
+        if column not in sample.columns:  # it fixes the cause, or does not vary
+            raise doubts.idle_groups(self.question, column)
+        codes = self.by.codes(sample.columns[column].values).astype(np.int64)
+        sample = sample.with_columns({GROUP: Category(codes, sample.counts)})
+        if column == self.question.cause:
+            if self.question.number is None:
+                return sample, lines, []
+            raise InputError("by can name the cause only if that is a category. Name another column.")
+        if self.by.cuts is None:
+            return sample, lines, [term(CAUSE) | term(column)]
+        return sample, [*lines, term(GROUP)], [term(CAUSE) | term(GROUP)]
+
+    def _aimed(self, sample: Sample, target: int) -> Sample:
+        values = self.question.target(sample.columns[self.question.outcome].values, target)
+        return sample.with_columns({OUTCOME: Column(values)})
+
+    def _refuse_few(self, sample: Sample, high: float | None) -> None:
+        question, table = self.question, self.question.table
+        counts, causes = sample.counts * sample.fitted, sample.columns[question.cause].values
+        arms = {"": counts}
+        if question.number is None and high is not None:
+            name = table.names[question.cause]
+            arms = {
+                f" with {name!r} at {question.shown(code)!r}": counts * (causes == code)
+                for code in (question.low, high)
+            }
+        for which, cases in arms.items():
+            if cases.sum() < FEWEST_CASES:
+                ends = [table.names[v] for v in (question.cause, question.outcome)]
+                raise InputError(
+                    f"Too few rows{which} have a value in each of {quoted(ends)}: {cases.sum():.0f}, where "
+                    f"an effect needs {FEWEST_CASES}. Compare other values, or give more rows."
+                )
+        if self.by is None or self.by.column == question.cause:
+            return
+        groups = sample.columns[GROUP].values
+        fewest = FEWEST_CASES if question.number is None else 2 * FEWEST_CASES
+        for code in np.unique(groups):
+            group = f"The group {self.by.labels[code]!r} of {table.names[self.by.column]!r}"
+            for which, cases in arms.items():
+                if (size := cases @ (groups == code)) < fewest:
+                    raise InputError(
+                        f"{group} has too few rows{which}: {size:.0f}, where an effect needs {fewest}. "
+                        "Merge it with another group, or leave its rows out."
+                    )
+            if not np.ptp(causes[(groups == code) & sample.fitted]):
+                raise InputError(
+                    f"{group} has one value of {table.names[question.cause]!r}, so it cannot show an effect. "
+                    "Merge it with another group, or leave its rows out."
+                )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from sepset._errors import InputError
 from sepset._notice import emit
+from sepset.data.reading import Name, Names
 from sepset.effects.strength import Strength
 from sepset.results.graph_record import GraphRecord
 from sepset.results.opening import restored_graph
@@ -17,7 +18,8 @@ from sepset.view.explanation import Explanation, explain
 if TYPE_CHECKING:
     import pandas
 
-    from sepset.effects.effect import Effect
+    from sepset.run.drivers import Drivers
+    from sepset.run.effect_answer import Effect
     from sepset.view.picture import Picture
 
 
@@ -66,25 +68,64 @@ class Result(GraphRecord, Outputs):
 
     def effect(
         self,
-        cause: Any,
-        outcome: Any,
+        cause: Name,
+        outcome: Name,
         *,
-        values: Any = None,
-        level: Any = None,
-        adjust: Any = None,
-        learner: Any = None,
-        data: Any = None,
+        values: object = None,
+        level: object = None,
+        adjust: Names | None = None,
+        by: Name | None = None,
+        through: Names | None = None,
+        learner: object = None,
+        horizon: int | None = None,
+        push: bool = False,
+        data: object = None,
+        weights: Name | None = None,
+        cluster: Name | None = None,
+        time: Name | None = None,
     ) -> "Effect":
-        """What happens to `outcome` if `cause` is changed, and what to adjust for.
+        """What happens to `outcome` if `cause` is changed. The arguments are those of `sepset.effect`.
 
-        values: the cause's two values. level: the outcome's level. adjust: the columns to adjust for, in
-        place of the graph's choice. learner: a scikit-learn model. data: the table, for a saved result.
+        Args:
+            data: The table, for a saved result; or other rows of the same columns, such as a subgroup's.
         """
-        from sepset.results.effect import effect_of
+        from sepset.run.effect_answer import effect_of
 
-        options = {"values": values, "level": level, "adjust": adjust, "learner": learner, "data": data}
-        found = effect_of(self, cause, outcome, **options)
-        emit(found.warnings)
+        found = effect_of(
+            self,
+            cause,
+            outcome,
+            values=values,
+            level=level,
+            adjust=adjust,
+            by=by,
+            through=through,
+            learner=learner,
+            horizon=horizon,
+            push=push,
+            data=data,
+            weights=weights,
+            cluster=cluster,
+            time=time,
+        )
+        emit(notice for notice in found.warnings if notice not in self.warnings)
+        return found
+
+    def drivers(
+        self, outcome: Name, *, level: object = None, data: object = None, n_jobs: int = -1
+    ) -> "Drivers":
+        """Every column's total effect on `outcome`, as a frame with the clearest driver first.
+
+        Args:
+            outcome: The column to explain. Naming it counts as knowing that it comes last.
+            level: The outcome's level, whose share to explain.
+            data: The table, for a saved result; or other rows of the same columns.
+            n_jobs: How many threads to use; -1 for every core. It does not change the result.
+        """
+        from sepset.run.drivers import drivers_of
+
+        found = drivers_of(self, outcome, level=level, data=data, n_jobs=n_jobs)
+        emit(notice for notice in found.warnings if notice not in self.warnings)
         return found
 
     def explain(self, a: object, b: object, lag: int = 0) -> Explanation:

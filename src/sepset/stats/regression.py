@@ -30,6 +30,7 @@ class LeastSquares:
     """The fit of each row of `targets` on the rows of `blocks`, a constant, and every level of `groups`.
 
     A grouping is absorbed by its means, at a cost that ignores its number of levels. Weights count as cases.
+    `ridge` is a share of each feature's own sum of squares.
 
     Attributes:
         coefficients: Features by targets.
@@ -48,6 +49,7 @@ class LeastSquares:
         blocks: Sequence[np.ndarray],
         groups: Sequence[np.ndarray] = (),
         weights: np.ndarray | None = None,
+        ridge: float = _JITTER,
     ) -> None:
         matrix = np.concatenate([*blocks, targets], dtype=np.float64)
         self.groups, self.weights = groups, weights
@@ -60,7 +62,7 @@ class LeastSquares:
         if groups:
             self._group_means = self._absorb(matrix)
             gram = self._weighted(matrix) @ matrix.T
-        self._jitter = _JITTER * (self.products.diagonal()[:size] + _JITTER * self.cases)
+        self._jitter = ridge * (self.products.diagonal()[:size] + _JITTER * self.cases)
         self.inverse = np.linalg.inv(gram[:size, :size] + np.diag(self._jitter))
         self.coefficients = self.inverse @ gram[:size, size:]
         self.design = matrix[:size]

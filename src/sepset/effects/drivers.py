@@ -1,0 +1,162 @@
+"""Every column's total effect on one outcome, ranked."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from sepset._errors import InputError
+from sepset._notice import Notice
+from sepset.data.table import Table
+from sepset.effects.answer import answer
+from sepset.effects.beliefs import Beliefs
+from sepset.effects.estimator.prepared import Prepared
+from sepset.effects.over_time.answer import course_of
+from sepset.effects.planning import Asked
+from sepset.effects.question import Question, outcome_level
+from sepset.effects.record import Answer, Driver, Interval, Ranking
+from sepset.graph.walk import links, reach
+from sepset.parallel.pool import Pool
+
+_VERDICTS = ("driver", "no effect shown", "cannot be told")
+
+
+class _Shared(NamedTuple):
+    table: Table
+    rows: Prepared
+    beliefs: Beliefs
+    outcome: str
+    level: str | None
+    seed: int
+
+
+def ranked(
+    table: Table, beliefs: Beliefs, outcome: str, level: object, causes: Sequence[str], seed: int, pool: Pool
+) -> Ranking:
+    """By how far each interval lies from 0, so that a large and uncertain estimate does not lead."""
+    chosen = outcome_level(table, table.index[outcome], level)
+    doubted = reach(links(arrow for arrow in beliefs.arrows if beliefs.bases.get(arrow) == "firm"), [outcome])
+    if beliefs.learnt and not beliefs.graph.is_pag:
+        beliefs = _outcome_last(beliefs, outcome)
+    shared = _Shared(table, Prepared(table, seed, together=True), beliefs, outcome, chosen, seed)
+    found = pool.local.map(_driver, shared, causes, "ranking the drivers")
+    drivers = [_marked(driver, outcome) if driver.cause in doubted else driver for driver, _ in found]
+    drivers.sort(key=lambda d: (_VERDICTS.index(d.verdict), -_clearance(d), -abs(d.estimate or 0), d.cause))
+    notices = tuple(dict.fromkeys(notice for _, said in found for notice in said))
+    return Ranking(outcome, chosen, tuple(drivers), notices, table.cases, outcome in table.logged)
+
+
+def _outcome_last(beliefs: Beliefs, outcome: str) -> Beliefs:
+    """Naming the outcome counts as knowledge, but for the columns that the user has put after it."""
+    required = links(arrow for arrow in beliefs.arrows if beliefs.bases.get(arrow) == "required")
+    after = reach(required, {outcome, *beliefs.known_after(outcome)})
+    return beliefs.assuming(lambda a, b: b == outcome and a not in after)
+
+
+def _marked(driver: Driver, outcome: str) -> Driver:
+    if driver.note or driver.verdict != "driver":
+        return driver
+    return driver._replace(rests_on="order", note=f"The data alone suggest that it follows {outcome}.")
+
+
+def _driver(shared: _Shared, cause: str) -> tuple[Driver, list[Notice]]:
+    nothing = Driver(cause, "not identifiable", None, None, None, None, None, None, "cannot be told", "", "")
+    asked = Asked(cause, shared.outcome, level=shared.level, seed=shared.seed, brief=True)
+    try:
+        if shared.table.roles.time is not None:
+            return _in_the_same_step(shared, nothing), []
+        found = answer(shared.table, shared.beliefs, asked, shared.rows)
+    except InputError as error:
+        return nothing._replace(note=str(error)), []
+    if found.status == "not identifiable":
+        return nothing._replace(note=f"{found.obstacle[0].upper()}{found.obstacle[1:]}."), []
+    if found.leading is None:
+        low, high = found.interval or (None, None)
+        note = f"The graph has no path from it to {shared.outcome}."
+        idle = nothing._replace(status="no path", verdict="no effect shown", note=note)
+        return idle._replace(estimate=0.0, low=low, high=high), []
+    kept = [notice for notice in found.warnings if notice.code in ("lone-cluster", "weak-instrument")]
+    return _measured(found), kept
+
+
+def _in_the_same_step(shared: _Shared, driver: Driver) -> Driver:
+    """For rows that were found to be a series: the effect within one step, given the past."""
+    table, graph = shared.table, shared.beliefs.claimed or shared.beliefs.graph
+    ends = table.index[driver.cause], table.index[shared.outcome]
+    start, end, level = Question(table, *ends, None, shared.level, brief=True).comparisons()[0]
+    options: dict[str, Any] = {
+        "horizon": 0,
+        "push": True,
+        "values": (start, end),
+        "level": level,
+        "seed": shared.seed,
+    }
+    course = course_of(table, driver.cause, shared.outcome, lambda: graph, **options)
+    driver = driver._replace(status=course.status, start=start, end=end)  # type: ignore[arg-type]
+    estimate, low, high = course.overall
+    if not np.isfinite(high - low):
+        return driver._replace(note="The series gives no interval for it.")
+    driver = driver._replace(estimate=estimate, low=low, high=high, verdict="driver")
+    if course.status == "ambiguous":
+        driver = driver._replace(rests_on="direction")
+    return driver if _distance((low, high)) else driver._replace(verdict="no effect shown")
+
+
+def _measured(found: Answer) -> Driver:
+    """A category is shown by its clearest contrast, with the interval widened for the number tried."""
+    assert found.leading is not None
+    stretch = float(ndtri(1 - 0.025 / len(found.leading.contrasts)) / ndtri(0.975))
+    alike = [
+        [_stretched(each.estimate, each.interval, stretch) for each in contrasts]
+        for contrasts in zip(*(case.contrasts for case in found.cases))
+    ]
+    spans = [(min(low for low, _ in each), max(high for _, high in each)) for each in alike]
+    best = max(
+        range(len(spans)), key=lambda i: (_distance(spans[i]), _distance(alike[i][0]), -np.ptp(spans[i]))
+    )
+    contrast, (low, high) = found.leading.contrasts[best], spans[best]
+    rests_on = "presumption" if found.leading.presumed else ""
+    if found.status == "ambiguous":
+        rests_on = "order" if found.ruled_out else "direction"
+    driver = Driver(
+        found.cause,
+        found.status,
+        contrast.estimate,
+        low,
+        high,
+        contrast.low,
+        contrast.high,
+        contrast.per_unit,
+        "driver",
+        rests_on,
+        _note(found, contrast.kept),
+    )
+    if _distance((low, high)):
+        return driver
+    disputed = found.status == "ambiguous" and any(_distance(interval) for interval in alike[best])
+    return driver._replace(verdict="cannot be told" if disputed else "no effect shown")
+
+
+def _note(found: Answer, kept: float) -> str:
+    if found.deciding is not None:
+        return f"It depends on the direction of {found.deciding[0]} -- {found.deciding[1]}."
+    if kept < 1:
+        return f"It is for the {kept:.0%} of the rows that could have either value."
+    if any(notice.code == "thin-overlap" for notice in found.warnings):
+        return "It hardly varies among rows that are otherwise alike."
+    return ""
+
+
+def _stretched(estimate: float, interval: Interval, stretch: float) -> Interval:
+    if stretch == 1:
+        return interval
+    return estimate + stretch * (interval[0] - estimate), estimate + stretch * (interval[1] - estimate)
+
+
+def _distance(interval: Interval) -> float:
+    return max(interval[0], -interval[1], 0.0)
+
+
+def _clearance(driver: Driver) -> float:
+    return 0.0 if driver.low is None or driver.high is None else _distance((driver.low, driver.high))

@@ -1,0 +1,158 @@
+"""Forward selection of curves and products, by score tests that allow for uneven and clustered noise."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from sepset.effects.estimator.model import Model
+from sepset.effects.estimator.sample import CAUSE, Key, Term, keys_of, term
+
+LEVEL = 0.01  # a family of optional terms enters wrongly this often
+# A curve in the cause that is missed biases the answer at once; one in a covariate must be missed twice.
+_CAUSE_LEVEL = 0.05
+_ROUNDS = 4
+_CASES_PER_FEATURE = 10
+_MOST_COLUMNS = 60  # that may bend or enter products: those most related to the target
+_MOST_PRODUCTS = 16  # of each family, that pass the rough screen to the exact test
+_MOST_WIDTH, _MOST_PARENT_WIDTH, _MOST_DEGREE = 64, 8, 3
+_MOST_ADDED = 40  # features, in one round
+_CHARGE = 4  # for each feature, in ranking terms that pass: the simpler of two rivals goes first
+_NEW = 1e-6  # the least share of a block's sum of squares that counts as a new direction
+
+
+class Candidate(NamedTuple):
+    term: Term
+    bar: float  # the p-value that admits it
+
+
+class Score(NamedTuple):
+    statistic: float
+    axes: np.ndarray  # what the term adds to the model's
+
+    @property
+    def p_value(self) -> float:
+        return float(chdtrc(len(self.axes), self.statistic)) if len(self.axes) else 1.0
+
+
+def grow(model: Model, involving: Collection[Key] | None = None) -> Model:
+    """Add terms until none passes. With `involving`, only terms in one of those columns are tried."""
+    for _ in range(_ROUNDS):
+        found = admitted(model, _candidates(model, involving))
+        if not found:
+            break
+        model = model.on(model.sample, [*model.terms, *found])
+    return model
+
+
+def admitted(model: Model, candidates: Sequence[Candidate]) -> list[Term]:
+    """Those that pass, best first, each tested again beside the ones before it."""
+    if not candidates:
+        return []
+    blocks = [model.sample.features(each.term) for each in candidates]
+    ends = np.cumsum([len(block) for block in blocks])[:-1]
+    stack = model.scale(np.concatenate(blocks))
+    sizes = [part.sum() for part in np.split(np.einsum("ij,ij->i", stack, stack), ends)]
+    stack -= (stack @ model.axes.T) @ model.axes
+    waiting = list(zip(candidates, np.split(stack, ends), sizes))
+    left, room, found = model.scaled, min(_MOST_ADDED, model.freedom / 2), []
+    while waiting and room > 0:
+        scores = [_score(model, block, size, left, each.bar) for each, block, size in waiting]
+        passing = [i for i, score in enumerate(scores) if score.p_value < waiting[i][0].bar]
+        if not passing:
+            break
+        best = max(passing, key=lambda i: scores[i].statistic - _CHARGE * len(scores[i].axes))
+        axes = scores[best].axes
+        found.append(waiting[best][0].term)
+        left, room = left - (axes @ left) @ axes, room - len(axes)
+        waiting = [waiting[i] for i in passing if i != best]
+        waiting = [(each, block - (block @ axes.T) @ axes, size) for each, block, size in waiting]
+    return found
+
+
+def _score(model: Model, block: np.ndarray, size: float, left: np.ndarray, bar: float) -> Score:
+    """The score test, divided by the mean of its robust variances (Rao and Scott 1981)."""
+    variances, vectors = np.linalg.eigh(block @ block.T)
+    new = variances > _NEW * size
+    half = vectors.T[new] / np.sqrt(variances[new])[:, None]
+    gain = float(np.sum((half @ (block @ left)) ** 2))
+    if not len(half) or model.freedom < _CASES_PER_FEATURE * len(half):
+        return Score(0.0, block[:0])
+    if chdtrc(len(half), gain / model.noise) >= bar:  # the robust variance could only lower it
+        return Score(0.0, block[:0])
+    axes, sample = half @ block, model.sample
+    if sample.cluster is None:
+        robust = np.einsum("ij,ij->j", axes, axes) @ (left * left / sample.counts)
+    else:
+        robust = sum(np.sum(np.bincount(sample.cluster, axis * left) ** 2) for axis in axes)
+    return Score(gain / max(robust / len(axes), model.noise), axes)
+
+
+def _candidates(model: Model, involving: Collection[Key] | None) -> list[Candidate]:
+    columns = model.sample.columns
+    keys = _free_columns(model)
+    wanted = set(keys) if involving is None else set(involving).intersection(keys)
+    bends = [term(key, kind) for key in keys if key in wanted for kind in columns[key].bends]
+    bends = [each for each in bends if each not in model.places]
+    own = [each for each in bends if CAUSE in keys_of(each)]
+    found = [Candidate(each, _CAUSE_LEVEL / len(own)) for each in own]
+    found += [Candidate(each, LEVEL / len(bends)) for each in bends if each not in own]
+
+    factors = [term(key, kind) for key in keys for kind in columns[key].factors]
+    parents = [
+        each
+        for each, place in model.places.items()
+        if len(each) < _MOST_DEGREE
+        and place.stop - place.start <= _MOST_PARENT_WIDTH
+        and keys_of(each) <= set(keys)
+        and each not in (*factors, *(term(key) for key in keys_of(each)))
+    ]
+    if involving is None:
+        return found + _products(model, [*factors, *parents], factors)
+    near = [each for each in (*factors, *parents) if keys_of(each) & wanted]
+    return found + _products(model, near, [*factors, *parents])
+
+
+def _free_columns(model: Model) -> list[Key]:
+    """The columns whose lines are in the model, and that may take more."""
+    sample = model.sample
+    keys = [key for key in sample.columns if term(key) in model.places and key not in sample.plain]
+    keys = [key for key in keys if model.places[term(key)].stop > model.places[term(key)].start]
+    if len(keys) <= _MOST_COLUMNS:
+        return keys
+    evidence = model.coefficients**2 / model.inverse.diagonal()
+    strength = {key: evidence[model.places[term(key)]].max() for key in keys} | {CAUSE: np.inf}
+    return sorted(keys, key=lambda key: -strength[key])[:_MOST_COLUMNS]
+
+
+def _products(model: Model, lefts: list[Term], rights: list[Term]) -> list[Candidate]:
+    """The likeliest products, screened all at once. Those with the cause are a family of their own."""
+    if not lefts or not rights:
+        return []
+    a, b = ([model.sample.features(each) for each in side] for side in (lefts, rights))
+    widths = np.outer([len(block) for block in a], [len(block) for block in b])
+    owners = [np.repeat(np.eye(len(side)), [len(block) for block in side], axis=1) for side in (a, b)]
+    first, second = np.concatenate(a), np.concatenate(b)
+    sums = (first * (model.root * model.scaled)) @ second.T
+    variances = (first * model.root) ** 2 @ (second * second).T
+    gains = owners[0] @ (sums**2 / np.maximum(variances * model.noise, 1e-300)) @ owners[1].T
+    promise = np.sqrt(gains) - np.sqrt(widths)
+
+    families: dict[bool, dict[Term, float]] = {True: {}, False: {}}
+    right_keys = [keys_of(each) for each in rights]
+    for i, left in enumerate(lefts):
+        keys = keys_of(left)
+        for j in np.flatnonzero((widths[i] > 0) & (widths[i] <= _MOST_WIDTH)).tolist():
+            product = left | rights[j]
+            if (
+                keys.isdisjoint(right_keys[j])
+                and len(product) <= _MOST_DEGREE
+                and product not in model.places
+            ):
+                families[CAUSE in keys or CAUSE in right_keys[j]][product] = promise[i, j]
+    return [
+        Candidate(product, LEVEL / len(family))
+        for family in families.values()
+        for product in sorted(family, key=family.__getitem__, reverse=True)[:_MOST_PRODUCTS]
+    ]

@@ -1,1 +1,0 @@
-from sepset.run.blanket import Blanket as Blanket

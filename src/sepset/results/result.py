@@ -1,1 +1,0 @@
-from sepset.run.result import Result as Result

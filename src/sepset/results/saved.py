@@ -1,1 +1,0 @@
-from sepset.run.load import load as load
