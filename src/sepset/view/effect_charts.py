@@ -8,6 +8,7 @@ from sepset.effects.over_time.record import Course, Size
 from sepset.effects.record import Answer, Case, Contrast
 from sepset.view.chart import Chart, Estimate, Intervals, Response, Row
 from sepset.view.chart_words import INTERVALS_NOTE, Units, change_words, signed
+from sepset.view.over_time import named
 
 _MOST_ROWS = 40
 _MOST_SPLIT = 4  # of the contrasts, each of which gets a plot of its groups or routes
@@ -101,7 +102,7 @@ def _units(answer: Answer, contrast: Contrast) -> Units:
 
 
 def course_units(course: Course) -> Units:
-    return Units(course.outcome, course.level, course.outcome in course.logged)
+    return Units(named(course, course.outcome), course.level)
 
 
 def course_chart(course: Course) -> Response:
@@ -137,5 +138,4 @@ def _change(course: Course) -> str:
     kind = "a lasting change" if course.kind == "lasting" else "a single push"
     if isinstance(course.change, tuple):
         return f"{kind} in {course.cause} ({change_words(*course.change)})"
-    name = f"log {course.cause}" if course.cause in course.logged else course.cause
-    return f"{kind} of {figure(course.change, signed=True)} in {name}"
+    return f"{kind} of {figure(course.change, signed=True)} in {named(course, course.cause)}"

@@ -18,6 +18,7 @@ from sepset.view.plot import Plot
 from sepset.view.scene import Scene
 
 _EXTENSIONS = (".html", *PICTURE_EXTENSIONS)
+_LEAST_READABLE = 0.7  # pixels to a point; a wider picture scrolls
 
 
 class Listing(NamedTuple):
@@ -63,8 +64,12 @@ class Sheet:
     def _page(self) -> str:
         picture = ""
         if self.scene:
-            drawn, keys = Picture(self.scene)._svg(legend=False), legend(self.scene.legend)
-            picture = f'{symbols()}<div class="drawing">{drawn}</div><div class="legend">{keys}</div>'
+            drawn = Picture(self.scene)
+            least = f"--least-width: {_LEAST_READABLE * drawn._layout.width:.0f}px"
+            picture = (
+                f'{symbols()}<div class="drawing" style="{least}">{drawn._svg(legend=False)}</div>'
+                f'<div class="legend">{legend(self.scene.legend)}</div>'
+            )
         return Template(asset("sheet.html")).substitute(
             kind=text(self.kind),
             title=text(self.title),
@@ -95,6 +100,7 @@ def _listing(listing: Listing) -> str:
     if not listing.rows:
         return ""
     heads = "".join(f"<th>{text(header)}</th>" for header in listing.headers)
+    head = f"<thead><tr>{heads}</tr></thead>" if len(listing.headers) > 1 else ""
     rows = []
     for first, *others in listing.rows:
         cells = (
@@ -104,5 +110,5 @@ def _listing(listing: Listing) -> str:
         rows.append(f"<tr>{name_cell(first)}{''.join(cells)}</tr>")
     return (
         f'<h4>{text(listing.heading)}</h4><p class="quiet">{text(listing.note)}</p><div class="listing">'
-        f"<table><thead><tr>{heads}</tr></thead><tbody>{''.join(rows)}</tbody></table></div>"
+        f"<table>{head}<tbody>{''.join(rows)}</tbody></table></div>"
     )

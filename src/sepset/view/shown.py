@@ -26,7 +26,7 @@ def run_of(found: RunRecord, table: str | None = None, command: list[str] | None
     return Run(
         version=found._version,
         reason=found.reason,
-        step=found._step if isinstance(found, GraphRecord) and any(found._lags) else None,
+        step=found._step if isinstance(found, GraphRecord) and found.settings.get("time") else None,
         warnings=list(found.warnings),
         notes=notes(found) if isinstance(found, GraphRecord) else [],
         check=found.check,

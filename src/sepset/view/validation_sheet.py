@@ -6,18 +6,17 @@ from dataclasses import replace
 from sepset._errors import format_p, listed
 from sepset.audit.validation_record import Edit, ValidationRecord, Violation
 from sepset.view.layout import MOST_LAYERED_BOXES
-from sepset.view.scene import Key, Link, Scene, busiest, graph_scene, part_of, width_of_strength
+from sepset.view.scene import Key, Link, Scene, busiest, graph_scene, part_of
 from sepset.view.sheet import Listing, Sheet
 
 _MOST_DRAWN, _MOST_LISTED = 8, 100  # of the violations
+_THICK, _THIN = 2.6, 0.8
 
 
 def validation_sheet(record: ValidationRecord, paragraphs: Sequence[str]) -> Sheet:
     return Sheet(
         kind="Validation",
-        title="The data do not contradict this graph"
-        if record.consistent
-        else "The data contradict this graph",
+        title="How the graph fits the data",
         paragraphs=paragraphs,
         scene=validation_scene(record),
         listings=[_edits(record.edits), _violations(record.violations), _unsupported(record)],
@@ -33,7 +32,10 @@ def validation_scene(record: ValidationRecord) -> Scene:
         for link in scene.links
     ]
     drawn = record.violations[:_MOST_DRAWN]
-    links += [Link(*each.pair, "violation", 1 + width_of_strength(each.strength), each.lag) for each in drawn]
+    wanted = {frozenset(edit[1:3]) for edit in record.edits if edit.action == "add"}
+    for each in drawn:
+        is_wanted = not wanted or frozenset(each.pair) in wanted
+        links.append(Link(*each.pair, "violation", _THICK if is_wanted else _THIN, each.lag))
     keys = []
     if drawn:
         some = (
@@ -41,7 +43,9 @@ def validation_scene(record: ValidationRecord) -> Scene:
             if record.violations[_MOST_DRAWN:]
             else ""
         )
-        keys.append(Key("violation", f"dependent, though the graph says not{some}", 2))
+        keys.append(Key("violation", f"dependent, though the graph says not{some}", _THICK))
+    if any(link.style == "violation" and link.width == _THIN for link in links):
+        keys.append(Key("violation", "the same, but no edit joins the pair", _THIN))
     if unsupported:
         keys.append(Key("unsupported", "an arrow that the data do not show"))
     scene = replace(scene, links=links, keys=[keys, *scene.keys])
@@ -54,8 +58,13 @@ def validation_scene(record: ValidationRecord) -> Scene:
 
 
 def _edits(edits: Sequence[Edit]) -> Listing:
-    rows = [[_joined(each.cause, "→", each.effect, each.lag), each.action] for each in edits]
-    return Listing("Edits that would mend it", "Make them in this order.", ["Arrow", "Edit"], rows)
+    rows = [
+        [f"{each.action.capitalize()} {_joined(each.cause, '→', each.effect, each.lag)}"] for each in edits
+    ]
+    note = "Make them in this order."
+    if any(each.action == "add" for each in edits):
+        note += " In place of an added arrow, the reverse or a hidden cause of both may fit as well."
+    return Listing("Edits that would mend it", note, ["Edit"], rows)
 
 
 def _violations(violations: Sequence[Violation]) -> Listing:
