@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sepset.view.style import SIGNS
 
-_MOST_TICKS = 5
+_MOST_TICKS, _MOST_TIME_TICKS = 5, 7
 _MARGIN = 0.04  # of an axis' length, at each end
 # An interval is cut off beyond this many times the largest estimate and the middle interval's end.
 _FARTHEST = 3
@@ -75,7 +75,7 @@ class Response(NamedTuple):
     def time_scale(self) -> "Scale":
         first = self.before[0] if self.before else self.times[0]
         step = self.times[1] - self.times[0] if len(self.times) > 1 else 1
-        return _with_ticks(first, max(self.times[-1], first + step), least_step=step)
+        return _with_ticks(first, max(self.times[-1], first + step), _MOST_TIME_TICKS, step)
 
 
 Chart = Intervals | Response
@@ -107,9 +107,9 @@ def scale_for(estimates: Sequence[Estimate]) -> Scale:
     return _with_ticks(low, high) if low < high else _with_ticks(-1, 1)
 
 
-def _with_ticks(low: float, high: float, least_step: float = 0) -> Scale:
+def _with_ticks(low: float, high: float, most: int = _MOST_TICKS, least_step: float = 0) -> Scale:
     margin = _MARGIN * (high - low)
-    wanted = max((high - low) / _MOST_TICKS, least_step)
+    wanted = max((high - low) / most, least_step)
     power = 10.0 ** math.floor(math.log10(wanted))
     step = next(size * power for size in (1, 2, 5, 10) if size * power >= wanted)
     low, high = low - margin, high + margin

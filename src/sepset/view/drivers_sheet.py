@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 
-from sepset._figures import figure, listed, quotable_slope
+from sepset._figures import figure, listed, quotable_slope, setting
 from sepset.effects.record import Driver, Ranking
 from sepset.view.chart import Estimate, Intervals, Row
-from sepset.view.chart_words import INTERVALS_NOTE, Units, change_words, interval_words, signed
+from sepset.view.chart_words import INTERVALS_NOTE, Units, interval_words, signed
 from sepset.view.sheet import Listing, Sheet
 
 _MOST_PLOTTED = 20
 _MOST_NAMED = 3
+_ASSUMPTION = (
+    "Each estimate is of changing that one column, and letting everything after it follow. It holds if no "
+    "common cause is hidden."
+)
 _RESTS_ON = {
     "presumption": "a direction presumed from the names",
     "order": "its coming before the outcome",
@@ -21,21 +25,31 @@ def drivers_sheet(ranking: Ranking) -> Sheet:
     groups: dict[str, list[Driver]] = {"driver": [], "no effect shown": [], "cannot be told": []}
     for driver in ranking.drivers:
         groups[driver.verdict].append(driver)
+    shown = plotted(ranking, _MOST_PLOTTED)
+    unplotted = {verdict: [each for each in own if each not in shown] for verdict, own in groups.items()}
     listings = [
-        _listing(ranking, "Drivers", "The interval of each excludes 0.", groups["driver"]),
-        _listing(ranking, "No effect shown", "A weak effect may still be there.", groups["no effect shown"]),
+        _listing(ranking, "More drivers", "The interval of each excludes 0.", unplotted["driver"]),
         _listing(
             ranking,
             "Cannot be told",
             "These rows do not settle whether there is an effect.",
-            groups["cannot be told"],
+            unplotted["cannot be told"],
+        ),
+        _listing(
+            ranking, "No effect shown", "A weak effect may still be there.", unplotted["no effect shown"]
+        ),
+        Listing(
+            "Notes on the plot",
+            "",
+            ["Column", "Note"],
+            [[each.cause, each.note] for each in shown if each.note],
         ),
     ]
     chart = drivers_chart(ranking, _MOST_PLOTTED)
     return Sheet(
         kind="Drivers",
         title=f"What drives {ranking.outcome}",
-        paragraphs=[_lead(ranking.outcome, groups["driver"], groups["cannot be told"])],
+        paragraphs=[_lead(ranking.outcome, groups["driver"], groups["cannot be told"]), _ASSUMPTION],
         charts=[chart] if chart else [],
         listings=listings,
         warnings=ranking.warnings,
@@ -94,10 +108,11 @@ def _estimate(driver: Driver, units: Units) -> Estimate:
 def _compared(driver: Driver, units: Units) -> str:
     if driver.start is None or driver.end is None:
         return ""
-    words = change_words(driver.start, driver.end)
+    words = f"from {setting(driver.start, driver.end)} to {setting(driver.end, driver.start)}"
     slope = quotable_slope(driver.per_unit, units.level)
-    if slope is not None and not isinstance(driver.start, str) and driver.end != driver.start + 1:
-        words += f", or {figure(units.scaled(slope), signed=True).replace('-', '−')} per unit"
+    is_one_unit = isinstance(driver.start, str) or driver.end == driver.start + 1
+    if slope is not None and driver.verdict == "driver" and not is_one_unit:
+        words += f" ({figure(units.scaled(slope), signed=True).replace('-', '−')} per unit)"
     return words
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sepset._errors import format_p
-from sepset._figures import figure, listed
+from sepset._figures import listed
 from sepset.effects.over_time.record import Course, Size
 from sepset.effects.record import Answer, Case, Contrast
 from sepset.view.chart import Chart, Estimate, Intervals, Response, Row
@@ -17,7 +17,7 @@ _MOST_NAMED = 3
 
 def effect_charts(answer: Answer) -> list[Chart]:
     if answer.course is not None:
-        return [course_chart(answer.course)] if answer.course.path else []
+        return _over_time(answer.course)
     if answer.leading is None:
         return []
     contrasts = answer.leading.contrasts
@@ -105,7 +105,16 @@ def course_units(course: Course) -> Units:
     return Units(named(course, course.outcome), course.level)
 
 
-def course_chart(course: Course) -> Response:
+def _over_time(course: Course) -> list[Chart]:
+    if len(course.path) > 1:
+        return [_response(course)]
+    units = course_units(course)
+    rows = [Row(course.step.later(0), units.of(size.estimate, size.interval)) for size in course.path]
+    title = f"Effect of {_change(course)} on {course.outcome}"
+    return [Intervals(title, units.axis, rows, INTERVALS_NOTE)] if rows else []
+
+
+def _response(course: Course) -> Response:
     units, step = course_units(course), course.step
 
     def estimate(size: Size) -> Estimate:
@@ -138,4 +147,4 @@ def _change(course: Course) -> str:
     kind = "a lasting change" if course.kind == "lasting" else "a single push"
     if isinstance(course.change, tuple):
         return f"{kind} in {course.cause} ({change_words(*course.change)})"
-    return f"{kind} of {figure(course.change, signed=True)} in {named(course, course.cause)}"
+    return f"{kind} of {course.change:+.3g} in {named(course, course.cause)}"

@@ -10,12 +10,13 @@ from sepset.view.sheet import Listing, Sheet
 
 
 def effect_sheet(answer: Answer, paragraphs: Sequence[str]) -> Sheet:
+    course = answer.course if answer.course and len(answer.course.path) > 1 else None
     return Sheet(
-        kind="Effect" if answer.course is None else "Effect over time",
-        title=f"What {answer.cause} does to {answer.outcome}",
+        kind="Effect over time" if course else "Effect",
+        title=f"The effect of {answer.cause} on {answer.outcome}",
         paragraphs=paragraphs,
         charts=effect_charts(answer),
-        listings=[] if answer.course is None else [_steps(answer.course)],
+        listings=[_steps(course)] if course else [],
         warnings=answer.warnings,
     )
 

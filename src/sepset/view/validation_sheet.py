@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sepset._errors import format_p, listed
-from sepset.audit.validation_record import Edit, ValidationRecord, Violation
+from sepset.audit.validation_record import ValidationRecord, Violation
 from sepset.view.layout import MOST_LAYERED_BOXES
 from sepset.view.scene import Key, Link, Scene, busiest, graph_scene, part_of
 from sepset.view.sheet import Listing, Sheet
+from sepset.view.validation_words import arrow_words, edit_words, edits_note, pair_words
 
 _MOST_DRAWN, _MOST_LISTED = 8, 100  # of the violations
 _THICK, _THIN = 2.6, 0.8
@@ -19,7 +20,7 @@ def validation_sheet(record: ValidationRecord, paragraphs: Sequence[str]) -> She
         title="How the graph fits the data",
         paragraphs=paragraphs,
         scene=validation_scene(record),
-        listings=[_edits(record.edits), _violations(record.violations), _unsupported(record)],
+        listings=[_edits(record), _violations(record.violations), _unsupported(record)],
         warnings=record.warnings,
     )
 
@@ -57,14 +58,9 @@ def validation_scene(record: ValidationRecord) -> Scene:
     return part_of(scene, kept, centres, f"the middle of {len(kept):,} of {len(scene.boxes):,} variables")
 
 
-def _edits(edits: Sequence[Edit]) -> Listing:
-    rows = [
-        [f"{each.action.capitalize()} {_joined(each.cause, '→', each.effect, each.lag)}"] for each in edits
-    ]
-    note = "Make them in this order."
-    if any(each.action == "add" for each in edits):
-        note += " In place of an added arrow, the reverse or a hidden cause of both may fit as well."
-    return Listing("Edits that would mend it", note, ["Edit"], rows)
+def _edits(record: ValidationRecord) -> Listing:
+    note = f"Make them in this order. {edits_note(record)}".strip()
+    return Listing("Edits that would mend it", note, ["Edit"], [[edit_words(each)] for each in record.edits])
 
 
 def _violations(violations: Sequence[Violation]) -> Listing:
@@ -73,7 +69,7 @@ def _violations(violations: Sequence[Violation]) -> Listing:
         note += f" These are the first {_MOST_LISTED} of {len(violations):,}."
     rows = [
         [
-            _joined(each.pair[0], "and", each.pair[1], each.lag),
+            pair_words(each),
             listed(each.given) or "nothing",
             f"{each.strength:.2f}",
             format_p(each.p_value),
@@ -84,9 +80,5 @@ def _violations(violations: Sequence[Violation]) -> Listing:
 
 
 def _unsupported(record: ValidationRecord) -> Listing:
-    rows = [[_joined(arrow[0], "→", *arrow[1:])] for arrow in record.unsupported]
+    rows = [[arrow_words(*arrow)] for arrow in record.unsupported]
     return Listing("Arrows that the data do not show", "Each may still be a weak effect.", ["Arrow"], rows)
-
-
-def _joined(first: str, joint: str, second: str, lag: int = 0) -> str:
-    return f"{first} (lag {lag}) {joint} {second}" if lag else f"{first} {joint} {second}"
