@@ -108,4 +108,4 @@ def _background(fact: facts.Lagged) -> Iterator[str]:
             dates = labels_of(timeline.stamps_at(np.array(timeline.breaks)))
             yield f"{'a break' if len(dates) == 1 else 'breaks'} at {', '.join(dates)}"
     if fact.unit is not None:
-        yield f"the level of each {fact.unit!r}"
+        yield f"the {'level and slope' if timeline.unit_trends else 'level'} of each {fact.unit!r}"

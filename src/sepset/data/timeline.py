@@ -29,7 +29,7 @@ class Cycle(NamedTuple):
 
     period: float  # in steps
     harmonics: int  # half of the period gives each phase a level of its own
-    growing: bool = False  # these terms let the swing grow or shrink with time
+    power: int = 0  # of time, by which these terms are multiplied, so that the swing can grow or shrink
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,7 @@ class Timeline:
     doubled: int = 0  # the rows left out because their hour came twice in autumn
     cycles: tuple[Cycle, ...] = ()
     breaks: tuple[int, ...] = ()  # the steps at which several columns jump to a new level
+    unit_trends: bool = False  # each unit of a panel follows a line of its own
     switches: frozenset[str] = frozenset()  # the columns that seldom change, as a law does
     differenced: tuple[str, ...] = ()  # the columns that the user replaced by their changes
 

@@ -1,10 +1,12 @@
 """A trend, cycles and breaks, which would otherwise be hidden causes of every column that has them."""
 
+from functools import partial
+
 import numpy as np
 
 from sepset.data.table import Table
 from sepset.data.timeline import Cycle
-from sepset.design.background import Background
+from sepset.design.background import Background, group_means
 from sepset.design.time.lagging import time_of, timeline_of
 
 _LEAST_UNITS_PER_WAVE = 5  # with fewer, the waves' means would take much of what the units have to say
@@ -26,12 +28,17 @@ def calendar_of(table: Table) -> Background:
 
 
 def background_of(table: Table) -> Background:
-    """The calendar, and each unit's level."""
+    """The calendar, and each unit's level or line."""
     return with_units(calendar_of(table), table)
 
 
 def with_units(calendar: Background, table: Table) -> Background:
-    return calendar if table.roles.unit is None else Background.of_groups(table.roles.unit) + calendar
+    units = table.roles.unit
+    if units is None:
+        return calendar
+    if not timeline_of(table).unit_trends:
+        return Background.of_groups(units) + calendar
+    return Background([partial(_unit_lines, units, time_of(table))], 2 * len(np.unique(units))) + calendar
 
 
 def calendar_terms(table: Table, lags: int) -> np.ndarray:
@@ -41,20 +48,42 @@ def calendar_terms(table: Table, lags: int) -> np.ndarray:
     return np.hstack([_trend(time), *(cycle_terms(table, cycle) for cycle in timeline.cycles), *breaks])
 
 
+def unit_terms(table: Table) -> np.ndarray:
+    """Rows by terms, orthonormal within each unit: its level, and any slope."""
+    units = table.roles.unit
+    if units is None:
+        return np.zeros((table.rows, 0))
+    terms = [np.ones(table.rows)]
+    if timeline_of(table).unit_trends:
+        terms.append(time_of(table) - group_means(units, None, time_of(table)))
+    return np.column_stack([each / np.sqrt(np.bincount(units, each**2) + 1e-300)[units] for each in terms])
+
+
 def cycle_terms(table: Table, cycle: Cycle) -> np.ndarray:
     """Rows by harmonics. They go by the local clock, as people do."""
     time = time_of(table)
     phase = timeline_of(table).local_steps(time) % cycle.period / cycle.period
     angles = 2 * np.pi * np.outer(phase, np.arange(1, cycle.harmonics + 1))
     terms = np.hstack([np.cos(angles), np.sin(angles)])
-    return terms * ((time - time.mean()) / (time.std() or 1))[:, None] if cycle.growing else terms
+    return terms * _centred(time)[:, None] ** cycle.power
 
 
 def slow_terms(table: Table) -> int:
     """How many terms follow a series' slow swings, and so make a random walk seem to return."""
     if by_wave(table):
-        return 1
+        return 2 if timeline_of(table).unit_trends else 1
     return _trend_size(len(np.unique(time_of(table)))) + len(timeline_of(table).breaks)
+
+
+def _centred(time: np.ndarray) -> np.ndarray:
+    return (time - time.mean()) / (time.std() or 1)
+
+
+def _unit_lines(units: np.ndarray, time: np.ndarray, values: np.ndarray) -> np.ndarray:
+    mean = partial(group_means, units, None)
+    along = time - mean(np.where(np.isnan(values), np.nan, time))
+    spread = mean(np.where(np.isnan(values), np.nan, along**2))
+    return mean(values) + along * mean(along * values) / np.maximum(spread, 1e-9)
 
 
 def _trend_size(steps: int) -> int:

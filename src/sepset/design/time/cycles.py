@@ -14,6 +14,7 @@ from sepset.design.time.surprises import Surprises
 
 LEAST_CYCLES = 2
 _LEAST_CYCLES_FOR_DETAIL = 4
+_MOST_POWER = 3
 _MOST_PLAIN_HARMONICS = 12  # so a period of up to 24 steps starts with a level for each phase
 _LEAST_HARMONICS, _ROWS_PER_HARMONIC = 3, 300
 _MOST_HARMONICS, _MOST_CELLS = 168, 10_000_000  # a week of half hours; rows times harmonics
@@ -40,7 +41,9 @@ def _candidates(table: Table, periods: Sequence[float]) -> Iterator[Cycle]:
         plain = plain_cycle(period, table.rows)
         offered = [plain] if span >= LEAST_CYCLES * period else []
         if plain in known and span >= _LEAST_CYCLES_FOR_DETAIL * period:
-            offered.append(plain._replace(growing=True))
+            power = 1 + max(cycle.power for cycle in known if cycle.period == period)
+            if power <= _MOST_POWER:
+                offered.append(plain._replace(power=power))
             most = min(int(period // 2), _MOST_HARMONICS, _MOST_CELLS // table.rows)
             if most > plain.harmonics:
                 offered.append(Cycle(period, most))

@@ -24,6 +24,7 @@ from sepset.design.time.lagging import (
 from sepset.design.time.placing import refuse_few_steps
 from sepset.design.time.surprises import surprises_of
 from sepset.design.time.switches import find_switches
+from sepset.design.time.unit_trends import has_unit_trends
 
 
 def as_series(
@@ -42,6 +43,7 @@ def as_series(
         periods = _given_periods(season, int(ages(table).max()) + 1)
         cycles = tuple(plain_cycle(period, table.rows) for period in periods)
         table = with_timeline(table, periods=periods, cycles=cycles)
+    table = with_timeline(table, unit_trends=has_unit_trends(table))
     if not by_wave(table):
         table = _with_calendar(with_timeline(table, switches=find_switches(table)))
     aside = _fixed_columns(table)

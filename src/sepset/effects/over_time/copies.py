@@ -8,7 +8,7 @@ import numpy as np
 
 from sepset.data.table import Table
 from sepset.design.background import orthonormal, with_columns
-from sepset.design.time.calendar import background_of, by_wave, calendar_terms, slow_terms
+from sepset.design.time.calendar import background_of, by_wave, calendar_terms, slow_terms, unit_terms
 from sepset.design.time.lagging import earlier_rows, lagged, units_of
 from sepset.design.time.short_panel import is_short_panel
 from sepset.effects.over_time.system import Copies
@@ -117,13 +117,12 @@ def in_levels(weights: np.ndarray, changed: np.ndarray) -> np.ndarray:
 
 
 def _echo(wide: Table, lags: int) -> np.ndarray:
-    shares = np.zeros(wide.rows)
-    if wide.roles.unit is not None:
-        shares = 1 / np.bincount(wide.roles.unit)[wide.roles.unit]
-    basis = np.zeros((wide.rows, 0)) if by_wave(wide) else orthonormal(calendar_terms(wide, lags))
+    basis = unit_terms(wide)
+    if not by_wave(wide):
+        basis = np.hstack([basis, orthonormal(calendar_terms(wide, lags))])
     echo = []
     for distance in range(_LONGEST_ECHO):
         earlier = earlier_rows(wide, distance)
         later = np.flatnonzero(earlier >= 0)
-        echo.append(shares[later].sum() + np.vdot(basis[later], basis[earlier[later]]))
+        echo.append(np.vdot(basis[later], basis[earlier[later]]))
     return np.trim_zeros(np.array(echo), "b")

@@ -18,7 +18,7 @@ from sepset.graph.equivalence import Parents
 from sepset.parallel.pool import Pool
 from sepset.search.by_score.refine import search_by_score, with_dag
 from sepset.search.by_score.series_curves import curved_causes
-from sepset.search.by_score.series_fits import Copies, changes_fit_better
+from sepset.search.by_score.series_fits import Copies, changes_fit_better, with_prompt_switches
 from sepset.search.by_score.series_thinning import (
     arrows_between_columns,
     is_rough,
@@ -47,6 +47,10 @@ def search_series(series: Fit, pool: Pool) -> Fit:
         allowed = _structure(fit).allowed
         if curved := curved_causes(fit.design.table, _dag(fit), allowed, pool.local):
             fit = _thinned(_search(series, fit.design, pool, curved), pool)
+    if timeline_of(table).switches:
+        fit = with_dag(
+            fit, with_prompt_switches(_copies(fit, pool), _dag(fit), _structure(fit).allowed), pool
+        )
     last = present_copies(design.table).start // len(table.names)
     if plan.lags is None and last > 1 and _reaches_last_lag(fit) and not _fact(fit, facts.Rough):
         fit = fit.noting(facts.LastLagReached(timeline_of(table), last))

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
 
 from sepset.data.table import Table
+from sepset.design.time.lagging import timeline_of
 from sepset.design.time.steps import present_copies
 from sepset.graph.equivalence import Parents
 from sepset.parallel.pool import Pool
@@ -15,6 +17,7 @@ from sepset.stats.features import Features, build_features
 from sepset.stats.regression import LeastSquares
 
 _ROWS_PER_TERM = 2
+_DELAY_CHARGE = 0.5  # of the penalty; about what the best of six wrong lags gains one time in twenty
 Rows = np.ndarray | slice
 
 
@@ -72,3 +75,22 @@ def changes_fit_better(levels: Copies, of_levels: Parents, changes: Copies, of_c
             gain += len(rows) * levels.table.roles.worth * math.log(units * first.left / second.left)
         gain += levels.penalty * (len(of_levels[y] - {past[0]}) - len(of_changes[y] - {past[0]}))
     return gain > 0
+
+
+def with_prompt_switches(copies: Copies, parents: Parents, allowed: np.ndarray) -> Parents:
+    """Only a row or two can date a switch's effect, so it is put at lag 0 unless they clearly say otherwise."""
+    names, present = copies.table.names, copies.present
+    moved = [set(causes) for causes in parents]
+    switches = [v for v in present if names[v] in timeline_of(copies.table).switches]
+    for y, switch in product(present, switches):
+        delayed = moved[y].intersection(copies.own_past(switch))
+        if not delayed or not allowed[switch, y]:
+            continue
+        prompt = (moved[y] - delayed) | {switch}
+        rows = copies.table.complete_rows([y, switch, *moved[y]])
+        before, after = copies.fit(y, sorted(moved[y]), rows), copies.fit(y, sorted(prompt), rows)
+        if before is not None and after is not None:
+            loss = after.cases * math.log(after.left / before.left)
+            if loss < copies.penalty * (len(moved[y]) - len(prompt) + _DELAY_CHARGE):
+                moved[y] = prompt
+    return moved

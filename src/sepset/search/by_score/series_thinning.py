@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
+from sepset.data.table import Table
 from sepset.graph.equivalence import Parents
 from sepset.search.by_score.series_fits import Copies
+from sepset.stats.regression import LeastSquares
 
 Spared = Callable[[int, int], bool]  # of a cause and its effect
 
+_WILD = 3.7  # median distances from the median, which is 2.5 standard deviations of a normal column
+_RULED_OUT = 3  # standard errors
 # Tuned on six monitoring series and the Danube's gauges.
 _ROBUST_BAR = 0.7  # of the penalty
 _ROUGH_SHARE, _LEAST_ROUGH_ARROWS = 1 / 3, 5
@@ -17,14 +22,19 @@ _MAIN_SHARE = 0.5  # of the strongest link at each end
 
 
 def without_wild_arrows(copies: Copies, parents: Parents, spared: Spared) -> Parents:
-    """Drop, weakest first, the arrows that fail a score test which trusts no row's size."""
-    kept = [set(causes) for causes in parents]
-    for y in (y for y in copies.present if not copies.table.levels[y]):
-        while scores := _robust_scores(copies, y, sorted(kept[y]), spared):
-            weakest = min(scores, key=scores.__getitem__)
-            if scores[weakest] > _ROBUST_BAR * copies.penalty:
+    """Drop, weakest first, the arrows between numbers that only a few wild rows support."""
+    kept, table = [set(causes) for causes in parents], copies.table
+    is_ordinary = cache(partial(_ordinary_rows, table))
+    for y in (y for y in copies.present if not table.levels[y]):
+        while tested := [
+            x for x in sorted(kept[y]) if not (spared(x, y) or table.levels[x]) and len(copies.block(x)) == 1
+        ]:
+            causes = [*tested, *sorted(kept[y].difference(tested))]
+            ordinary = np.flatnonzero(np.all([is_ordinary(v) for v in (y, *causes)], axis=0))
+            support = _support(copies, copies.fit(y, causes), copies.fit(y, causes, ordinary), len(tested))
+            if support.min() > 1:
                 break
-            kept[y].remove(weakest)
+            kept[y].remove(tested[int(support.argmin())])
     return kept
 
 
@@ -58,17 +68,34 @@ def main_links(copies: Copies, parents: Parents, spared: Spared) -> Parents:
     ]
 
 
-def _robust_scores(copies: Copies, y: int, causes: list[int], spared: Spared) -> dict[int, float]:
-    """For each cause that is one number: (Σxe)² / Σ(xe)², where x and e are residuals on the other causes."""
-    tested = [x for x in causes if not (spared(x, y) or copies.table.levels[x]) and len(copies.block(x)) == 1]
-    others = [x for x in causes if x not in tested]
-    if not tested or (fit := copies.fit(y, [*tested, *others])) is None:
-        return {}
-    count = len(tested)
+def _ordinary_rows(table: Table, v: int) -> np.ndarray:
+    """Those that have this column, and on which it is not far from its median."""
+    if table.levels[v] or table.gaps[v] == table.rows:
+        return table.present(v)
+    distances = abs(table.columns[v] - np.nanmedian(table.columns[v]))
+    return distances <= _WILD * np.nanmedian(distances)
+
+
+def _support(
+    copies: Copies, fit: LeastSquares | None, ordinary: LeastSquares | None, count: int
+) -> np.ndarray:
+    """For each of a fit's first causes: its evidence, as a multiple of what it needs.
+
+    The evidence is a score that trusts no row's size: (Σxe)² / Σ(xe)², where x and e are residuals on the
+    other causes. Wild rows can be too many for that, as holidays are. So where the ordinary rows rule out
+    the slope that all rows give, they must show a slope of their own.
+    """
+    if fit is None:
+        return np.full(count, np.inf)
     own = fit.inverse[:count] @ fit.design / fit.inverse.diagonal()[:count, None]
     products = own * (fit.residuals + own * fit.coefficients[:count])
     scores = products.sum(axis=1) ** 2 / np.maximum(np.vecdot(products, products), 1e-300)
-    return dict(zip(tested, scores.tolist()))
+    if ordinary is not None:
+        variances = ordinary.inverse.diagonal()[:count] * ordinary.left / ordinary.freedom
+        slopes = ordinary.coefficients[:count, 0]
+        ruled_out = (slopes - fit.coefficients[:count, 0]) ** 2 > _RULED_OUT**2 * variances
+        scores = np.where(ruled_out, np.minimum(scores, slopes**2 / variances), scores)
+    return scores / (_ROBUST_BAR * copies.penalty)
 
 
 def _strength(copies: Copies, y: int, causes: list[int], name: str) -> float:
