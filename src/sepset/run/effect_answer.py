@@ -191,8 +191,8 @@ def _over_time(rows: Rows, asked: Asked, graph: Callable[[], Graph]) -> Answer:
         if value is not None:
             raise InputError(
                 f"An effect over time cannot take {option}: it comes from one fit of all the columns on "
-                f"their past, in which each row is made of several. Leave it out, or take the rows as independent "
-                "with time=False or --no-time."
+                f"their past, in which each row is made of several. Leave it out, or take the rows as "
+                "independent with time=False or --no-time."
             )
     course = course_of(
         table,

@@ -1,12 +1,12 @@
 """How a model gets its terms: lines, then curves and products, then what its own fit and trees suggest."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from sepset.effects.estimator.columns import Column, Number
-from sepset.effects.estimator.guesses import Learners, tree_guess
+from sepset.effects.estimator.columns import Number
+from sepset.effects.estimator.guesses import Learners, Rivals, multiplied
 from sepset.effects.estimator.model import Model
 from sepset.effects.estimator.sample import CAUSE, OUTCOME, Key, Sample, Term, keys_of, term
 from sepset.effects.estimator.selection import grow
@@ -16,6 +16,7 @@ from sepset.effects.estimator.selection import grow
 _MOST_ROWS = 20_000
 _MOSTLY = 0.7  # where more of the rows than this are fitted, it is quicker to keep the rest than to copy
 _CASES_PER_FEATURE = 20  # with fewer, fitted values are too much noise to be bent or multiplied
+_SCALE_GAIN = 7  # the chi-square, past its degrees of freedom, from which a multiplied scale is added
 
 
 @dataclass
@@ -49,43 +50,70 @@ class Builder:
         return tuple(each for each in self.choices[name] if keys_of(each) <= sample.columns.keys())
 
     def build(self, name: str, sample: Sample, terms: Sequence[Term], target: Key, share: bool) -> Model:
-        """As `choose`, with two columns more to draw on: the fit itself, and a learner's or trees' guess."""
+        """As `choose`, with more columns to draw on: the fit itself, and other models' guesses."""
+        if target == OUTCOME and not share:
+            sample, terms = self._with_scale(name, sample, terms)
         model = self.choose(name, sample, terms, target, share)
-        final, index, guess = f"{name} in full", f"{name} index", f"{name} guess"
+        final, index = f"{name} in full", f"{name} index"
         if self.choices.get(final) == model.terms:
             return model
-        keys = [key for key in sample.columns if isinstance(key, int) and term(key) in model.places]
+        keys: list[Key] = [
+            key for key in sample.columns if isinstance(key, int) and term(key) in model.places
+        ]
         keys = [key for key in keys if key not in sample.plain and sample.columns[key].width]
         baseline = model.link
         if term(CAUSE) in model.places:
             baseline = model.predict(sample.setting(CAUSE, sample.columns[CAUSE].usual)).link
-        derived: dict[Key, Column] = {}
+        guesses = self._guesses(name, model, keys, baseline, self.choices.get(final))
         if len(keys) > 1 and not sample.groups and sample.cases > _CASES_PER_FEATURE * len(model.design):
-            derived[index] = Number(_rounded(baseline), sample.counts)
-        wanted = final not in self.choices or term(guess) in self.choices[final]
-        if wanted and (guessed := self._guess(model, keys, baseline, final in self.choices)) is not None:
-            derived[guess] = Number(_rounded(guessed), sample.counts)
-        sample = sample.with_columns(derived)
-        if final not in self.choices:
-            self.choices[final] = self._extended(model, sample, derived.keys(), index)
+            guesses[index] = baseline
+        sample = sample.with_columns(
+            {key: Number(_rounded(each), sample.counts) for key, each in guesses.items()}
+        )
+        is_new = final not in self.choices
+        if is_new:
+            self.choices[final] = self._extended(model, sample, guesses.keys(), index)
         if (terms := self._recalled(final, sample)) != model.terms:
             model = model.on(sample, terms)
-        if term(CAUSE) in model.places and len(sample) > _MOST_ROWS and self.decide(f"{name} is new"):
+        if is_new and term(CAUSE) in model.places and len(sample) > _MOST_ROWS:
             model = grow(model, [CAUSE])  # every row has a say in the shape of the effect itself
-            self.choices[final], self.decisions[f"{name} is new"] = model.terms, False
+            self.choices[final] = model.terms
         return model
 
-    def decide(self, name: str, verdict: bool = True) -> bool:
+    def decide(self, name: str, verdict: bool) -> bool:
         """The verdict that was first given under this name."""
         return self.decisions.setdefault(name, verdict)
 
-    def _guess(self, model: Model, keys: list[Key], baseline: np.ndarray, earned: bool) -> np.ndarray | None:
-        if self.learners is not None:
-            return self.learners.guess(model, keys)
-        if model.sample.groups:
-            return None
-        training = self._rows_for_choosing(model.sample, model.target, model.share)
-        return tree_guess(model, keys, baseline, training, self.seed, earned)
+    def _with_scale(self, name: str, sample: Sample, terms: Sequence[Term]) -> tuple[Sample, Sequence[Term]]:
+        """Where the causes of the outcome multiply, the effect is in proportion to what the others make."""
+        key = f"{name} scale"
+        if len(terms) < 2 or sample.columns[OUTCOME].values.min() < 0 or self.decisions.get(key) is False:
+            return sample, terms
+        lines = Model(sample, terms, OUTCOME, False)
+        if sample.cases < _CASES_PER_FEATURE * len(lines.design) or (scale := multiplied(lines)) is None:
+            return sample, terms
+        scaled = sample.with_columns({key: Number(_rounded(scale), sample.counts)})
+        more = [*terms, term(key), term(CAUSE) | term(key)]
+        gain = (lines.noise / Model(scaled, more, OUTCOME, False).noise - 1) * lines.freedom
+        return (scaled, more) if self.decide(key, gain > _SCALE_GAIN) else (sample, terms)
+
+    def _guesses(
+        self, name: str, model: Model, keys: list[Key], baseline: np.ndarray, known: Sequence[Term] | None
+    ) -> dict[Key, np.ndarray]:
+        """`known` are the terms that an earlier table got."""
+        makers: dict[Key, Callable[[bool], np.ndarray | None]] = {}
+        if (learners := self.learners) is not None:
+            makers[f"{name} by learner"] = lambda _: learners.guess(model, keys)
+        elif not model.sample.groups and len(keys) > 1:
+            training = self._rows_for_choosing(model.sample, model.target, model.share)
+            rivals = Rivals(model, keys, baseline, training, self.seed)
+            makers = {f"{name} by trees": rivals.trees, f"{name} by surface": rivals.surface}
+        made = {
+            key: make(known is not None)
+            for key, make in makers.items()
+            if known is None or term(key) in known
+        }
+        return {key: guess for key, guess in made.items() if guess is not None}
 
     def _extended(
         self, model: Model, sample: Sample, derived: Collection[Key], index: str

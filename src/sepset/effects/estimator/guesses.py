@@ -7,41 +7,88 @@ import numpy as np
 from sepset._errors import InputError, unknown
 from sepset.ci.tests.learners import Learner, check_learner
 from sepset.effects.estimator.model import Model
-from sepset.effects.estimator.sample import Key, Sample, cells, term
-from sepset.stats.regression import residuals
+from sepset.effects.estimator.sample import CAUSE, Key, Sample, cells, keys_of, term
+from sepset.effects.estimator.smooth import surface
+from sepset.stats.regression import Logistic, chance, residuals
 
 _FOLDS = 5
 _FEWEST_CASES = 300  # for the trees
 _MOST_FEATURES = 24  # for the trees: those that the fit leans on most
 _MOST_TRAINED = 50_000  # cases, for a learner, which takes no counts
 _LEAST_CHANCE = 0.005
+_TREE_BARS = (-0.5, 0, 0.5, 1, 1.5)  # the t statistic that a guess must pass after each fold
+_MOST_SMOOTHED = 6  # columns
+_SKEWED, _CEILING = 0.8, 3
 
 
-def tree_guess(
-    model: Model, keys: list[Key], baseline: np.ndarray, training: np.ndarray, seed: int, earned: bool
-) -> np.ndarray | None:
-    """A rival to `baseline`, the fit's part in `keys`. None unless it earns a place, or has `earned` one."""
-    sample = model.sample
-    if len(keys) < 2 or sample.cases < _FEWEST_CASES:
+class Rivals:
+    """Predictions that may find what a model missed. `baseline` is the model's own part in `keys`.
+
+    Each is None unless it earns a place, or is known to have `earned` one.
+    """
+
+    def __init__(
+        self, model: Model, keys: list[Key], baseline: np.ndarray, training: np.ndarray, seed: int
+    ) -> None:
+        self.model, self.keys, self.baseline, self.training = model, keys, baseline, training
+        self.weights, self.target = model.root**2, baseline + model.residual / model.slope
+        self.folds = _folds(model.sample, keys, seed)
+        sizes = np.bincount(self.folds[training], minlength=_FOLDS)
+        self.possible = len(keys) > 1 and model.sample.cases >= _FEWEST_CASES and sizes.all()
+
+    def trees(self, earned: bool) -> np.ndarray | None:
+        if not self.possible:
+            return None
+        from sepset.effects.estimator.trees import binned, boost
+
+        counts, training, folds = self.model.sample.counts, self.training, self.folds
+        bins = binned(_leading(self.model, self.keys, self.baseline), counts, training)
+        guess = np.zeros(len(counts))
+        for fold in range(_FOLDS):
+            held, rest = folds == fold, training[folds[training] != fold]
+            guess[held] = boost(bins[rest], self.target[rest], self.weights[rest], counts[rest], bins[held])
+            # The bar rises with each fold, so trees that find nothing are soon given up.
+            if not earned and self._news(guess, training[folds[training] <= fold]) <= _TREE_BARS[fold]:
+                return None
+        return guess
+
+    def surface(self, earned: bool) -> np.ndarray | None:
+        """Only where numbers were found to interact."""
+        model = self.model
+        products = [keys_of(each).intersection(self.keys) for each in model.terms]
+        crossed = [key for keys in products if len(keys) > 1 for key in sorted(keys)]
+        numbers = [key for key in dict.fromkeys(crossed) if model.sample.columns[key].bends][:_MOST_SMOOTHED]
+        if not self.possible or len(numbers) < 2:
+            return None
+        line = (self.baseline - self.baseline.mean()) / (self.baseline.std() or 1)
+        scores = np.vstack([*(model.sample.features(term(key, "score")) for key in numbers), line])
+        guess = surface(scores, self.target, self.weights, self.folds, self.training)
+        return guess if earned or self._news(guess, self.training) > _TREE_BARS[-1] else None
+
+    def _news(self, guess: np.ndarray, rows: np.ndarray) -> float:
+        """The robust t statistic of the guess, against the model's residuals on these rows."""
+        model, known = self.model, np.array([np.ones(len(rows)), self.baseline[rows]])
+        news = residuals(guess[rows], known, self.weights[rows]) * (model.root * model.scaled)[rows]
+        return float(news.sum() / max(np.sqrt(news @ (news / model.sample.counts[rows])), 1e-300))
+
+
+def multiplied(model: Model) -> np.ndarray | None:
+    """For a skewed amount: its mean if the terms multiplied, as they often do for counts and costs.
+
+    A logistic fit to small shares is Poisson regression, but for a ceiling that keeps it from running away.
+    """
+    sample, total = model.sample, model.root**2
+    values = sample.columns[model.target].values
+    if model.share or sample.groups or values.min() < 0 or not model.spread:
         return None
-    from sepset.effects.estimator.trees import binned, boost
-
-    features = _leading(model, keys, baseline)
-    bins, weights = binned(features, sample.counts, training), model.root**2
-    target = baseline + model.residual / model.slope
-    folds, guess = _folds(sample, keys, seed), np.zeros(len(sample))
-    for fold in range(_FOLDS):
-        held, rest = folds == fold, training[folds[training] != fold]
-        if not len(rest):
-            return None
-        guess[held] = boost(bins[rest], target[rest], weights[rest], sample.counts[rest], bins[held])
-        seen = training[folds[training] <= fold]
-        rivals = np.array([np.ones(len(seen)), baseline[seen]])
-        news = residuals(guess[seen], rivals, weights[seen]) * (model.root * model.scaled)[seen]
-        # The bar rises with each fold, so trees that find nothing are soon given up.
-        if not earned and news.sum() <= 0.5 * (fold - 0.5) * np.sqrt(news @ (news / sample.counts[seen])):
-            return None
-    return guess
+    mean, deviation = np.average(values, weights=total), np.sqrt(model.spread / sample.cases)
+    if np.average(((values - mean) / deviation) ** 3, weights=total) < _SKEWED:
+        return None
+    ceiling = _CEILING * values.max()
+    fit = Logistic(values / ceiling, [model.design], total * ceiling / mean)
+    own = [each for each in model.terms if CAUSE in keys_of(each)]
+    shift = sum(fit.coefficients[1:][model.places[each]] @ model.design[model.places[each]] for each in own)
+    return chance(fit.logit - shift)
 
 
 def _leading(model: Model, keys: list[Key], baseline: np.ndarray) -> np.ndarray:
