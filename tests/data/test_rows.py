@@ -6,10 +6,11 @@ import pytest
 
 from sepset import InputError
 from sepset.data.halves import half_of
+from sepset.data.reading import Reading
 from sepset.design.background import Background
-from sepset.design.roles import prepare_with_roles
 from sepset.design.time.calendar import background_of
 from sepset.design.time.lagging import lagged
+from sepset.run.study import open_study
 
 STEPS = 120
 KEPT = np.delete(np.arange(STEPS), [7, 8, 50, *range(70, 85)])
@@ -22,7 +23,8 @@ def noise(rows, seed=0, **columns):
 
 
 def read(frame, **roles):
-    return prepare_with_roles(frame, roles=roles)
+    study = open_study(frame, Reading(**roles))
+    return study.whole, study.check
 
 
 def dates(freq, **options):

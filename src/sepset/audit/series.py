@@ -29,8 +29,8 @@ def sentences_of(fact: facts.TimeFact) -> Iterator[str]:
             yield f"Changes are used for {quoted(columns, 5)}, since the levels wander."
         case facts.PanelModelled():
             yield "The panel is short, so its units' levels and absent cells are fitted with a linear model."
-        case facts.WildArrows(dropped):
-            yield f"Arrows that rest on a few wild rows are left out: {dropped:,} in all."
+        case facts.WildArrows(found, kept):
+            yield f"Arrows that rest on a few wild rows are left out: {found - kept:,} of {found:,}."
 
 
 def notices_of(fact: facts.TimeFact) -> Iterator[Notice]:

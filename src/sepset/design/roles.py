@@ -1,7 +1,7 @@
 """Reading a table whose rows have roles: an environment, a unit, a time."""
 
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,9 +13,9 @@ from sepset.data.check.aside import Aside
 from sepset.data.check.choices import read_choices
 from sepset.data.check.counts import counted_rows
 from sepset.data.check.missing import without_missing
-from sepset.data.check.prepare import load, prepare
 from sepset.data.check.record import DataCheck
 from sepset.data.read.levels import levels_of
+from sepset.data.reading import Reading
 from sepset.data.source import Source, spell
 from sepset.data.table import Table
 from sepset.data.weights import weights_of
@@ -24,6 +24,9 @@ from sepset.design.groups import background_of_groups, groups_of
 from sepset.design.time.clock import times_of
 from sepset.design.time.placing import place_in_time
 from sepset.design.time.series import as_series
+
+# Checks a source's columns, but for those with roles, each of which has a note.
+Prepare = Callable[[Source, dict[str, str]], tuple[Table, DataCheck]]
 
 _NOTES = {
     "weights": "each row's weight",
@@ -37,38 +40,45 @@ _LEAST_CLUSTERS = 2
 _LEAST_FREE_ROWS = 4  # beyond one for each group
 
 
-def prepare_with_roles(data: Any, *, roles: dict[str, Any], **options: Any) -> tuple[Table, DataCheck]:
-    """As `prepare`. `roles` holds the row options that were given. A series comes back in order."""
-    columns = _role_columns(roles, options.get("counts"))
-    notes = {name: _NOTES[role] for role, names in columns.items() for name in names}
-    source = load(with_index(data, roles))
-    if not isinstance(source, Source):
-        raise InputError(f"A correlation matrix has no rows, so leave out {next(iter(roles))}.")
-    if options.get("counts") is not None:
-        source, _ = counted_rows(source, options["counts"])
-    values: dict[str, Any]
-    source, values, labels, notices = _read_roles(source, columns, options.get("missing"))
-    words: dict[str, Any] = {"named": {role: names[0] for role, names in columns.items()}}
+def row_options(reading: Reading) -> dict[str, object]:
+    """Those that were given, and that say what the rows are."""
+    given = reading.given()
+    if reading.time is False:
+        del given["time"]
+    return {option: value for option, value in given.items() if option in (*_NOTES, *_NEEDS)}
+
+
+def prepare_with_roles(source: Source, reading: Reading, prepare: Prepare) -> tuple[Table, DataCheck]:
+    """The checked table, with each row's roles. A series comes back in order."""
+    given = row_options(reading)
+    columns = _role_columns(given, reading.counts)
+    if reading.counts is not None:
+        source, _ = counted_rows(source, reading.counts)
+    source, values, labels, notices = _read_roles(source, columns, reading.missing)
+    timeline = None
     if "time" in columns:
         times, local = values["time"], values.pop("local")
         placed = place_in_time(times, local, values.get("unit"), labels.get("unit", ()), columns)
-        values["time"], words["timeline"] = placed.steps, placed.timeline
+        values["time"], timeline = placed.steps, placed.timeline
         source, values = _on_rows(placed.steps >= 0, source, values)
         notices += placed.notices
-    plain, check = prepare(source, roles=notes, **options)
-    table = plain.with_roles(**values, **words, environments=labels.get("environment", ()))
+    plain, check = prepare(source, {name: _NOTES[role] for role, names in columns.items() for name in names})
+    named = {role: names[0] for role, names in columns.items()}
+    table = plain.with_roles(
+        **values, named=named, timeline=timeline, environments=labels.get("environment", ())
+    )
 
     _refuse_few_clusters(table)
     if "time" in columns:
-        table, aside = as_series(table, roles.get("season"), roles.get("difference"), check)
+        table, aside = as_series(table, given.get("season"), given.get("difference"), check)
     else:
         _refuse_small_groups(table)
         aside = _fixed_by_groups(table)
     table, check = _set_aside(table, check, aside, notices)
-    return replace(table, targeted=_targets(roles.get("interventions"), table, check)), check
+    return replace(table, targeted=_targets(reading.interventions, table, check)), check
 
 
-def _role_columns(roles: dict[str, Any], counts: Any) -> dict[str, list[str]]:
+def _role_columns(roles: Mapping[str, object], counts: object) -> dict[str, list[str]]:
     for option, needed in _NEEDS.items():
         if option in roles and needed not in roles:
             raise InputError(f"{option} needs {needed}. Name that column with {needed}= or --{needed}.")
@@ -82,14 +92,10 @@ def _role_columns(roles: dict[str, Any], counts: Any) -> dict[str, list[str]]:
             "The options counts and weights do not work together: a weight belongs to one case, and a "
             "counted row holds several. Give a row for each case, or leave one of them out."
         )
-    columns = {}
-    for role in (role for role in _NOTES if role in roles):
-        given = roles[role]
-        names = list(given) if role == "time" and isinstance(given, list | tuple) and given else [given]
-        if not all(isinstance(name, str | numbers.Integral) for name in names):
-            raise InputError(f"{role} must be the name of a column, not a {type(given).__name__}.")
-        columns[role] = list(map(str, names))
-    named = [name for names in (*columns.values(), [] if counts is None else [str(counts)]) for name in names]
+    columns = {role: _names_in(role, roles[role]) for role in _NOTES if role in roles}
+    named = [name for names in columns.values() for name in names]
+    if counts is not None:
+        named.append(str(counts))
     if "cluster" in columns and columns["cluster"] in (columns.get("unit"), columns.get("environment")):
         named.remove(columns["cluster"][0])  # a group's rows may still err together once its level is removed
     if twice := [name for name in named if named.count(name) > 1]:
@@ -97,7 +103,14 @@ def _role_columns(roles: dict[str, Any], counts: Any) -> dict[str, list[str]]:
     return columns
 
 
-def with_index(data: Any, roles: dict[str, Any]) -> Any:
+def _names_in(role: str, given: object) -> list[str]:
+    names = list(given) if role == "time" and isinstance(given, list | tuple) and given else [given]
+    if not all(isinstance(name, str | numbers.Integral) and not isinstance(name, bool) for name in names):
+        raise InputError(f"{role} must be the name of a column, not a {type(given).__name__}.")
+    return list(map(str, names))
+
+
+def with_index(data: Any, roles: Mapping[str, object]) -> Any:
     """A pandas frame often keeps its dates or units in its index."""
     names = [name for names in _role_columns(roles, None).values() for name in names]
     dated, dates = with_dated_index(data)
@@ -220,7 +233,7 @@ def _set_aside(
     return table, check.setting_aside(reasons, Aside.BACKGROUND).with_warnings(notices)
 
 
-def _targets(given: Any, table: Table, check: DataCheck) -> np.ndarray | None:
+def _targets(given: object, table: Table, check: DataCheck) -> np.ndarray | None:
     """Environments by columns: whether the one acted on the other."""
     if given is None:
         return None

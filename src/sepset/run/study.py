@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from sepset._errors import InputError, unknown
 from sepset._notice import Notice
@@ -11,11 +13,12 @@ from sepset.ci.tests.oracle import Oracle
 from sepset.data.check.derived import with_derived
 from sepset.data.check.prepare import load, prepare
 from sepset.data.check.record import DataCheck
+from sepset.data.check.weights import survey_weight_warnings
 from sepset.data.odd_rows import without_odd_rows
 from sepset.data.reading import Names, Reading
 from sepset.data.source import Source
 from sepset.data.table import Table
-from sepset.design.roles import prepare_with_roles, with_dated_index, with_index
+from sepset.design.roles import prepare_with_roles, row_options, with_dated_index, with_index
 from sepset.graph.graph import Graph
 
 _COLUMN_OPTIONS = ("types", "columns", "drop", "missing", "counts")
@@ -76,7 +79,7 @@ def open_study(data: object, reading: Reading, purpose: Purpose | None = None) -
     if isinstance(data, Graph):
         return _of_oracle(data, reading, purpose)
     study = _of_table(data, reading, purpose)
-    if purpose.finds_time and reading.time is None and not _row_options(reading):
+    if purpose.finds_time and reading.time is None and not row_options(reading):
         study = _as_dated_series(study, data, purpose)
     return replace(study, seconds=time.perf_counter() - started)
 
@@ -108,36 +111,36 @@ def _as_dated_series(study: Study, data: object, purpose: Purpose) -> Study:
 
 
 def _of_table(data: object, reading: Reading, purpose: Purpose) -> Study:
-    loaded = load(with_index(data, _row_options(reading)))
+    loaded = load(with_index(data, row_options(reading)))
     source = loaded if isinstance(loaded, Source) else None
     if source is not None:
         reading = _with_declared_weights(reading, source)
-    options = {name: value for name, value in reading.given().items() if name in _COLUMN_OPTIONS}
-    options |= {
-        "prefer": purpose.prefer,
-        "keep_copies": not purpose.adapts,
-        "keep_order": purpose.keeps_order,
-        "protect": purpose.needed,
-    }
-    if roles := _row_options(reading):
-        whole, check = prepare_with_roles(loaded, roles=roles, **options)
-    else:
-        whole, check = prepare(loaded, **options)  # type: ignore[arg-type]
+    whole, check = _prepared(loaded, reading, purpose)
     dependent = [] if source is None else dependent_row_warnings(whole, check, source)
+    weighty = [] if source is None else survey_weight_warnings(source, whole, check, reading)
     table, odd = without_odd_rows(whole, purpose.adapts and not reading.keep_odd_rows)
     marked, derived = with_derived(table)
-    check = check.with_warnings([*odd, *derived, *dependent])
+    check = check.with_warnings([*odd, *derived, *dependent, *weighty])
     table = marked if purpose.adapts else table
     whole = table if table.rows == whole.rows else whole
     return Study(table, whole, check, reading, source)
 
 
-def _row_options(reading: Reading) -> dict[str, object]:
-    return {
-        name: value
-        for name, value in reading.given().items()
-        if name not in (*_COLUMN_OPTIONS, "keep_odd_rows") and not (name == "time" and value is False)
-    }
+def _prepared(loaded: object, reading: Reading, purpose: Purpose) -> tuple[Table, DataCheck]:
+    options: dict[str, Any] = {name: getattr(reading, name) for name in _COLUMN_OPTIONS}
+    checked = partial(
+        prepare,
+        **options,
+        prefer=purpose.prefer,
+        keep_copies=not purpose.adapts,
+        keep_order=purpose.keeps_order,
+        protect=purpose.needed,
+    )
+    if not (roles := row_options(reading)):
+        return checked(loaded)
+    if not isinstance(loaded, Source):
+        raise InputError(f"A correlation matrix has no rows, so leave out {next(iter(roles))}.")
+    return prepare_with_roles(loaded, reading, lambda source, notes: checked(source, roles=notes))
 
 
 def _with_declared_weights(reading: Reading, source: Source) -> Reading:

@@ -7,7 +7,7 @@ from sepset.design.time.lagging import time_of, timeline_of
 from sepset.design.time.surprises import Surprises
 
 # Tuned on simulated shifts and shutdowns of three standard deviations, in series of 300 to 1,000 steps.
-_FEW_BREAKS, _MOST_BREAKS, _ROWS_PER_BREAK, _LEAST_APART = 4, 12, 100, 10
+_FEW_BREAKS, _MOST_BREAKS, _ROWS_PER_BREAK, _LEAST_APART = 4, 12, 100, 5
 _TAMED = 2.5  # residuals are clipped here, so that one wild row is no lasting change
 _LEAST_LASTING, _LEAST_EVIDENCE = 2.0, 2.8
 _BEYOND_CHANCE = 0.4  # by so much the clearest column must pass what chance gives in so many cells

@@ -51,12 +51,13 @@ class CalendarRemains(TimeFact):
 
 @dataclass(frozen=True)
 class WildArrows(TimeFact):
-    dropped: int
+    found: int  # arrows between different columns
+    kept: int
 
 
 @dataclass(frozen=True)
 class Rough(TimeFact):
-    found: int  # arrows between different columns
+    found: int
     kept: int
 
 

@@ -23,6 +23,7 @@ from sepset.search.by_score.series_thinning import (
     arrows_between_columns,
     is_rough,
     main_links,
+    often_wild,
     without_wild_arrows,
 )
 from sepset.search.facts import ScoreChosen
@@ -102,7 +103,7 @@ def _thinned(fit: Fit, pool: Pool) -> Fit:
     found, kept = arrows_between_columns(copies, _dag(fit)), arrows_between_columns(copies, parents)
     if kept == found:
         return fit
-    fact: Fact = facts.WildArrows(found - kept)
+    fact: Fact = facts.WildArrows(found, kept)
     if fit.plan.may_set_floor and is_rough(found, kept):
         parents = main_links(copies, parents, spared)
         fact = facts.Rough(found, arrows_between_columns(copies, parents))
@@ -129,8 +130,11 @@ def _reaches_last_lag(fit: Fit) -> bool:
 
 
 def _seeks_curves(series: Fit, fit: Fit) -> bool:
-    settled = _fact(fit, facts.PanelModelled) or _fact(fit, facts.Rough) or fit.design.table.levels.all()
-    return _chooses_score(series) and not settled
+    """Wild rows that many columns share would pass for curves, and a panel's model has none."""
+    wild = _fact(fit, facts.Rough) or _fact(fit, facts.WildArrows)
+    if _fact(fit, facts.PanelModelled) or (wild and often_wild(wild.found, wild.kept)):
+        return False
+    return _chooses_score(series) and not fit.design.table.levels.all()
 
 
 def _chooses_score(series: Fit) -> bool:

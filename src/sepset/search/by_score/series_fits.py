@@ -78,7 +78,7 @@ def changes_fit_better(levels: Copies, of_levels: Parents, changes: Copies, of_c
 
 
 def with_prompt_switches(copies: Copies, parents: Parents, allowed: np.ndarray) -> Parents:
-    """Only a row or two can date a switch's effect, so it is put at lag 0 unless they clearly say otherwise."""
+    """Only a row or two can date a switch's effect, so it is put at lag 0 unless they clearly object."""
     names, present = copies.table.names, copies.present
     moved = [set(causes) for causes in parents]
     switches = [v for v in present if names[v] in timeline_of(copies.table).switches]

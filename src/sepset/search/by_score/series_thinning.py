@@ -43,9 +43,13 @@ def arrows_between_columns(copies: Copies, parents: Parents) -> int:
     return sum(x < present.stop and names[x] != names[y] for y in present for x in parents[y])
 
 
+def often_wild(found: int, kept: int) -> bool:
+    return found - kept >= _ROUGH_SHARE * found
+
+
 def is_rough(found: int, kept: int) -> bool:
     """Where so many arrows rest on wild rows, something that the table lacks is driving it."""
-    return found - kept >= max(_ROUGH_SHARE * found, _LEAST_ROUGH_ARROWS)
+    return often_wild(found, kept) and found - kept >= _LEAST_ROUGH_ARROWS
 
 
 def main_links(copies: Copies, parents: Parents, spared: Spared) -> Parents:
