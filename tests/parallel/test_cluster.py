@@ -162,7 +162,12 @@ def test_a_lost_cluster_ends_the_run(monkeypatch, tmp_path, lost, message):
 
 def test_an_adaptive_cluster_is_given_work_and_an_empty_one_is_refused(monkeypatch):
     frame = sampled("linear", 0, nodes=5, rows=200)[0]
-    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None, "processes": False}
+    options = {
+        "host": "127.0.0.1",
+        "protocol": "tcp://",
+        "dashboard_address": "127.0.0.1:0",
+        "processes": False,
+    }
     with (
         distributed.LocalCluster(n_workers=0, threads_per_worker=1, **options) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
