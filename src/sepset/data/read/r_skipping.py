@@ -36,6 +36,7 @@ class _SkippingParser(ParserXDR):
             if flags & 255 in (_WEAK_REFERENCE, _RAW, _PACKAGE, _BASE_NAMESPACE, _UNBOUND):
                 return self._skip(flags, references)
             self.file.seek(-4, io.SEEK_CUR)
+            bytecode_rep_list = None  # compiled code inside an ordinary object has a table of its own
         return super().parse_R_object(references, bytecode_rep_list, info_int)
 
     def _skip(self, flags: int, references: list[RObject]) -> RObject:
