@@ -1,8 +1,9 @@
 """An effect over time, in words."""
 
 import math
+from statistics import median
 
-from sepset._figures import figure, listed
+from sepset._figures import figure, listed, setting
 from sepset.effects.over_time.record import Course, Size
 
 _DIED_OUT = 0.01  # of the largest effect
@@ -29,7 +30,7 @@ def _of_response(course: Course) -> list[str]:
     if course.status == "no path":
         sentences.insert(0, f"The graph has no path from {course.cause} to {course.outcome}.")
         sentences[1] = f"In case it has missed one, here is the fit. {sentences[1]}"
-    if len(course.path) > 1 or course.kind != "push":
+    if not _is_about_one_step(course):
         sentences.append(_long_run(course))
     fitted = listed([course.cause, course.outcome, *course.given])
     basis = (
@@ -78,15 +79,25 @@ def _of_policy(course: Course) -> list[str]:
 
 
 def _change(course: Course) -> str:
-    cause = named(course, course.cause)
+    cause, one_step = named(course, course.cause), _is_about_one_step(course)
     if isinstance(course.change, tuple):
         low, high = course.change
-        span = "for one step" if course.kind == "push" else "from now on"
-        return f"{cause} is {high} rather than {low} {span}"
-    amount = f"{abs(course.change):.3g}"
-    if course.kind == "push":
-        return f"{cause} is pushed {'up' if course.change > 0 else 'down'} by {amount} once"
-    return f"{cause} is held {amount} {'higher' if course.change > 0 else 'lower'} from now on"
+        change = f"{cause} is {high} rather than {low}"
+        if one_step:
+            return change
+        return f"{change} for one step" if course.kind == "push" else f"{change} from now on"
+    amount = f"{setting(abs(course.change), 0)} {'higher' if course.change > 0 else 'lower'}"
+    if one_step:
+        return f"{cause} is {amount}"
+    return (
+        f"{cause} is pushed {amount} once"
+        if course.kind == "push"
+        else f"{cause} is held {amount} from now on"
+    )
+
+
+def _is_about_one_step(course: Course) -> bool:
+    return course.kind == "push" and len(course.path) == 1
 
 
 def _outcome(course: Course) -> str:
@@ -106,12 +117,14 @@ def _largest(course: Course) -> float:
 
 def _figures(course: Course, size: Size) -> tuple[str, str]:
     """The estimate and the interval, which is empty if there is none. A share is in points."""
-    estimate, low, high = (value if course.level is None else 100 * value for value in size)
+    factor = 1 if course.level is None else 100
+    estimate, low, high = (factor * value for value in size)
     if math.isnan(estimate):
         return "unknown", ""
     if math.isnan(low):
         return figure(estimate, signed=True), ""
-    beside = high - low if course.kind == "adoption" else max(high - low, _largest(course) / 10)
+    widths = [each.high - each.low for each in course.path if each.high > each.low]
+    beside = factor * median(widths) if widths else high - low
     estimate_text, *ends = (figure(value, signed=True, beside=beside) for value in (estimate, low, high))
     return estimate_text, " to ".join(ends)
 

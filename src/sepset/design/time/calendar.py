@@ -11,6 +11,7 @@ from sepset.design.time.lagging import time_of, timeline_of
 
 _LEAST_UNITS_PER_WAVE = 5  # with fewer, the waves' means would take much of what the units have to say
 _DEGREE = 3
+_TERMS_PER_BREAK = 3  # since its date was chosen to fit
 _LEAST_TREND_TERMS, _MOST_TREND_TERMS = 4, 40  # between them, the cube root of the number of steps
 
 
@@ -72,7 +73,7 @@ def slow_terms(table: Table) -> int:
     """How many terms follow a series' slow swings, and so make a random walk seem to return."""
     if by_wave(table):
         return 2 if timeline_of(table).unit_trends else 1
-    return _trend_size(len(np.unique(time_of(table)))) + len(timeline_of(table).breaks)
+    return _trend_size(len(np.unique(time_of(table)))) + _TERMS_PER_BREAK * len(timeline_of(table).breaks)
 
 
 def _centred(time: np.ndarray) -> np.ndarray:

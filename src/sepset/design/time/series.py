@@ -76,7 +76,9 @@ def _fixed_columns(table: Table) -> dict[str, str]:
         elif not by_wave(table):
             reasons[name] = "fixed by the calendar"
         elif _changes_once(table, v):
-            reasons[name] = "the same for all units in each wave (every unit adopts it at once)"
+            reasons[name] = (
+                "the same for all units in each wave (every unit adopts it at once, leaving none to compare)"
+            )
         else:
             reasons[name] = "the same for all units in each wave"
     return reasons

@@ -7,15 +7,16 @@ import numpy as np
 from sepset.data.table import Table
 from sepset.design.background import with_columns
 from sepset.design.time.calendar import background_of, slow_terms
-from sepset.design.time.lagging import earlier_rows, rows_per_unit, timeline_of
+from sepset.design.time.lagging import earlier_rows, rows_per_unit, timeline_of, with_timeline
 
-# A bound on steps times (1 - autocorrelation), under which 99% of simulated random walks stay.
+# A bound on steps times (1 - autocorrelation), about twice what simulated random walks have.
 _CROSSINGS, _CROSSINGS_PER_TERM = 20, 5
 _MOST_SHARE_CROSSING = 0.5  # of the steps, lest a short series be flagged for its shortness
 
 
 def may_wander(table: Table) -> list[str]:
     """The numbers that return to their trend as slowly as a random walk seems to."""
+    table = with_timeline(table, breaks=())  # a walk's largest jumps pass for breaks
     background, earlier = background_of(table), earlier_rows(table, 1)
     crossings = _CROSSINGS + _CROSSINGS_PER_TERM * slow_terms(table)
     bar = min(crossings / rows_per_unit(table), _MOST_SHARE_CROSSING)  # for 1 - autocorrelation
