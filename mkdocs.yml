@@ -45,8 +45,11 @@ nav:
       - index.md
       - Tutorial: tutorial.md
       - Options: options.md
-      - Coming from other tools: migrating.md
+      - migrating.md
+  - Worked examples:
+      - example-features.md
   - Your data:
+      - files.md
       - tables.md
       - Experiments and batches: experiments.md
       - time.md
@@ -56,8 +59,9 @@ nav:
       - Effects: effects.md
       - blankets.md
   - Handing on:
-      - Pictures and the report: report.md
+      - report.md
       - formats.md
+      - saved.md
   - Methods:
       - searches.md
       - tests.md
@@ -66,6 +70,11 @@ nav:
       - architecture.md
   - Measurements:
       - accuracy.md
+      - measured/blankets.md
+      - measured/claims.md
+      - measured/experiments.md
+      - measured/hidden.md
       - study-p3pc.md
       - study-blankets.md
-  - reference.md
+  - Reference:
+      - reference.md
