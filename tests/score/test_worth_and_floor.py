@@ -17,7 +17,7 @@ from sepset.ci.tests.tailored import Tailored
 from sepset.data.check.prepare import prepare
 from sepset.parallel.pool import Pool
 from sepset.score.choice import bind_score
-from sepset.search.by_score.climb import Climber
+from sepset.search.by_score.climb import Climber, Screened
 
 COPIES = 64
 
@@ -109,6 +109,6 @@ def test_clusters_discount_only_the_pairs_that_are_alike_within_them(test):
         alarms += np.count_nonzero(~asker.separated(asker.questions(questions)))
         assert asker.questions([(4, 5, [])]).log_p[0] < -20
         score = bind_score(test, table, 0, Pool())
-        dag = Climber(score, np.empty((0, 0), np.int8), [0]).climb(np.empty(0, np.int64), 2).parents
+        dag = Climber(score, np.empty((0, 0), np.int8), [0]).climb(Screened(np.empty(0, np.int64)), 2).parents
         assert {frozenset((x, y)) for y, causes in enumerate(dag) for x in causes} == {frozenset((4, 5))}
     assert 1 <= alarms <= 8  # of 60

@@ -7,12 +7,14 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from sepset._errors import InputError, unknown
+from sepset._memory import require_memory
 from sepset._notice import Notice, emit
 from sepset.data.check.choices import KINDS
 from sepset.data.limits import FEW_LEVELS, MIN_ROWS
@@ -60,11 +62,15 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
         self.keep_odd_rows = keep_odd_rows
 
     def fit(self, X: Any, y: Any) -> "MarkovBlanketSelector":
-        """Find the blanket of y among the columns of X: a frame, which may hold categories, or an array."""
+        """Find the blanket of y among the columns of X: a frame, an array or a sparse matrix."""
         if y is None:
             raise InputError("MarkovBlanketSelector requires y to be passed, but the target y is None.")
         is_frame = nw.dependencies.is_into_dataframe(X)
-        X = validate_data(self, X, skip_check_array=is_frame, dtype=None, ensure_all_finite=False)
+        X = validate_data(
+            self, X, skip_check_array=is_frame, accept_sparse=True, dtype=None, ensure_all_finite=False
+        )
+        if sparse.issparse(X):
+            X = _dense(X)
         features, values = from_memory(X), _as_series(y)
         if len(values) != features.rows:
             raise InputError(
@@ -139,9 +145,18 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _dense(matrix: Any) -> np.ndarray:
+    """A cell that is not stored is a zero, not a gap. `transform` keeps the matrix sparse."""
+    rows, columns = matrix.shape
+    job = f"Selecting among {columns:,} features of {rows:,} rows"
+    remedy = "Drop the rarest features first, as VarianceThreshold does, or use fewer rows."
+    require_memory((matrix.dtype.itemsize + 8.0) * rows * columns, job, remedy)  # with the tests' own copy
+    return np.asarray(matrix.toarray(order="F"))
 
 
 def _threads(n_jobs: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepset._kernel import leaf, routine
-from sepset.score.linear import FLOOR, Charges, charge
+from sepset.score.linear import FLOOR, Charges, charge, eliminate
 
 
 class Regression(NamedTuple):
@@ -31,13 +31,8 @@ class Regression(NamedTuple):
 def block_step(
     fit: Regression, y: int, trial: np.ndarray, k: int, offered: int, changed: np.ndarray
 ) -> float:
-    covariances, starts, columns, solved, products = (
-        fit.covariances,
-        fit.starts,
-        fit.columns,
-        fit.solved,
-        fit.products,
-    )
+    covariances, starts = fit.covariances, fit.starts
+    columns, solved, products = fit.columns, fit.solved, fit.products
     own, count, given, depth, widest, penalty = np.uint64(fit.which[y]), 0, 0, 0, 0, 0.0
     for i in range(k + offered):
         changed[i] = np.inf
@@ -59,10 +54,9 @@ def block_step(
             solved[j, c] = covariances[own, source, np.uint64(columns[c])]
         for c in range(given):
             solved[j, depth + c] = c == j
+        eliminate(solved, j, j + np.uint64(1), end)
         for t in range(j):
-            factor = solved[t, j]
-            for c in range(j, end):
-                solved[j, c] -= factor * solved[t, c]
+            solved[j, j] -= solved[t, j] ** 2
         variance = max(solved[j, j], 0.0) + FLOOR
         log_volume += math.log(variance) if j >= given else 0.0
         scale = 1 / math.sqrt(variance)

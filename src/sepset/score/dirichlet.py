@@ -13,14 +13,16 @@ from sepset.ci.tests.contingency import CountTester
 from sepset.ci.tests.tailored import Tailored
 from sepset.data.table import GAP, Table
 from sepset.parallel.pool import Pool
-from sepset.score.protocol import Score, fitted_rows
+from sepset.score.protocol import Association, Score, fitted_rows
 from sepset.stats.clusters import clustering_of
 from sepset.stats.counting import MOST_CELLS, Strata, count_cells, new_strata
-from sepset.stats.features import level_counts
+from sepset.stats.features import build_features, level_counts
 from sepset.stats.layout import Layout, build_layout
+from sepset.stats.levels import pooled_codings
 
 # The screen only proposes, so a sample of rows will do.
 _MOST_SCREEN_ROWS, _MOST_SCREEN_CELLS = 10_000, 20_000_000
+_MOST_NEAREST_ROWS = 2000
 # Tuned on the published discrete networks, at 500 to 20,000 rows.
 _PRIOR_ROWS, _CELL_CHARGE = 30.0, 3.0
 _PRIOR_CHARGE = 5.0  # per parent: so strong a prior alone charges too little for a small table
@@ -218,11 +220,15 @@ class DirichletScore(Score):
         table = self.tester.table
         width = int(np.minimum(table.levels, _SCREEN_LEVELS).sum())
         rows = min(table.cases, _MOST_SCREEN_ROWS, _MOST_SCREEN_CELLS // width)
-        return (
-            Tailored(curved=())._bind(table.sample(rows), self.tester.setup, pool)
-            if rows >= 2 * width
-            else None
-        )
+        if rows < 2 * width:
+            return None
+        return Tailored(curved=())._bind(table.sample(rows), self.tester.setup, pool)
+
+    def association(self, pool: Pool) -> Association:
+        table = self.tester.table.sample(_MOST_NEAREST_ROWS)
+        features = build_features(table, False, pool, pooled_codings(table))
+        values = (features.values / math.sqrt(table.rows)).astype(np.float32)
+        return Association(features.starts, lambda own: values[own] @ values.T)
 
     def new_state(self, parents: int) -> Any:
         table, clustering = self.tester.table, clustering_of(self.tester.table)

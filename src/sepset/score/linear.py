@@ -4,7 +4,7 @@ One factorisation of the parents prices every addition and every removal.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,18 +14,38 @@ FLOOR = 1e-9  # added to each variance, so that an exact relation has a finite s
 
 
 class Charges(NamedTuple):
-    """What a pair pays: `penalty` or its entry in `by_pair`, more if both are skewed, at least `floor`."""
+    """What a pair pays: the entry for its two kinds, more if both are skewed, and at least `floor`."""
 
-    penalty: float
-    by_pair: np.ndarray  # empty if all pay alike
+    by_kinds: np.ndarray
+    kinds: np.ndarray  # per variable, unsigned
     skew: np.ndarray  # per variable, scaled
     floor: float
 
 
 @leaf
 def charge(charges: Charges, y: int, x: int) -> float:
-    plain = charges.by_pair[y, x] if len(charges.by_pair) else charges.penalty
-    return max(plain * (1 + charges.skew[y] * charges.skew[x]) ** 2, charges.floor)
+    own, other = np.uint64(y), np.uint64(x)
+    plain = charges.by_kinds[charges.kinds[own], charges.kinds[other]]
+    return max(plain * (1 + charges.skew[own] * charges.skew[other]) ** 2, charges.floor)
+
+
+@leaf
+def eliminate(rows: np.ndarray, j: Any, first: Any, last: Any) -> None:
+    """Take each earlier row out of row j, over these columns. Four at a time load and store it less often."""
+    one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
+    t = np.uint64(0)
+    while t + four <= j:
+        a, b, c, d = rows[t, j], rows[t + one, j], rows[t + two, j], rows[t + three, j]
+        for i in range(first, last):
+            rows[j, i] -= (a * rows[t, i] + b * rows[t + one, i]) + (
+                c * rows[t + two, i] + d * rows[t + three, i]
+            )
+        t += four
+    while t < j:
+        a = rows[t, j]
+        for i in range(first, last):
+            rows[j, i] -= a * rows[t, i]
+        t += one
 
 
 class Linear(NamedTuple):
@@ -60,10 +80,7 @@ def linear_step(fit: Linear, y: int, trial: np.ndarray, k: int, offered: int, ch
         later, parent = j + np.uint64(1), np.uint64(trial[j])
         for c in range(later, count):
             loadings[j, c] = covariances[own, parent, np.uint64(trial[c])]
-        for t in range(j):
-            factor = loadings[t, j]
-            for c in range(later, count):
-                loadings[j, c] -= factor * loadings[t, c]
+        eliminate(loadings, j, later, count)
         for c in range(later, count):
             loading = loadings[j, c] = loadings[j, c] * scale
             loadings[variances, c] -= loading * loading

@@ -11,8 +11,8 @@ sorted, and the `offered` variables after them may each be added. It returns the
 
 import functools
 import math
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,11 +29,19 @@ _ROWS_PER_PARENT = 4
 _ROUNDING_PER_ROW = 1e-8
 
 
+class Association(NamedTuple):
+    """Variable v owns the features `starts[v]:starts[v + 1]`."""
+
+    starts: np.ndarray
+    correlations: Callable[[slice], np.ndarray]  # of these features with all
+
+
 class Score:
     """A score on the table of the test that goes with it. A new one sets `step` and `new_state`."""
 
     step: Any
     allows_gaps = True  # else the search fills them
+    single = False  # whether each variable is one number, so that a parent is tried in nanoseconds
 
     def __init__(self, tester: Tester, min_effect: float = 0.0) -> None:
         self.tester, self.variables, self.rows = tester, tester.variables, tester.table.sample_size
@@ -68,6 +76,10 @@ class Score:
     def screener(self, pool: Pool) -> Tester | None:
         """The test that proposes pairs, given all other variables."""
         return self.tester
+
+    def association(self, pool: Pool) -> Association:
+        """What proposes pairs where the rows are too few for that test."""
+        raise NotImplementedError
 
     def of_families(
         self, state: Any, variables: Sequence[int], parents: Sequence[Collection[int]]

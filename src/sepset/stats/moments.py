@@ -12,6 +12,7 @@ from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 from sepset.stats.features import Features, build_features, gram_matrix
 from sepset.stats.overlap import rows_together
+from sepset.stats.shape import is_short_and_wide
 
 VANISHED = 1e-11  # a variance below this, of an original 1, is rounding error
 _NOTHING = np.empty((0, 0))
@@ -102,7 +103,12 @@ class Moments:
         with self._lock:
             if self._covariance is None:
                 self._covariance = self.gram
-                if self.has_gaps:
+                if self.has_gaps and is_short_and_wide(self.table):
+                    # Each gap counts as its column's mean, which weakens links but makes none.
+                    require_memory(8 * self.gram.nbytes, "Allowing for the gaps", "Use method='pc-stable'.")
+                    spread = np.sqrt(np.maximum(np.diag(self.gram), VANISHED))
+                    self._covariance = self.gram / np.outer(spread, spread)
+                elif self.has_gaps:
                     from sepset.stats.gap_filling import covariance_despite_gaps, fill_unknown
 
                     require_memory(24 * self.gram.nbytes, "Filling the gaps", "Use method='pc-stable'.")

@@ -1,8 +1,9 @@
 """One start of `refine`: from a random order to a DAG that no move improves."""
 
+import math
 from collections.abc import Collection, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,13 @@ _REACH = 10  # penalties: a move that has lost this many seldom gains by going f
 _FAMILIES_PER_VARIABLE, _MOST_FAMILIES = 2048, 1 << 20  # 190 MB
 
 Dag = Sequence[Collection[int]]
+
+
+class Screened(NamedTuple):
+    """Pairs as keys, each way round."""
+
+    lasting: np.ndarray  # candidates in every round
+    horizon: np.ndarray | None = None  # those that a search may add to them; None for all
 
 
 class Climber:
@@ -57,17 +65,22 @@ class Climber:
             crossed=np.empty((2, size), np.int64),
         )
 
-    def climb(self, screened: np.ndarray, patience: int, start: Dag | None = None) -> ScoredDag:
-        """Stop after `patience` rounds without gain. `screened` holds the keys of lasting candidate pairs."""
-        tolerance = self.search.tolerance
+    def climb(
+        self, pairs: Screened, patience: int, start: Dag | None = None, most_rounds: float = math.inf
+    ) -> ScoredDag:
+        """Stop after `patience` rounds without gain."""
+        tolerance, screened = self.search.tolerance, pairs.lasting
         self._shuffle(self.movable)
         parents = Sets.of(start or self.required)
-        best, idle = self._scored(self._run(parents, self._candidates(screened, parents), _IDLE_SWEEPS)), 0
-        while idle < patience:
+        best = self._scored(self._run(parents, self._candidates(screened, parents), _IDLE_SWEEPS))
+        idle = rounds = 0
+        while idle < patience and rounds < most_rounds:
+            rounds += 1
             self._shuffle(self.movable)
             parents = Sets.of(best.parents)
             if idle < _WIDE_ROUNDS and len(screened) < self.size * (self.size - 1):
-                parents = self._run(parents, None)
+                wider = None if pairs.horizon is None else self._candidates(pairs.horizon, parents)
+                parents = self._run(parents, wider)
             candidates = self._candidates(screened, parents)
             if self.rng.random() < _KICKED_ROUNDS:
                 self._run(parents, candidates)  # puts each after its parents

@@ -10,13 +10,15 @@ from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
 from sepset.parallel.pool import Pool
 from sepset.score.protocol import Score
-from sepset.search.by_score.climb import Climber, Dag
+from sepset.search.by_score.climb import Climber, Dag, Screened
+from sepset.search.by_score.horizon import nearest_pairs
 from sepset.search.by_score.imputation import Filler
 from sepset.search.by_score.scored_dag import ScoredDag, merged
 
 # Tuned on random graphs of 20 to 1,000 variables, and the published networks.
 _SCREEN_ALPHA, _FALSE_CANDIDATES = 0.01, 2  # the second is per variable
 _DENSE_SHARE = 0.2  # of the pairs; past it the screen saves little, and its losses trap a search
+_MOST_WITHOUT_HORIZON = 50  # variables
 _AGREEING_STARTS, _NEAR = 2, 1  # so many, within so many penalties of the best, end a search
 _FILLING_ROUNDS, _DRAWS_PER_ROUND = 6, 8
 
@@ -24,12 +26,15 @@ _FILLING_ROUNDS, _DRAWS_PER_ROUND = 6, 8
 class Effort(NamedTuple):
     most_starts: int
     patience: int  # rounds without gain that end a start
+    most_rounds: float = math.inf
 
 
 # By the number of variables. Starts are merged part by part, so a large graph needs only a few.
 _EFFORTS = ((150, Effort(8, 3)), (400, Effort(4, 2)), (math.inf, Effort(2, 1)))
 QUICK = Effort(1, 1)
 REFIT = Effort(2, 1)  # its errors of search are small beside those of sampling
+# So they are on few rows, where every round finds one more gain by chance.
+_WITHIN_HORIZON = Effort(2, 2, most_rounds=6)
 
 
 def effort_for(variables: int) -> Effort:
@@ -41,18 +46,21 @@ class Ascent(NamedTuple):
 
     score: Score
     rules: np.ndarray
-    screened: np.ndarray
+    screened: Screened
     seed: int
     effort: Effort
     start: Dag | None = None  # of the first start
 
 
-def screen(score: Score, rules: np.ndarray, pool: Pool, ledger: Ledger) -> np.ndarray:
-    """The keys, each way round, of the pairs that are dependent given all others, if that is testable."""
+def screen(score: Score, rules: np.ndarray, pool: Pool, ledger: Ledger) -> Screened:
+    """The pairs that are dependent given all others or, if that is not testable, a horizon for the search."""
     ledger.begin_pass("screen")
     screener, size = score.screener(pool.local), score.variables
     if screener is None or screener.large_set_obstacle():
-        return np.empty(0, np.int64)
+        if size <= _MOST_WITHOUT_HORIZON or score.single:
+            return Screened(np.empty(0, np.int64))
+        ledger.count(score.tester.settings.name, 0, math.comb(size, 2))
+        return Screened(np.empty(0, np.int64), nearest_pairs(score, rules, pool.local))
     screener.prepare_large_sets(pool.local)
     sweep = Asker(screener, pool, ledger, min(_SCREEN_ALPHA, _FALSE_CANDIDATES / size)).every_pair(
         given_all=True
@@ -63,7 +71,7 @@ def screen(score: Score, rules: np.ndarray, pool: Pool, ledger: Ledger) -> np.nd
         x, y = x[possible[x, y] > 0], y[possible[x, y] > 0]
     if len(x) > _DENSE_SHARE * (math.comb(size, 2) if possible is None else np.count_nonzero(possible)):
         x, y = np.triu_indices(size, 1) if possible is None else np.nonzero(possible)
-    return np.concatenate([x * size + y, y * size + x])
+    return Screened(np.concatenate([x * size + y, y * size + x]))
 
 
 def best_of(ascent: Ascent, pool: Pool, ledger: Ledger, phase: str) -> ScoredDag:
@@ -72,6 +80,8 @@ def best_of(ascent: Ascent, pool: Pool, ledger: Ledger, phase: str) -> ScoredDag
     A wide pool runs starts that may prove needless. They are not counted, so any pool gives the same.
     """
     ledger.begin_pass(phase)
+    if ascent.screened.horizon is not None:
+        ascent = ascent._replace(effort=Effort(*map(min, ascent.effort, _WITHIN_HORIZON)))
     score, numbers, best = ascent.score, range(ascent.effort.most_starts), None
     agreeing = 0
     for first in numbers[:: pool.width]:
@@ -93,7 +103,9 @@ def best_of(ascent: Ascent, pool: Pool, ledger: Ledger, phase: str) -> ScoredDag
 def _climb(ascent: Ascent, number: int) -> tuple[ScoredDag, np.ndarray]:
     climber = Climber(ascent.score, ascent.rules, [ascent.seed, number])
     start = None if number else ascent.start
-    return climber.climb(ascent.screened, ascent.effort.patience, start), climber.search.comparisons
+    return climber.climb(
+        ascent.screened, ascent.effort.patience, start, ascent.effort.most_rounds
+    ), climber.search.comparisons
 
 
 def with_gaps_filled(ascent: Ascent, pool: Pool, ledger: Ledger, bind: Callable[..., Score]) -> Ascent:
