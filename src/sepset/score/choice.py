@@ -31,8 +31,8 @@ def bind_score(test: Settings, table: Table, seed: int, pool: Pool, min_effect: 
     return SCORES[test.name](test._bind(table, Setup(seed, fill_gaps=True), pool), min_effect)
 
 
-def choose_score(table: Table, pool: Pool) -> tuple[Settings]:
+def choose_score(table: Table, pool: Pool) -> Settings:
     if table.levels.all():
-        return (ci.G2(),)
+        return ci.G2()
     curved = tuple(np.flatnonzero(curved_columns(table, pool)).tolist())
-    return (Tailored(curved=curved) if curved or table.levels.any() else ci.FisherZ(),)
+    return Tailored(curved=curved) if curved or table.levels.any() else ci.FisherZ()

@@ -55,7 +55,7 @@ def chosen_test(
     table: Table, constraints: Constraints | None, seed: int, pool: Pool
 ) -> tuple[Settings, Dag | None]:
     """The test whose score suits the table, and any DAG that was found in choosing it."""
-    test = choose_score(table, pool.local)[0]
+    test = choose_score(table, pool.local)
     if not table.levels.all():
         return test, None
     from sepset.search.by_score.contest import scaling_wins  # its kernels are for categories alone
