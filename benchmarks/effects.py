@@ -1,86 +1,171 @@
-"""Errors and coverage of effects, and the cost of strengths.
+"""Coverage, width and time of effects.
 
-Run: python benchmarks/effects.py [learnt] [varying] [hidden] [studies] [speed]
+Run: python benchmarks/effects.py [designs] [others] [further] [studies] [learnt] [tiered] [peer] [hidden] [speed]
 """
 
-import importlib
 import itertools
+import time
+from collections import Counter
 
 import numpy as np
 import pandas as pd
-from common import SHARED, available, has_generator, print_row, run_parts, timed, workload
+from common import print_row, run_parts, timed, workload
+from workloads import designs as designed
+from workloads import further as asked_further
+from workloads import questions, real
+from workloads.data import data_folder
 
 import sepset
-from sepset import Graph, Knowledge
+from sepset.effects.learnt import plan_on_learnt
+from sepset.effects.record import Part
+from sepset.run.effect_rows import beliefs_of
+
+TABLES = 100
 
 
-def search(frame, **options):
-    return sepset.discover(frame, bootstrap=0, n_jobs=1, **options)
-
-
-def asked(name, seed):
-    """A table, with 40 questions that have a causal path and 20 that have none, and their true answers.
-
-    Without --data the table is linear, and the truth is a regression on a hundred times the rows.
-    """
-    if has_generator("effects"):
-        from effects import make  # the data folder's
-
-        frame, _, questions = make(name, seed, 40, 20)
-        return frame, questions
-    whole, dag = workload(name + "00", seed)
-    covariance, questions = whole.cov(), []
-    for x, y in np.random.default_rng(seed).permutation(list(itertools.permutations(dag.nodes, 2))):
-        given, path = [x, *dag.parents(x)], x in dag.ancestors(y)
-        slope = np.linalg.solve(covariance.loc[given, given], covariance.loc[given, y])[0] if path else 0
-        questions.append(("path" if path else "none", x, y, -0.5, 0.5, None, slope))
-    table = pd.DataFrame(questions, columns=["kind", "cause", "outcome", "low", "high", "level", "truth"])
-    return whole[: len(whole) // 100], pd.concat(
-        [table.query("kind == 'path'")[:40], table.query("kind == 'none'")[:20]]
+def with_true_graph(table, question):
+    graph = asked_further.graph(*question.arcs)
+    return sepset.effect(
+        table, question.cause, question.outcome, graph=graph, values=question.values, **question.roles
     )
 
 
+def measured(name, estimator, tables):
+    """The mean error, coverage, mean width, and median CPU seconds of an estimator that gives a `Part`."""
+    rows = []
+    for seed in range(tables):
+        table, question, truth = designed.make(name, seed)
+        started = time.process_time()
+        found = estimator(table, question)
+        low, high = found.interval
+        rows.append((found.estimate - truth, low <= truth <= high, high - low, time.process_time() - started))
+    error, covered, width, seconds = np.array(rows).T
+    return f"{error.mean():+.3f}", f"{covered.mean():.2f}", f"{width.mean():.3f}", f"{np.median(seconds):.2f}"
+
+
+def _least_squares(table, question):
+    import statsmodels.formula.api as smf
+
+    fit = smf.ols(f"y ~ {' + '.join(table.columns.drop('y'))}", table).fit(cov_type="HC3")
+    return Part(fit.params["x"], tuple(fit.conf_int().loc["x"]))
+
+
+def designs(names=designed.SIMULATED):
+    print_row("Design", "Mean error", "Coverage", "Width", "CPU seconds")
+    for name in names:
+        print_row(name, *measured(name, with_true_graph, TABLES))
+    if "lines" in names:
+        print_row("lines, by least squares", *measured("lines", _least_squares, TABLES))
+
+
+def others():
+    designs(designed.FURTHER)
+
+
+def further():
+    """Groups, ratios, mediation, instruments and the front door."""
+    print_row("Question", "Part", "Truth", "Median estimate", "Coverage", "Median width")
+    for name, draw in asked_further.QUESTIONS.items():
+        parts = {}
+        for seed in range(TABLES):
+            table, options, truths = draw(np.random.default_rng(seed))
+            found = sepset.effect(table, "x", "y", **options)
+            for part in truths:
+                each = asked_further.part_of(found, part)
+                parts.setdefault(part, []).append((each.estimate, *each.interval))
+        for part, truth in truths.items():
+            estimate, low, high = np.array(parts[part]).T
+            covered = np.mean((low <= truth) & (truth <= high))
+            numbers = (
+                f"{truth:.3f}",
+                f"{np.median(estimate):.3f}",
+                f"{covered:.2f}",
+                f"{np.median(high - low):.3f}",
+            )
+            print_row(name, part, *numbers)
+
+
+def studies():
+    print_row("Study", "Reference", "Estimate", "95% interval")
+    for name in designed.REAL:
+        table, question, truth = designed.make(name)
+        _print_study(name, truth, with_true_graph(table, question))
+    nhefs, nsw = (data_folder() / "real" / name for name in ("nhefs.csv", "nsw.csv"))
+    tiers = sepset.Knowledge(["*", ["qsmk"], ["wt82_71"]])
+    _print_study("nhefs, searched", 3.45, sepset.effect(nhefs, "qsmk", "wt82_71", knowledge=tiers, n_jobs=1))
+    roles = sepset.Knowledge(exogenous=["treat"], outcomes=["re78"])
+    _print_study("nsw, searched", 1794, sepset.effect(nsw, "treat", "re78", knowledge=roles, n_jobs=1))
+
+
+def _print_study(name, truth, found):
+    print_row(name, truth, f"{found.estimate:.4g}", "{:.4g} to {:.4g}".format(*found.interval))
+
+
 def learnt(seeds=range(6)):
-    """Questions answered from the learnt graph."""
-    print_row("Workload", "Error", "Coverage", "Width", "Ambiguous", "No path: coverage")
-    for name in ["linear-30-4:2000", *["mixed-30-3:2000", "additive-30-3:2000"] * has_generator("effects")]:
+    """Questions answered from the learnt graph. An answer of 0 with no interval covers only a truth of 0."""
+    print_row("Workload", "Coverage", "Width", "Ambiguous", "Coverage with no path")
+    for name in ("linear-30-4:2000", "mixed-30-3:2000", "additive-30-3:2000"):
         rows = []
         for seed in seeds:
-            frame, questions = asked(name, seed)
-            result = search(frame)
-            for q in questions.itertuples():
-                level = q.level if isinstance(q.level, str) else None
-                found = result.effect(q.cause, q.outcome, values=(q.low, q.high), level=level)
-                (low, high), error = found.interval, min(abs(c.estimate - q.truth) for c in found.cases)
-                rows.append((q.kind, error**2, low <= q.truth <= high, high - low, len(found.cases) > 1))
+            table, _, asked = questions.make(name, seed)
+            result = sepset.discover(table, n_jobs=1)
+            for q in asked:
+                found = result.effect(q.cause, q.outcome, values=(q.low, q.high), level=q.level)
+                low, high = found.interval or (0, 0)
+                rows.append((q.kind, low <= q.truth <= high, high - low, found.status == "ambiguous"))
         means = pd.DataFrame(rows).groupby(0).mean()
-        squared, covered, width, ambiguous = means.loc["path"]
-        shares = (f"{value:.2f}" for value in (covered, width, ambiguous, means.loc["none", 2]))
-        print_row(name, f"{squared**0.5:.3f}", *shares)
+        print_row(name, *(f"{value:.2f}" for value in (*means.loc["path"], means.loc["none", 1])))
 
 
-def varying(tables=60, rows=2000):
-    """A yes/no cause whose effect differs from row to row."""
-    graph = Graph("abxy", map(tuple, ["ax", "ay", "by", "xy"]))
+def decisions(result, truth):
+    """For each joined pair in different tiers, what the rule decides before any number is estimated."""
+    beliefs, counts = beliefs_of(result), Counter()
+    for a, b, _ in result.graph.edges:
+        if (verdict := real.verdict(a, b, truth)) is None:
+            continue
+        ends = (a, b) if verdict == "right" else (b, a)
+        forwards, backwards = plan_on_learnt(beliefs, *ends), plan_on_learnt(beliefs, *ends[::-1])
+        counts["pairs"] += 1
+        counts["0, asked forwards"] += not forwards.ways
+        counts["an effect with no if, asked backwards"] += bool(backwards.ways and not backwards.idle)
+        counts["an effect with no if, asked forwards"] += bool(forwards.ways and not forwards.idle)
+    return counts
 
-    def logistic(value):
-        return 1 / (1 + np.exp(-value))
 
-    a, b = np.random.default_rng(0).normal(size=(2, 2_000_000))
-    share = np.mean(logistic(1.5 * a + b - 1) - logistic(1.5 * a + b - 2))
-    print_row("Outcome", "Truth", "Mean error", "Root mean squared", "Coverage", "Warned")
-    for name, truth in (("number", 1.0), ("yes/no", share)):
-        found = []
-        for rng in map(np.random.default_rng, range(tables)):
-            a, b, noise = rng.normal(size=(3, rows))
-            x = rng.random(rows) < logistic(a - 1.5)
-            chance = logistic(x - 2 + 1.5 * a + b)
-            y = x * (1 + a) + a + abs(b) + noise if name == "number" else rng.random(rows) < chance
-            found.append(sepset.effect(pd.DataFrame({"a": a, "b": b, "x": x, "y": y}), "x", "y", graph=graph))
-        errors = np.array([each.estimate - truth for each in found])
-        covered = np.mean([each.interval[0] <= truth <= each.interval[1] for each in found])
-        figures = truth, errors.mean(), np.sqrt(np.mean(errors**2)), covered
-        print_row(name, *(f"{value:.3f}" for value in figures), sum(bool(each.warnings) for each in found))
+def tiered():
+    """Real tables, searched with no knowledge."""
+    counts = Counter()
+    for name in real.TIERED:
+        table, truth = real.make(name)
+        counts.update(decisions(sepset.discover(table, n_jobs=1), truth))
+    for what, count in counts.items():
+        print_row(what, count, f"{count / counts['pairs']:.0%}")
+
+
+def _double_ml(table, question):
+    """With scikit-learn's default boosted trees: the interactive model for a yes/no cause, else the linear one."""
+    import doubleml
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    np.random.seed(0)
+    data = doubleml.DoubleMLData(table.astype(float), "y", "x", force_all_x_finite="allow-nan")
+    if table.x.nunique() == 2:
+        model = doubleml.DoubleMLIRM(data, HistGradientBoostingRegressor(), HistGradientBoostingClassifier())
+    else:
+        model = doubleml.DoubleMLPLR(data, HistGradientBoostingRegressor(), HistGradientBoostingRegressor())
+    step = question.values[1] - question.values[0]
+    model.fit()
+    return Part(step * model.coef[0], tuple(step * model.confint().iloc[0]))
+
+
+def peer(tables=10):
+    """Beside DoubleML, on the designs whose rows are independent."""
+    print_row(
+        "Design",
+        *(f"{who}: {what}" for who in ("sepset", "DoubleML") for what in ("error", "coverage", "width", "s")),
+    )
+    for name in [name for name in designed.SIMULATED if name not in ("schools", "panel")]:
+        print_row(name, *measured(name, with_true_graph, tables), *measured(name, _double_ml, tables))
 
 
 def hidden(graphs=500):
@@ -109,29 +194,29 @@ def hidden(graphs=500):
     print(f"{answered:,} answered with a set and {refused:,} refused; the largest error is {worst:.1e}")
 
 
-def studies():
-    nhefs, nsw = (SHARED / "data" / "real" / name for name in ("nhefs.csv", "nsw.csv"))
-    for knowledge in (Knowledge(["*", ["qsmk"], ["wt82_71"]]), None):
-        print(search(nhefs, knowledge=knowledge).effect("qsmk", "wt82_71"))
-    print(search(nsw, knowledge=Knowledge(exogenous=["treat"], outcomes=["re78"])).effect("treat", "re78"))
+def _long_table(rows):
+    """A yes/no cause, with five confounders of which two interact."""
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=(5, rows))
+    x = designed.coin(rng, z[0] * z[1] + 0.5 * z[2])
+    return designed.frame(z, x=x, y=0.5 * x + z[0] * z[1] + abs(z[2]) + z[3] + rng.normal(size=rows))
 
 
 def speed():
-    """CPU seconds for the search, for all its strengths, and for the slowest of 20 effects."""
-    importlib.import_module("sepset.effects.aipw")
-    print_row("Workload", "Search", "Strengths", "Effect")
-    for name in available(["mixed-30-3:2000", "linear-100-4:5000", "linear-1000-4:2000", "alarm:500000"]):
-        frame = workload(name)[0]
-        search(frame)  # compiles the kernels
-        result, searching = timed(lambda frame=frame: search(frame))
-
-        def strengths(result=result):
-            result._known.pop("strengths", None)
-            return result.strengths()
-
-        times = [timed(lambda r=result, a=a: r.effect(*a), budget=0.2)[1] for a in result.graph.directed[:20]]
-        print_row(name, *(f"{seconds:.2f}" for seconds in (searching, timed(strengths)[1], max(times))))
+    """One effect as the rows grow, in CPU seconds; and a ranking on one and two threads, by the clock."""
+    print_row("Rows", "CPU seconds", "95% interval of 0.5")
+    for rows in (2000, 10_000, 100_000, 1_000_000):
+        table = _long_table(rows)
+        found, seconds = timed(lambda t=table: sepset.effect(t, "x", "y", adjust=t.columns[:5]))
+        print_row(f"{rows:,}", f"{seconds:.2f}", "{:.3f} to {:.3f}".format(*found.interval))
+    table, dag = workload("mixed-30-3:20000")
+    outcome = max(table.select_dtypes(float), key=lambda name: len(dag.ancestors(name)))
+    result = sepset.discover(table, knowledge=sepset.Knowledge(outcomes=[outcome]), bootstrap=0)
+    one, two = (timed(lambda n=n: result.drivers(outcome, n_jobs=n), time.perf_counter)[1] for n in (1, 2))
+    print(
+        f"Drivers of 29 columns and 20,000 rows: {one:.1f} s on one thread, {one / two:.2f} times as fast on two"
+    )
 
 
 if __name__ == "__main__":
-    run_parts(learnt, varying, hidden, studies, speed)
+    run_parts(designs, others, further, studies, learnt, tiered, peer, hidden, speed)

@@ -1,9 +1,9 @@
 """True effects in the random tables of `tables`: `table, arcs, questions = make(name, seed)`.
 
 A question's truth is the change in the outcome's mean, or in the share of its `level`, when the cause is set
-to `high` instead of `low`. A number is set to its quartiles, and a category to s0 and s1. The `kind` is "path"
-if arrows lead from the cause to the outcome. It is "none" if they do not, but the two have an ancestor in
-common, themselves included.
+to `high` instead of `low`. A number is set to its quartiles, and a category to s0 and s1. The `kind` is
+"path" if arrows lead from the cause to the outcome. It is "none" if they do not, but the two have an ancestor
+in common, themselves included.
 """
 
 import re

@@ -18,7 +18,7 @@ from sepset.effects.parts import Parts
 from sepset.effects.plan import Plan, Way
 from sepset.effects.planning import Asked, plan_for, rows_for
 from sepset.effects.question import Question
-from sepset.effects.record import Answer, Case, Contrast, Status
+from sepset.effects.record import Answer, Case, Contrast, Setting, Status
 from sepset.graph.adjustment import deciding_edges
 from sepset.graph.graph import Pair
 from sepset.parallel.pool import single_threaded_blas
@@ -79,6 +79,9 @@ class _Solver:
             notices = notices if cases[1:] else said  # those of the others would be about numbers not shown
         if not cases:
             raise failures[0][1]
+        cases, shown = _on_common_levels(cases)
+        if lost := [high for _, high, _ in self.estimator.question.comparisons() if high not in shown]:
+            notices.append(doubts.lost_levels(self.asked.cause, list(dict.fromkeys(lost))))
         notices += [doubts.lost_case(way.assumed, error) for way, error in failures[:1]]
         status: Status = "identified" if plan.has_path else "no path"
         if plan.idle or failures or not _agree(cases):
@@ -90,7 +93,7 @@ class _Solver:
         return replace(
             found,
             status=status,
-            cases=(*cases, *(self._idle(assumed) for assumed in plan.idle)),
+            cases=(*cases, *(_only(self._idle(assumed), shown) for assumed in plan.idle)),
             if_missed=cases[0] if status == "no path" else None,
             warnings=tuple(notices),
             deciding=deciding if status == "ambiguous" else None,
@@ -150,6 +153,17 @@ class _Solver:
         """Nodes with no column are held fixed already."""
         index = self.estimator.question.table.index
         return tuple(sorted(index[name] for name in names if name in index))
+
+
+def _on_common_levels(cases: list[Case]) -> tuple[list[Case], set[Setting]]:
+    """The levels that every case can compare; or failing any, the leading case's, and the cases that can."""
+    levels = [{contrast.high for contrast in case.contrasts} for case in cases]
+    shown = set.intersection(*levels) or levels[0]
+    return [_only(case, shown) for case, own in zip(cases, levels) if own >= shown], shown
+
+
+def _only(case: Case, highs: set[Setting]) -> Case:
+    return replace(case, contrasts=tuple(contrast for contrast in case.contrasts if contrast.high in highs))
 
 
 def _distance(first: Case, second: Case) -> float:

@@ -25,6 +25,7 @@ class Beliefs:
 
     Attributes:
         bases: Of each edge of a learnt graph, under both orders of its ends.
+        resisted: The arrows that the data would draw, and that the knowledge turns round.
         fixed: Nodes that need no column, since the rows that are compared share their value.
         precedes: Whether the knowledge puts one column before another.
         allows: Whether the knowledge allows an arrow.
@@ -33,6 +34,7 @@ class Beliefs:
     graph: Graph
     claimed: Graph | None = None
     bases: Mapping[Pair, str] = field(default_factory=dict)
+    resisted: Collection[Pair] = ()
     exogenous: Collection[str] = ()
     fixed: Collection[str] = ()
     precedes: Relation = _never

@@ -8,7 +8,7 @@ from sepset.effects.estimator.assignment import Assignment
 from sepset.effects.estimator.frames import Frame
 from sepset.effects.parts import Reading
 from sepset.effects.question import Question
-from sepset.effects.record import Contrast
+from sepset.effects.record import Contrast, Setting
 from sepset.graph.graph import Pair
 
 _MOST_EXPLAINED = 0.95  # of the cause's variance, by what is adjusted for
@@ -41,7 +41,9 @@ def about_fit(
             f"{_held(question, frame)}. With so little overlap between comparable rows, the estimate rests "
             "on the shape of the fit."
         )
-        notices.append(Notice("thin-overlap", finding, columns=[cause], values={"share": assigned.explained}))
+        notices.append(
+            Notice("thin-overlap", finding, columns=[cause], values={"explained": assigned.explained})
+        )
     if reading.quantities["effect"].lone:
         finding = (
             f"The comparison of {cause!r} rests on one value of {frame.cluster!r}, whose own noise cannot be "
@@ -70,6 +72,14 @@ def weak_instrument(instrument: str, cause: str, strength: float) -> list[Notice
 def lost_case(assumed: Sequence[Pair], error: NoComparison) -> Notice:
     arrows = listed([f"{a} -> {b}" for a, b in assumed], 4)
     return Notice("case-not-estimated", f"The interval leaves out the case of {arrows}. {error}")
+
+
+def lost_levels(cause: str, levels: Sequence[Setting]) -> Notice:
+    finding = (
+        f"These levels of {cause!r} are fixed by the columns that are adjusted for, so they have nothing "
+        f"to be compared with: {quoted(map(str, levels), 8)}."
+    )
+    return Notice("levels-not-compared", finding, columns=[cause])
 
 
 def idle_learner() -> Notice:

@@ -11,6 +11,7 @@ from sepset._notice import Notice
 from sepset.data.table import Table
 from sepset.effects.answer import answer
 from sepset.effects.beliefs import Beliefs
+from sepset.effects.doubts import NoComparison
 from sepset.effects.estimator.prepared import Prepared
 from sepset.effects.over_time.answer import course_of
 from sepset.effects.planning import Asked
@@ -36,7 +37,8 @@ def ranked(
 ) -> Ranking:
     """By how far each interval lies from 0, so that a large and uncertain estimate does not lead."""
     chosen = outcome_level(table, table.index[outcome], level)
-    doubted = reach(links(arrow for arrow in beliefs.arrows if beliefs.bases.get(arrow) == "firm"), [outcome])
+    firm = [arrow for arrow in beliefs.arrows if beliefs.bases.get(arrow) == "firm"]
+    doubted = links([*firm, *beliefs.resisted])[outcome]
     if beliefs.learnt and not beliefs.graph.is_pag:
         beliefs = _outcome_last(beliefs, outcome)
     shared = _Shared(table, Prepared(table, seed, together=True), beliefs, outcome, chosen, seed)
@@ -55,9 +57,9 @@ def _outcome_last(beliefs: Beliefs, outcome: str) -> Beliefs:
 
 
 def _marked(driver: Driver, outcome: str) -> Driver:
-    if driver.note or driver.verdict != "driver":
+    if driver.verdict != "driver":
         return driver
-    return driver._replace(rests_on="order", note=f"The data alone suggest that it follows {outcome}.")
+    return driver._replace(rests_on="order", note=f"The data suggest that it follows {outcome}.")
 
 
 def _driver(shared: _Shared, cause: str) -> tuple[Driver, list[Notice]]:
@@ -67,6 +69,8 @@ def _driver(shared: _Shared, cause: str) -> tuple[Driver, list[Notice]]:
         if shared.table.roles.time is not None:
             return _in_the_same_step(shared, nothing), []
         found = answer(shared.table, shared.beliefs, asked, shared.rows)
+    except NoComparison:
+        return nothing._replace(note="It does not vary among rows that are otherwise alike."), []
     except InputError as error:
         return nothing._replace(note=str(error)), []
     if found.status == "not identifiable":
@@ -135,15 +139,16 @@ def _measured(found: Answer) -> Driver:
     if _distance((low, high)):
         return driver
     disputed = found.status == "ambiguous" and any(_distance(interval) for interval in alike[best])
-    return driver._replace(verdict="cannot be told" if disputed else "no effect shown")
+    if not disputed or found.deciding is None:
+        return driver._replace(verdict="no effect shown")
+    note = f"It depends on the direction of {found.deciding[0]} -- {found.deciding[1]}."
+    return driver._replace(verdict="cannot be told", note=note)
 
 
 def _note(found: Answer, kept: float) -> str:
-    if found.deciding is not None:
-        return f"It depends on the direction of {found.deciding[0]} -- {found.deciding[1]}."
     if kept < 1:
         return f"It is for the {kept:.0%} of the rows that could have either value."
-    if any(notice.code == "thin-overlap" for notice in found.warnings):
+    if any(notice.code == "thin-overlap" and "explained" in notice.values for notice in found.warnings):
         return "It hardly varies among rows that are otherwise alike."
     return ""
 

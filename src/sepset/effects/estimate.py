@@ -1,5 +1,6 @@
 """One case's numbers, given what to adjust for."""
 
+import contextlib
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -58,12 +59,14 @@ class Estimator:
         if self.by is not None and self.by.column != self.question.cause:
             needed = {*needed, self.by.column}
         frame = self._frame(needed, spare, [*parts.mediators, *parts.beside])
-        try:
-            found = [self._compare(frame, high, parts) for high in self.question.highs]
-        except NoOverlap:
-            if set(frame.given) - set(needed):
-                return self.adjusted(needed, (), parts)
-            raise doubts.no_overlap(self.question, frame) from None
+        found = []
+        for high in self.question.highs:
+            with contextlib.suppress(NoOverlap):  # the other levels may still be compared
+                found.append(self._compare(frame, high, parts))
+        if not found and set(frame.given) - set(needed):
+            return self.adjusted(needed, (), parts)
+        if not found:
+            raise doubts.no_overlap(self.question, frame)
         contrasts = tuple(contrast for each in found for contrast in each.contrasts)
         notices = [notice for each in found for notice in each.notices]
         if self.learners is not None and not frame.dense:

@@ -20,6 +20,9 @@ from sepset.graph.graph import Graph
 from sepset.results.graph_record import GraphRecord
 from sepset.run.study import Purpose, Study, open_study
 
+# An effect keeps odd rows, tries indicators for whole numbers, and sees for itself what fixes the cause.
+_ONLY_FOR_SEARCHES = ("odd-rows-left-out", "numbers-as-names", "derived-category")
+
 Rows = tuple[Table, Beliefs | None, tuple[Notice, ...]]
 
 
@@ -73,11 +76,7 @@ def rows_for_result(result: GraphRecord, data: object, reading: Reading, needed:
         _refuse_matrix(table.correlation is not None)
         for role, name in given.items():
             table = _with_role(table, role, str(name), needed)
-        return (
-            table,
-            beliefs,
-            tuple(notice for notice in result.check.warnings if notice.code != "odd-rows-left-out"),
-        )
+        return table, beliefs, result.check.warnings
 
     reading = replace(searched, **given)  # type: ignore[arg-type]
     source = _rows_of(data, reading)
@@ -88,7 +87,7 @@ def rows_for_result(result: GraphRecord, data: object, reading: Reading, needed:
     except InputError as error:
         raise InputError(f"The table does not match the result. {error}") from None
     assert study.check is not None
-    notices = [notice for notice in study.notices if notice.code != "odd-rows-left-out"]
+    notices = list(study.notices)
     if difference := _difference(result, study, bool(given)):
         finding = (
             f"The table does not match the one that was searched: {difference}. "
@@ -100,7 +99,7 @@ def rows_for_result(result: GraphRecord, data: object, reading: Reading, needed:
 
 def beliefs_of(result: GraphRecord) -> Beliefs:
     graph = result.graph
-    beliefs = Beliefs(graph, result.claimed, result._bases)
+    beliefs = Beliefs(graph, result.claimed, result._bases, result._resisted)
     if not result.knowledge:
         return beliefs
     index = {name: i for i, name in enumerate(graph.nodes)}
@@ -121,7 +120,8 @@ def bearing_on(notices: Iterable[Notice], table: Table, columns: Collection[str]
     return [
         notice
         for notice in notices
-        if not notice.columns or any(name in columns or name not in table.index for name in notice.columns)
+        if notice.code not in _ONLY_FOR_SEARCHES
+        and (not notice.columns or any(name in columns or name not in table.index for name in notice.columns))
     ]
 
 

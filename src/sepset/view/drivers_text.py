@@ -13,7 +13,7 @@ _WIDTH = 110
 _MARKS = {
     "presumption": ("*", "presumes a direction from the columns' names"),
     "direction": ("~", "varies with the direction of an edge, and the interval spans the cases"),
-    "order": ("?", "holds only if the column comes before the outcome, which the data doubt"),
+    "order": ("?", "holds only if the column comes before the outcome; the data suggest that it follows"),
 }
 
 
@@ -49,7 +49,7 @@ def _table(drivers: Sequence[Driver], units: Units) -> list[str]:
     for each in drivers[:_MOST_ROWS]:
         assert each.start is not None and each.end is not None
         mark = _MARKS[each.rests_on][0] if each.rests_on else ""
-        remark = "" if each.rests_on in ("direction", "order") else each.note
+        remark = "" if each.rests_on == "order" else each.note
         change = _ascii(change_words(each.start, each.end))
         rows.append(
             (printable(each.cause), printable(change), *_numbers(each, units), f"{mark} {remark}".strip())
