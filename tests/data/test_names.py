@@ -63,6 +63,13 @@ def test_the_age_of_people_who_are_measured_again_stays_a_number():
     assert kind_of(pd.DataFrame(measures).assign(K=ages.repeat(6))[["K", 0, 1]]) == "number"
 
 
+def test_an_amount_that_each_cluster_has_stays_a_number():
+    frame = driven_by(range(40), np.random.default_rng(0).normal(size=40))
+    frame = frame.assign(school=frame.K, K=frame.K % 12 + 1)
+    assert sepset.check(frame, drop="school").columns[0].kind == "category"
+    assert sepset.check(frame, cluster="school").columns[0].kind == "number"
+
+
 def test_a_given_type_or_a_test_of_numbers_keeps_the_number():
     frame = driven_by(range(1, 13), np.random.default_rng(0).normal(size=12))
     assert sepset.check(frame, types={"K": "number"}).warnings == ()

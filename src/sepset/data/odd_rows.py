@@ -19,6 +19,7 @@ _DECADES = 4  # of rarity, by which a row must lie beyond the tail of the others
 _MOST_COLUMNS, _LEAST_VALUES = 100, 10
 _CHANCE_OF_EXPLANATION = 0.01  # shared among the columns
 _FAR = 4  # standard deviations: a column that is this far out in an odd row cannot be what explains it
+_MOST_EVENTS = 10  # groups of odd rows, each of which takes a pass over the table
 _RARE = 0.1  # of the rows
 
 
@@ -84,7 +85,8 @@ def _odd_rows(table: Table) -> tuple[np.ndarray, list[int]]:
     measured, sizes = np.array(columns)[varying], abs(z[:, rows])
     extreme = sizes > sizes.max(axis=0, initial=0) / 2  # columns by odd rows
     unexplained = np.ones(len(rows), bool)
-    for event in np.unique(extreme[extreme.sum(axis=1) > 1], axis=0):
+    events = np.unique(extreme[extreme.sum(axis=1) > 1], axis=0)
+    for event in events[np.argsort(-events.sum(axis=1), kind="stable")[:_MOST_EVENTS]]:
         far = measured[(sizes[:, event] > _FAR).any(axis=1)]
         if _is_explained(table, rows[event], set(far.tolist())):
             unexplained &= ~event

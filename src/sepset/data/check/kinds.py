@@ -5,11 +5,12 @@ import numpy as np
 from sepset.data.check.aside import Aside
 from sepset.data.check.choices import Choices
 from sepset.data.check.column import Column
-from sepset.data.check.names import Verdict, judge_whole_numbers
+from sepset.data.check.names import Verdict, is_fixed_by, judge_whole_numbers
 from sepset.data.check.numbers import plain_quantities, restore_ranks, sparse_counts, type_numbers
 from sepset.data.check.text import is_boolean, type_words
 from sepset.data.limits import MAX_LEVELS
 from sepset.data.read.cells import count_cases
+from sepset.data.read.levels import levels_of
 from sepset.data.remarks import Remarks
 from sepset.data.source import RawColumn, Source, Stamps, Unusable, Words
 from sepset.data.table import Table
@@ -75,37 +76,50 @@ def _type_column(
 
 
 def retype_names(
-    table: Table, source: Source, typed: list[Column], prefer: str | None, remarks: Remarks
+    table: Table, source: Source, typed: list[Column], choices: Choices, prefer: str | None, remarks: Remarks
 ) -> bool:
     """Make categories of the whole numbers that are names. Return whether any column has changed."""
     free = {c.name: c for c in typed if not (c.aside or c.forced or c.declared)}
     nominal = {name for name, said in source.declared.items() if said.nominal and name in free}
-    changed = False
     verdicts = judge_whole_numbers(table, nominal)
-    for name, column in free.items():
-        verdict = verdicts.get(name, Verdict.AMOUNTS)
-        if verdict is Verdict.AMOUNTS or (verdict is Verdict.UNKNOWN and name not in nominal):
+    changed = False
+    for name in (name for name in free if verdicts.get(name, Verdict.AMOUNTS) is not Verdict.AMOUNTS):
+        column, verdict = free[name], verdicts[name]
+        if name not in nominal and (verdict is Verdict.UNKNOWN or _describes_a_role(column, source, choices)):
             continue
         if prefer == "number" or (verdict is Verdict.PERHAPS_NAMES and name not in nominal):
-            fault = "Used as quantities, though other columns jump from each of their values to the next"
-            remedy = (
-                "If they are names, as the numbers of sites are, make them categories with types= or --type. "
-                "Otherwise a cause may be missed."
-            )
+            fault = "Used as quantities, though their values seem to be names, as the numbers of sites are"
+            remedy = "If they are, make them categories with types= or --type, or a cause may be missed."
             remarks.add("names-as-quantity", fault, name, remedy)
-            continue
-        if not column.levels:
-            named = type_numbers(name, column.values, "category", None, table.counts, remarks)
-            if named.levels > MAX_LEVELS:  # the verdict came from a sample
-                continue
-            column.kind, column.values = named.kind, named.values
-            column.counts, column.labels = named.counts, named.labels
+        elif _make_nominal(column, table.counts, remarks):
+            changed = True
+            column.note = "declared nominal" if name in nominal else "whole numbers that are names"
             if name not in nominal:
                 fault = "Read as categories, since other columns jump from each of their values to the next"
                 remedy = (
                     "If they are amounts, and not the numbers of sites or the like, use types= or --type."
                 )
                 remarks.add("numbers-as-names", fault, name, remedy)
-        column.note = "declared nominal" if name in nominal else "whole numbers that are names"
-        column.declared = changed = True
     return changed
+
+
+def _describes_a_role(column: Column, source: Source, choices: Choices) -> bool:
+    """Whether it has one value in each cluster, say. The clusters' own differences then explain its jumps."""
+    for name, why in choices.left_out.items():
+        if why.aside is Aside.ROLE:
+            codes, labels = levels_of(source.column(name), name)
+            if len(labels) <= source.rows / 2 and is_fixed_by(codes, column.values):
+                return True
+    return False
+
+
+def _make_nominal(column: Column, counts: np.ndarray | None, remarks: Remarks) -> bool:
+    """Make it a category whose numerals are codes, unless it has more values than a sample showed."""
+    if not column.levels:
+        named = type_numbers(column.name, column.values, "category", None, counts, remarks)
+        if named.levels > MAX_LEVELS:
+            return False
+        column.kind, column.values = named.kind, named.values
+        column.counts, column.labels = named.counts, named.labels
+    column.declared = True
+    return True

@@ -223,9 +223,11 @@ def _describes_other_groups(table: Table, v: int, groups: _Groups, grouped: dict
     rivals += [
         other.codes for u, other in grouped.items() if u != v and len(other.values) >= len(groups.values)
     ]
-    for codes in rivals:
-        example = np.zeros(int(codes.max()) + 2, np.intp)
-        example[codes] = groups.codes
-        if (example[codes] == groups.codes).all():
-            return True
-    return False
+    return any(is_fixed_by(codes, groups.codes) for codes in rivals)
+
+
+def is_fixed_by(codes: np.ndarray, values: np.ndarray) -> bool:
+    """Whether the rows that share a code, or a gap, also share a value."""
+    example = np.zeros(int(codes.max()) + 2, values.dtype)
+    example[codes] = values
+    return np.array_equal(example[codes], values, equal_nan=True)

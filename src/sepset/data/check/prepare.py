@@ -71,7 +71,7 @@ def prepare(
         raise InputError(" ".join(["No usable column remains.", *remarks.notices()])[:2000])
 
     table = assemble(typed, summary, weights, choices, keep_copies, keep_order, remarks)
-    if retype_names(table, source, typed, prefer, remarks):
+    if retype_names(table, source, typed, choices, prefer, remarks):
         table = assemble(typed, summary, weights, choices, keep_copies, keep_order, remarks)
     used = [column for column in typed if not column.aside]
     suggest_logarithms(summary, weights)
