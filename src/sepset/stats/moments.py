@@ -70,7 +70,8 @@ class Moments:
         self, table: Table, features: Features | None, ridge: float, local: bool, pool: Pool
     ) -> None:
         """`features` default to each number by itself."""
-        self.table, self.ridge, local = table, ridge, local and table.counts is None
+        self.table, self.ridge = table, ridge
+        local = local and table.counts is None
         self.has_gaps = bool(table.gaps.any())
         self.present = np.empty((0, table.rows), bool)
         self._lock = threading.RLock()
@@ -83,7 +84,12 @@ class Moments:
             self.gram = np.array(table.correlation, order="C")
         else:
             self.features = features or build_features(table, False, pool)
-            self.gram = _NOTHING if local else gram_matrix(self.features.values, table.counts, pool)
+            if local:
+                self.gram = _NOTHING
+            elif features is None and table.known_correlation is not None:
+                self.gram = np.array(table.known_correlation, order="C")
+            else:
+                self.gram = gram_matrix(self.features.values, table.counts, pool)
         self.gram[np.diag_indices_from(self.gram)] += ridge
         if self.has_gaps:
             self.present = np.array([table.present(v) for v in range(len(table.names))])

@@ -6,7 +6,7 @@ from sepset.parallel.pool import Pool
 from sepset.score.protocol import Association, Score
 
 # Tuned on random graphs and chains of 300 to 2,500 variables, with 100 to 500 rows.
-NEAREST = 40
+_NEAREST = 40
 _CELLS_AT_ONCE = 1 << 22
 
 
@@ -16,7 +16,7 @@ def nearest_pairs(score: Score, rules: np.ndarray, pool: Pool) -> np.ndarray:
     step = max(_CELLS_AT_ONCE * size // int(association.starts[-1]) ** 2, 1)
     tiles = [slice(first, min(first + step, size)) for first in range(0, size, step)]
     partners = np.concatenate(pool.map(_nearest, (association, score.rows, rules), tiles, "nearest columns"))
-    x, y = np.repeat(np.arange(size), NEAREST), partners.ravel()
+    x, y = np.repeat(np.arange(size), partners.shape[1]), partners.ravel()
     return np.unique(np.concatenate([x * size + y, y * size + x]))
 
 
@@ -31,7 +31,8 @@ def _nearest(shared: tuple[Association, int, np.ndarray], tile: slice) -> np.nda
     np.fill_diagonal(evidence[:, tile], -np.inf)
     if len(rules):
         evidence[(rules[tile] | rules[:, tile].T) == 0] = -np.inf
-    return np.argpartition(evidence, -NEAREST, axis=1)[:, -NEAREST:].copy()
+    count = min(_NEAREST, len(widths))
+    return np.argpartition(evidence, -count, axis=1)[:, -count:].copy()
 
 
 def _block_sums(matrix: np.ndarray, starts: np.ndarray) -> np.ndarray:

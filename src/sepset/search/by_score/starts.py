@@ -18,7 +18,7 @@ from sepset.search.by_score.scored_dag import ScoredDag, merged
 # Tuned on random graphs of 20 to 1,000 variables, and the published networks.
 _SCREEN_ALPHA, _FALSE_CANDIDATES = 0.01, 2  # the second is per variable
 _DENSE_SHARE = 0.2  # of the pairs; past it the screen saves little, and its losses trap a search
-_MOST_WITHOUT_HORIZON = 50  # variables
+_MOST_WITHOUT_HORIZON = 100  # features
 _AGREEING_STARTS, _NEAR = 2, 1  # so many, within so many penalties of the best, end a search
 _FILLING_ROUNDS, _DRAWS_PER_ROUND = 6, 8
 
@@ -57,7 +57,7 @@ def screen(score: Score, rules: np.ndarray, pool: Pool, ledger: Ledger) -> Scree
     ledger.begin_pass("screen")
     screener, size = score.screener(pool.local), score.variables
     if screener is None or screener.large_set_obstacle():
-        if size <= _MOST_WITHOUT_HORIZON or score.single:
+        if score.single or score.tester.width <= _MOST_WITHOUT_HORIZON:
             return Screened(np.empty(0, np.int64))
         ledger.count(score.tester.settings.name, 0, math.comb(size, 2))
         return Screened(np.empty(0, np.int64), nearest_pairs(score, rules, pool.local))
