@@ -1,6 +1,7 @@
 """Frames and arrays become a Source, sharing the user's memory where they can."""
 
 import datetime
+import json
 import sys
 from dataclasses import asdict, replace
 from typing import Any
@@ -15,8 +16,9 @@ from sepset.data.read.stamps import in_zone
 from sepset.data.source import Declared, RawColumn, Source, Stamps, Unusable, Words, distinct_names
 
 # What `read_table` leaves in `DataFrame.attrs`: its warnings; by column, the numbers behind value labels or
-# the file's decimal mark; and what the file declares. All can be written as JSON, as `to_parquet` does.
-READER_WARNINGS, READER_KNOWS, FILE_DECLARES = "sepset_warnings", "sepset_columns", "sepset_declared"
+# the file's decimal mark; and what the file declares. The last two are JSON text, since pandas copies
+# `attrs` deeply for each column that is touched.
+READER_WARNINGS, READER_KNOWS, FILE_DECLARES = "sepset_warnings", "sepset_known", "sepset_declared"
 _EPOCH, _ZERO = datetime.date(1970, 1, 1), np.datetime64(0, "ns")
 
 
@@ -53,11 +55,9 @@ def _from_pandas(frame: Any) -> Source:
         columns = list(map(_from_numbers, frame.to_numpy().T))
     else:
         columns = [from_series(series) for _, series in frame.items()]
-    warnings, known = frame.attrs.get(READER_WARNINGS), frame.attrs.get(READER_KNOWS)
-    if isinstance(known, dict):
-        columns = [_with_known(raw, known.get(name)) for name, raw in zip(names, columns)]
-    warnings = tuple(map(_as_notice, warnings)) if isinstance(warnings, list) else ()
-    said = frame.attrs.get(FILE_DECLARES, {})
+    known, said = (json.loads(frame.attrs.get(key, "{}")) for key in (READER_KNOWS, FILE_DECLARES))
+    columns = [_with_known(raw, known.get(name)) for name, raw in zip(names, columns)]
+    warnings = tuple(map(_as_notice, frame.attrs.get(READER_WARNINGS, ())))
     declared = {name: _as_declared(said[name]) for name in names if name in said}
     row_names = frame.index if frame.index.inferred_type == "string" else None
     return Source(names, columns, len(frame), warnings, row_names, declared)
@@ -95,8 +95,11 @@ def to_frame(source: Source) -> Any:
         and (raw.stands_for or (raw.decimal and any(map(str.isdigit, "".join(raw.words[:5])))))
     }
     declared = {name: asdict(said) for name, said in source.declared.items() if said != Declared()}
-    notes = {READER_WARNINGS: list(source.warnings), READER_KNOWS: known, FILE_DECLARES: declared}
-    frame.attrs.update({key: note for key, note in notes.items() if note})
+    for key, by_column in ((READER_KNOWS, known), (FILE_DECLARES, declared)):
+        if by_column:
+            frame.attrs[key] = json.dumps(by_column)
+    if source.warnings:
+        frame.attrs[READER_WARNINGS] = list(source.warnings)
     return frame
 
 

@@ -109,7 +109,7 @@ def _moment(name: str, value: RValue, remarks: Remarks) -> RawColumn:
         return utc
     try:
         return from_series(pd.Series(utc.values).dt.tz_localize("UTC").dt.tz_convert(zoneinfo.ZoneInfo(zone)))
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError):
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
         return utc
 
 
