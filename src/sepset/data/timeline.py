@@ -29,7 +29,7 @@ class Cycle(NamedTuple):
 
     period: float  # in steps
     harmonics: int  # half of the period gives each phase a level of its own
-    power: int = 0  # of time, by which these terms are multiplied, so that the swing can grow or shrink
+    power: int = 0  # the degree of the polynomial in time by which the swing may grow or shrink
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,7 +66,7 @@ def cycle_terms(table: Table, cycle: Cycle) -> np.ndarray:
     phase = timeline_of(table).local_steps(time) % cycle.period / cycle.period
     angles = 2 * np.pi * np.outer(phase, np.arange(1, cycle.harmonics + 1))
     terms = np.hstack([np.cos(angles), np.sin(angles)])
-    return terms * _centred(time)[:, None] ** cycle.power
+    return np.hstack([terms * _centred(time)[:, None] ** power for power in range(cycle.power + 1)])
 
 
 def slow_terms(table: Table) -> int:

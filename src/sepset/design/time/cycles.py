@@ -35,19 +35,19 @@ def next_cycle(table: Table, periods: Sequence[float], surprises: Surprises) -> 
 
 
 def _candidates(table: Table, periods: Sequence[float]) -> Iterator[Cycle]:
-    """A new period; or, of one that is known, a changing swing or sharper edges, as office hours have."""
+    """A new period, a changing swing, or sharper edges, as office hours have."""
     known, span = timeline_of(table).cycles, np.ptp(time_of(table)) + 1
     for period in periods:
-        plain = plain_cycle(period, table.rows)
-        offered = [plain] if span >= LEAST_CYCLES * period else []
-        if plain in known and span >= _LEAST_CYCLES_FOR_DETAIL * period:
-            power = 1 + max(cycle.power for cycle in known if cycle.period == period)
-            if power <= _MOST_POWER:
-                offered.append(plain._replace(power=power))
-            most = min(int(period // 2), _MOST_HARMONICS, _MOST_CELLS // table.rows)
-            if most > plain.harmonics:
-                offered.append(Cycle(period, most))
-        yield from (cycle for cycle in offered if cycle not in known)
+        plain, powers = plain_cycle(period, table.rows), [c.power for c in known if c.period == period]
+        if not powers and span >= LEAST_CYCLES * period:
+            yield plain
+        if span < _LEAST_CYCLES_FOR_DETAIL * period:
+            continue
+        if (power := max(powers, default=0) + 1) <= _MOST_POWER:
+            yield plain._replace(power=power)
+        sharp = Cycle(period, min(int(period // 2), _MOST_HARMONICS, _MOST_CELLS // table.rows))
+        if powers and sharp.harmonics > plain.harmonics and sharp not in known:
+            yield sharp
 
 
 def _gain(terms: np.ndarray, surprises: Surprises) -> float:

@@ -82,9 +82,14 @@ def with_lags(design: Design, lags: int, may_shorten: bool) -> Design:
 
 
 def with_changes(design: Design, names: Collection[str]) -> Design:
-    table = in_changes(design.table, names)
+    """These columns in changes. None may follow its own level: beside a fitted trend, any walk seems to."""
+    table, present = in_changes(design.table, names), present_copies(design.table)
+    arrows = np.ones((len(table.names),) * 2, bool)
+    for oldest, y in enumerate(present):
+        arrows[oldest, y] = table.names[y] not in names
+    structure = Structure.of(design.constraints, len(table.names)).within(arrows)
     told = (*design.facts, facts.InChanges(tuple(sorted(names))))
-    return replace(design, table=table, source=table, facts=told)
+    return replace(Design.of(table, structure), facts=told)
 
 
 def present_copies(wide: Table) -> range:

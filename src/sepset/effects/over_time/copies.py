@@ -18,7 +18,7 @@ _MOST_LEVELS = 12  # of a category that is only held fixed
 _MOST_GROUPS, _LEAST_UNITS = 2000, 30
 _LONGEST_ECHO = 200
 # How much a wandering column's level must explain: about twice what it seems to in simulated random walks.
-_LEVEL_BAR, _LEVEL_BAR_PER_TERM, _LEVEL_BAR_PER_EQUATION = 10, 3, 2
+_LEVEL_BAR, _LEVEL_BAR_PER_TERM, _LEVEL_BAR_PER_EQUATION = 10, 4, 2
 
 
 class Numbers(NamedTuple):

@@ -79,14 +79,8 @@ def _in_levels_or_changes(series: Fit, design: Design, wandering: list[str], poo
     if not wandering:
         return levels
     changes = _search(series, with_changes(design, wandering), pool)
-    if not changes_fit_better(_copies(levels, pool), _dag(levels), _copies(changes, pool), _dag(changes)):
-        return levels
-    # Beside a fitted trend, even a random walk seems to be drawn back by its own level.
-    parents, size = [set(causes) for causes in _dag(changes)], len(series.design.table.names)
-    for y in present_copies(design.table):
-        if design.table.names[y] in wandering:
-            parents[y].discard(y % size)
-    return with_dag(changes, parents, pool)
+    better = changes_fit_better(_copies(levels, pool), _dag(levels), _copies(changes, pool), _dag(changes))
+    return changes if better else levels
 
 
 def _thinned(fit: Fit, pool: Pool) -> Fit:

@@ -58,8 +58,7 @@ class Copies:
 def changes_fit_better(levels: Copies, of_levels: Parents, changes: Copies, of_changes: Parents) -> bool:
     """Whether the graph in changes has the better score.
 
-    Each column is given its whole past in both, since a trend makes a random walk seem to return. For that
-    reason its own oldest level is free of charge, too.
+    Each column is given its whole past in both, since a trend makes a random walk seem to return.
     """
     gain, every_row = 0.0, np.arange(levels.table.rows)
     for y in levels.present:
@@ -73,7 +72,7 @@ def changes_fit_better(levels: Copies, of_levels: Parents, changes: Copies, of_c
         if first is not None and second is not None:
             units = (levels.table.scale[y] / changes.table.scale[y]) ** 2
             gain += len(rows) * levels.table.roles.worth * math.log(units * first.left / second.left)
-        gain += levels.penalty * (len(of_levels[y] - {past[0]}) - len(of_changes[y] - {past[0]}))
+        gain += levels.penalty * (len(of_levels[y]) - len(of_changes[y]))
     return gain > 0
 
 
