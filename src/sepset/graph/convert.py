@@ -57,7 +57,3 @@ def to_dag(graph: NamedGraph) -> "tuple[networkx.DiGraph, list[Notice]]":
         columns=colliders,
     )
     return dag, [warning] if colliders else []
-
-
-def _choose_arrows(graph: NamedGraph) -> tuple[list[tuple[str, str]]]:
-    return (graph._named(extension_of(graph._core).arrows),)

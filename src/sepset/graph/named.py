@@ -30,19 +30,13 @@ class NamedGraph:
         if len(self._index) < len(self.nodes):
             repeated = {name for i, name in enumerate(self.nodes) if self._index[name] != i}
             raise InputError(f"Node names repeat: {quoted(sorted(repeated))}. Give each node its own.")
-        pairs: dict[str, list[Any]] = {kind: [] for kind in MARKS} | {"->": [*directed], "--": [*undirected]}
+        pairs: dict[str, list[Any]] = {kind: [] for kind in MARKS}
+        pairs["->"], pairs["--"] = list(directed), list(undirected)
         for a, b, kind in (_triple(edge, "('a', 'b', '->')") for edge in edges):
             if not isinstance(kind, str) or kind not in MARKS:
                 raise unknown("kind of edge", kind, MARKS)
             pairs[kind].append((a, b))
-        listed: dict[tuple[int, int], Edge] = {}
-        for kind, (near, far) in MARKS.items():
-            ends = map(self._positions, pairs[kind])
-            for a, b in sorted({(b, a) if near == far and b < a else (a, b) for a, b in ends}):
-                edge = self.nodes[a], self.nodes[b], kind
-                if listed.setdefault((a, b) if a < b else (b, a), edge) is not edge:
-                    raise InputError(f"{edge[0]!r} and {edge[1]!r} are joined twice. Keep one edge.")
-        self.edges: tuple[Edge, ...] = tuple(listed.values())
+        self.edges: tuple[Edge, ...] = self._sorted_edges(pairs)
         self.directed: tuple[Pair, ...] = tuple((a, b) for a, b, kind in self.edges if kind == "->")
         self.undirected: tuple[Pair, ...] = tuple((a, b) for a, b, kind in self.edges if kind == "--")
         self.is_pag = bool(pag) or len(self.edges) > len(self.directed) + len(self.undirected)
@@ -55,6 +49,21 @@ class NamedGraph:
         self.lagged: tuple[Arc, ...] = tuple((self.nodes[a], self.nodes[b], n) for a, b, n in sorted(arcs))
         unmeasured = set(map(self._position, [latent] if isinstance(latent, str) else latent))
         self.latent: tuple[str, ...] = self._names(unmeasured)
+
+    def _sorted_edges(self, pairs: Mapping[str, list[Any]]) -> tuple[Edge, ...]:
+        """From the pairs of each kind. An edge that is listed twice counts once."""
+        listed: dict[tuple[int, int], Edge] = {}
+        for kind, (near, far) in MARKS.items():
+            ends = set(map(self._positions, pairs[kind]))
+            if near == far:
+                ends = {(min(pair), max(pair)) for pair in ends}
+            for a, b in sorted(ends):
+                if (b, a) in listed or (a, b) in listed:
+                    raise InputError(
+                        f"{self.nodes[a]!r} and {self.nodes[b]!r} are joined twice. Keep one edge."
+                    )
+                listed[a, b] = self.nodes[a], self.nodes[b], kind
+        return tuple(listed.values())
 
     def _position(self, name: Any) -> int:
         try:
@@ -80,13 +89,14 @@ class NamedGraph:
             parts["edges"] = self.edges
         if self.lagged:
             parts["lagged"] = self.lagged
-        saved: dict[str, Any] = {
-            "nodes": list(self.nodes),
-            **{key: list(map(list, part)) for key, part in parts.items()},
-        }
+        saved: dict[str, Any] = {"nodes": list(self.nodes)}
+        for key, part in parts.items():
+            saved[key] = list(map(list, part))
         if self.latent:
             saved["latent"] = list(self.latent)
-        return {**saved, "pag": True} if self.is_pag else saved
+        if self.is_pag:
+            saved["pag"] = True
+        return saved
 
     @classmethod
     def _from_dict(cls, saved: Mapping[str, Any]) -> Self:

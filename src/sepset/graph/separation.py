@@ -8,19 +8,7 @@ from sepset._errors import InputError, quoted, unknown
 from sepset._notice import Notice
 from sepset.graph.extension import extension_of
 from sepset.graph.named import NamedGraph
-from sepset.graph.walk import Links, flipped, links, reach
-
-__all__ = [
-    "Links",
-    "Member",
-    "flipped",
-    "in_order",
-    "known_node",
-    "links",
-    "listed_names",
-    "reach",
-    "refuse_lags",
-]
+from sepset.graph.walk import Links, flipped, links
 
 
 class Member:

@@ -42,7 +42,8 @@ join <- paste0
 bytes <- as.raw(1:3)
 package <- as.environment("package:stats")
 place <- new.env()
-suppressWarnings(save(fit, join, bytes, package, place, small, file = "workspace.RData", compress = "xz"))
+nested <- compiler::cmpfun(eval(bquote(function() .(list(compiler::cmpfun(function(x) x + 1))))))
+suppressWarnings(save(fit, join, bytes, package, place, nested, small, file = "workspace.RData", compress = "xz"))
 
 set.seed(1)
 n <- 400

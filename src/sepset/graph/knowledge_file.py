@@ -1,3 +1,0 @@
-from sepset.graph.reading import read_knowledge
-
-__all__ = ["read_knowledge"]
