@@ -11,6 +11,7 @@ from sepset.results.blanket_record import BlanketRecord
 from sepset.results.graph_record import GraphRecord
 from sepset.results.packed_evidence import saved_columns, saved_pairs
 
+_MOST_ROWS_FOR_DRIVERS = 50_000  # past this, ranking them could take far longer than the search
 PLAIN_FIELDS = ("method", "test", "alpha", "reason", "settings")  # saved as they are
 CLAIM_FIELDS = ("cause", "effect", "kind", "basis", "recurs", "lag")
 BLANKET_NAMES = ("members", "neighbors", "spouses", "undecided", "variables")
@@ -40,6 +41,8 @@ def to_json(found: GraphRecord | BlanketRecord) -> str:
 def _saved_graph(result: GraphRecord) -> dict[str, Any]:
     names, lags, shares = result._variables, result._lags, result._shares
 
+    is_long = result._table is not None and result._table.rows > _MOST_ROWS_FOR_DRIVERS
+
     def same_time(*variables: int) -> bool:
         return not any(lags[v] for v in variables)
 
@@ -67,7 +70,7 @@ def _saved_graph(result: GraphRecord) -> dict[str, Any]:
         "overruled": sorted(result._overruled),
         "resisted": sorted(result._resisted),
         "step": result._step,
-        "drivers": list(map(_saved_ranking, result._rankings.values())),
+        "drivers": [] if is_long else list(map(_saved_ranking, result._rankings.values())),
         "evidence": {"variables": names, **saved_pairs(result._evidence)},
         "remarks": [[*pair, remark] for pair, remark in result._remarks.items()],
         "lagged_evidence": {

@@ -1,11 +1,15 @@
 """What `discover` returns."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from sepset._errors import InputError
 from sepset._notice import emit
 from sepset.data.reading import Name, Names
+from sepset.effects.record import Ranking
 from sepset.effects.strength import Strength
 from sepset.results.graph_record import GraphRecord
 from sepset.results.opening import restored_graph
@@ -21,6 +25,8 @@ if TYPE_CHECKING:
     from sepset.run.drivers import Drivers
     from sepset.run.effect_answer import Effect
     from sepset.view.picture import Picture
+
+_MOST_RANKED_OUTCOMES = 2  # in a report
 
 
 class Result(GraphRecord, Outputs):
@@ -127,6 +133,20 @@ class Result(GraphRecord, Outputs):
         found = drivers_of(self, outcome, level=level, data=data, n_jobs=n_jobs)
         emit(notice for notice in found.warnings if notice not in self.warnings)
         return found
+
+    @cached_property
+    def _rankings(self) -> Mapping[str, Ranking]:
+        outcomes = [name for name in self._knowledge_by_name.outcomes if name in self.graph.nodes]
+        if self._table is None or not outcomes:
+            return self._saved_rankings
+        from sepset.run.drivers import ranking_of
+        from sepset.view.answer import candidates_for
+
+        rankings = {}
+        for outcome in outcomes[:_MOST_RANKED_OUTCOMES]:
+            with suppress(InputError):  # a series or a correlation matrix has no ranking
+                rankings[outcome] = ranking_of(self, outcome, among=candidates_for(self, outcome), n_jobs=1)
+        return rankings
 
     def explain(self, a: object, b: object, lag: int = 0) -> Explanation:
         """Why `a`, taken `lag` steps earlier, and `b` are joined or not, and which way.
