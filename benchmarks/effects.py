@@ -1,6 +1,7 @@
 """Coverage, width and time of effects.
 
-Run: python benchmarks/effects.py [designs] [others] [further] [studies] [learnt] [tiered] [peer] [hidden] [speed]
+Run: python benchmarks/effects.py [designs] [others] [further] [studies] [learnt] [tiered] [peer]
+[hidden] [speed]
 """
 
 import itertools
@@ -143,7 +144,7 @@ def tiered():
 
 
 def _double_ml(table, question):
-    """With scikit-learn's default boosted trees: the interactive model for a yes/no cause, else the linear one."""
+    """With scikit-learn's default boosted trees. A yes/no cause takes the interactive model."""
     import doubleml
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
@@ -214,7 +215,7 @@ def speed():
     result = sepset.discover(table, knowledge=sepset.Knowledge(outcomes=[outcome]), bootstrap=0)
     one, two = (timed(lambda n=n: result.drivers(outcome, n_jobs=n), time.perf_counter)[1] for n in (1, 2))
     print(
-        f"Drivers of 29 columns and 20,000 rows: {one:.1f} s on one thread, {one / two:.2f} times as fast on two"
+        f"Drivers, 29 columns by 20,000 rows: {one:.1f} s on one thread, {one / two:.2f} times as fast on two"
     )
 
 

@@ -41,7 +41,7 @@ class QuestionOptions:
     level: Level = None
     adjust: Annotated[
         list[str] | None,
-        _text("--adjust", "A,B", "Adjust for these, with no search; '' for none. Repeatable."),
+        _text("--adjust", "A,B", "Adjust for just these; '' for none. Repeatable."),
     ] = None
     by: Annotated[str | None, _text("--by", "COLUMN", "Give the effect in each group of this column.")] = None
     through: Annotated[

@@ -107,8 +107,8 @@ def effect(
         seed = subject.settings.get("seed", 0) if isinstance(subject, GraphRecord) else 0  # type: ignore[assignment]
     question = {"values": values, "level": level, "adjust": adjust, "by": by, "through": through}
     asked = asked_of(cause, outcome, **question, learner=learner, horizon=horizon, push=push, seed=seed)  # type: ignore[arg-type]
-    if knowledge is not None and (graph is not None or adjust is not None):
-        raise InputError("knowledge steers a search, and with graph or adjust there is none. Leave one out.")
+    if knowledge is not None and graph is not None:
+        raise InputError("knowledge steers a search, and with graph there is none. Leave one of them out.")
     found = effect_from(
         data, reading, asked, subject, Searching(knowledge=knowledge, seed=asked.seed, n_jobs=n_jobs)
     )
@@ -119,7 +119,7 @@ def effect(
 def effect_from(
     data: object, reading: Reading, asked: Asked, subject: GraphRecord | Graph | None, searching: Searching
 ) -> Effect:
-    """The search is run only if there is no `subject`, and the question needs a graph."""
+    """The search is run only if there is no `subject`, and the question or an option calls for one."""
     if isinstance(subject, GraphRecord):
         return effect_on_result(subject, data, reading, asked)
     if subject is not None:
@@ -129,11 +129,12 @@ def effect_from(
                 raise unknown("variable", name, graph.nodes)
         rows = rows_for_graph(graph, data, reading, asked.columns)
         found = effect_on(rows, asked, lambda: graph)
-        return replace(found, warnings=(*_contradictions(graph, rows[0], asked), *found.warnings))
+        return replace(found, warnings=(*_contradictions(graph, rows[0], found), *found.warnings))
     timed = reading.time is not None and reading.time is not False
     if not timed:
         refuse_without_time(asked)
-    if isinstance(data, Graph) or (asked.adjust is not None and not searching.knowledge):
+    steered = searching.knowledge or searching.saved().keys() - {"seed"}
+    if isinstance(data, Graph) or (asked.adjust is not None and not steered):
         return effect_on(rows_for_adjustment(data, reading, asked.columns), asked, lambda: Graph([]))
 
     study = study_for_search(data, reading, searching, GRAPH_METHODS, asked.columns)
@@ -148,13 +149,15 @@ def effect_from(
     return replace(found, warnings=tuple(dict.fromkeys([*about_search, *found.warnings])))
 
 
-def _contradictions(graph: Graph, table: Table, asked: Asked) -> list[Notice]:
+def _contradictions(graph: Graph, table: Table, found: Effect) -> list[Notice]:
     """Whether the data deny what the user's graph implies of the cause or the outcome."""
     if table.roles.time is not None or any(kind not in ("->", "<->", "--") for _, _, kind in graph.edges):
         return []
+    if found.leading and found.leading.cluster not in (None, *table.roles.named.values()):
+        return []  # the cause was assigned to whole groups, which the tests would take for dependence
     table = table.select([v for v, name in enumerate(table.names) if name in graph.nodes])
     with single_threaded_blas:
-        return violation_notices(graph, design_for(table), (asked.cause, asked.outcome), Pool())
+        return violation_notices(graph, design_for(table), (found.cause, found.outcome), Pool())
 
 
 def opened_graph(graph: object) -> GraphRecord | Graph:

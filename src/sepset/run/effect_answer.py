@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sepset._errors import InputError, whole_number
 from sepset._files import FilePath
+from sepset._notice import Notice
 from sepset.data.reading import Name, Names, Reading
 from sepset.effects.answer import answer
 from sepset.effects.planning import Asked
@@ -158,8 +159,17 @@ def effect_on(rows: Rows, asked: Asked, lagged_graph: Callable[[], Graph]) -> Ef
         refuse_without_time(asked, bool(beliefs and beliefs.graph.lagged))
         found = answer(table, beliefs, asked)
     used = {*asked.columns, *(name for case in found.cases for name in (*case.adjustment, *case.via))}
-    warnings = dict.fromkeys([*bearing_on(notices, table, used), *found.warnings])
+    kept = [notice for notice in bearing_on(notices, table, used) if not _allowed_for(notice, found)]
+    warnings = dict.fromkeys([*kept, *found.warnings])
     return Effect(**vars(replace(found, warnings=tuple(warnings))))
+
+
+def _allowed_for(notice: Notice, found: Answer) -> bool:
+    """Rows that are alike do not matter to an interval by cluster, or if neither end shows it."""
+    if notice.code != "neighbouring-rows-alike":
+        return False
+    clustered = found.leading is not None and found.leading.cluster is not None
+    return clustered or {found.cause, found.outcome}.isdisjoint(notice.columns)
 
 
 def refuse_without_time(asked: Asked, lagged: bool = False) -> None:

@@ -1,19 +1,15 @@
 """Columns that describe the study and not its cases: what the cause was assigned to, and a panel's time."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from sepset.effects.estimator.columns import Category
-from sepset.effects.estimator.prepared import Prepared
-from sepset.effects.estimator.sample import renumbered
+from sepset.effects.estimator.prepared import FEWEST_CLUSTERS, Prepared
 
-_FEWEST_CLUSTERS = 8  # a column with fewer values that fixes the cause is a confounder with no overlap
 _CASES_PER_CLUSTER = 3
 _MOST_RUNS = 3  # of the cause along a number: with so few, it follows thresholds in that number
 _CASES_PER_PERIOD = 5
-_PROBE = 200  # rows that are enough to show that most numbers are not whole
 
 
 class Grouping(NamedTuple):
@@ -22,11 +18,7 @@ class Grouping(NamedTuple):
 
 
 def grouping_of(rows: Prepared, cause: int, outcome: int) -> Grouping:
-    labels = {
-        v: codes
-        for v in range(len(rows.table.names))
-        if v not in (cause, outcome) and (codes := _codes(rows, v)) is not None
-    }
+    labels = {v: codes for v, codes in rows.labels.items() if v not in (cause, outcome)}
     fixing = [v for v, codes in labels.items() if _fixes(rows, v, codes, cause)]
     fixing.sort(key=lambda v: labels[v].max())
     return Grouping(tuple(fixing), _period(rows, {v: labels[v] for v in labels if v not in fixing}))
@@ -38,25 +30,12 @@ def is_constant_within(codes: np.ndarray, values: np.ndarray) -> bool:
     return bool((some[codes] == values).all())
 
 
-def _codes(rows: Prepared, v: int) -> np.ndarray | None:
-    """For a category or a column of whole numbers, with no gaps, that has enough values to be a label."""
-    table = rows.table
-    fewest = _FEWEST_CLUSTERS if rows.unit is None else 2
-    if table.gaps[v] or 0 < table.levels[v] < fewest:
-        return None
-    if not table.levels[v]:
-        for values in (table.columns[v][:_PROBE], table.columns[v]):
-            if (values != values.round()).any():
-                return None
-    return renumbered(rows.column(v).values)
-
-
 def _fixes(rows: Prepared, v: int, codes: np.ndarray, cause: int) -> bool:
     seen = ~rows.missing(cause)
     codes, values, counts = codes[seen], rows.column(cause).values[seen], rows.counts[seen]
     sizes = np.bincount(codes, counts)
     levels = np.count_nonzero(sizes)
-    if not _FEWEST_CLUSTERS <= levels <= counts.sum() / _CASES_PER_CLUSTER:
+    if not FEWEST_CLUSTERS <= levels <= counts.sum() / _CASES_PER_CLUSTER:
         return False
     if not is_constant_within(codes, values):
         return False
@@ -76,7 +55,7 @@ def _period(rows: Prepared, labels: dict[int, np.ndarray]) -> int | None:
     """The column with the fewest values, of those that tell each unit's rows apart."""
     if rows.unit is None or rows.counts.max() > 1:
         return None
-    few: Collection[int] = [v for v, codes in labels.items() if codes.max() < len(rows) / _CASES_PER_PERIOD]
+    few = [v for v, codes in labels.items() if codes.max() < len(rows) / _CASES_PER_PERIOD]
     for v in sorted(few, key=lambda v: labels[v].max()):
         if len(np.unique(rows.unit * (labels[v].max() + 1) + labels[v])) == len(rows):
             return v

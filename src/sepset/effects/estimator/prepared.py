@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from sepset.effects.estimator.gaps import imputed
 from sepset.effects.estimator.sample import Key, Sample, cells, renumbered
 
 ENVIRONMENT = -1  # it is adjusted for as if it were a column
+FEWEST_CLUSTERS = 8  # a column with fewer values that fixes the cause is a confounder with no overlap
+_PROBE = 200  # rows that are enough to show that most numbers are not whole
 _MOST_PIECES = 50  # of a counted row with gaps, each of which is imputed by itself
 
 
@@ -69,6 +72,18 @@ class Prepared:
         column = kind(values[seen], self.counts[seen])
         values[~seen] = column.usual
         return column.holding(values)
+
+    @cached_property
+    def labels(self) -> dict[int, np.ndarray]:
+        """The codes of the columns that may name groups: categories and whole numbers, with no gaps."""
+        table, found = self.table, {}
+        fewest = FEWEST_CLUSTERS if self.unit is None else 2
+        for v, values in enumerate(table.columns):
+            if table.gaps[v] or 0 < table.levels[v] < fewest:
+                continue
+            if table.levels[v] or all((part == part.round()).all() for part in (values[:_PROBE], values)):
+                found[v] = renumbered(values[self._rows])
+        return found
 
     def is_wide(self, v: int) -> bool:
         return self.column(v).width >= MOST_INDICATORS

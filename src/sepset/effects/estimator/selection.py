@@ -11,9 +11,8 @@ from sepset.effects.estimator.sample import CAUSE, Key, Term, keys_of, term
 
 LEVEL = 0.01  # a family of optional terms enters wrongly this often
 # A curve in the cause that is missed biases the answer at once; one in a covariate must be missed twice.
-_CAUSE_LEVEL = 0.05
+_CAUSE_LEVEL = 0.02
 _BENT_LEVEL = 0.3  # once it is known to bend, a finer curve costs little width
-_LENIENT = 0.1  # the robust p-value that a covariate's term needs, beside a classical one under its bar
 _ROUNDS = 4
 _CASES_PER_FEATURE = 10
 _MOST_COLUMNS = 60  # that may bend or enter products: those most related to the target
@@ -60,7 +59,7 @@ def admitted(model: Model, candidates: Sequence[Candidate]) -> list[Term]:
     waiting = list(zip(candidates, np.split(stack, ends), sizes))
     left, room, found = model.scaled, min(_MOST_ADDED, model.freedom / 2), []
     while waiting and room > 0:
-        scores = [_score(model, block, size, left, each) for each, block, size in waiting]
+        scores = [_score(model, block, size, left, each.bar) for each, block, size in waiting]
         passing = [i for i, score in enumerate(scores) if score.p_value < waiting[i][0].bar]
         if not passing:
             break
@@ -73,7 +72,7 @@ def admitted(model: Model, candidates: Sequence[Candidate]) -> list[Term]:
     return found
 
 
-def _score(model: Model, block: np.ndarray, size: float, left: np.ndarray, candidate: Candidate) -> Score:
+def _score(model: Model, block: np.ndarray, size: float, left: np.ndarray, bar: float) -> Score:
     """The score test, divided by the mean of its robust variances (Rao and Scott 1981)."""
     variances, vectors = np.linalg.eigh(block @ block.T)
     new = variances > _NEW * size
@@ -81,19 +80,14 @@ def _score(model: Model, block: np.ndarray, size: float, left: np.ndarray, candi
     gain = float(np.sum((half @ (block @ left)) ** 2))
     if not len(half) or model.freedom < _CASES_PER_FEATURE * len(half):
         return Score(0.0, block[:0])
-    if chdtrc(len(half), gain / model.noise) >= candidate.bar:  # a robust variance could only lower it
+    if chdtrc(len(half), gain / model.noise) >= bar:  # a robust variance could only lower it
         return Score(0.0, block[:0])
     axes, sample = half @ block, model.sample
     if sample.cluster is None:
         robust = np.einsum("ij,ij->j", axes, axes) @ (left * left / sample.counts)
     else:
         robust = sum(np.sum(np.bincount(sample.cluster, axis * left) ** 2) for axis in axes)
-    statistic = gain / max(robust / len(axes), model.noise)
-    # A misfit inflates the robust variance, which would hide it; and a needless covariate term costs little.
-    lenient = sample.cluster is None and CAUSE not in keys_of(candidate.term)
-    return Score(
-        gain / model.noise if lenient and chdtrc(len(axes), statistic) < _LENIENT else statistic, axes
-    )
+    return Score(gain / max(robust / len(axes), model.noise), axes)
 
 
 def _candidates(model: Model, involving: Collection[Key] | None) -> list[Candidate]:
