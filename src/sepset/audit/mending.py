@@ -13,7 +13,7 @@ _WITHOUT_LIMIT = "flexible=True or --flexible lifts the limit."
 def sentences_of(fact: Fact) -> Iterator[str]:
     match fact:
         case NotMended("rows", limit):
-            yield f"The flexible stage did not run, since it needs {limit} rows."
+            yield f"The flexible stage did not run, since it needs {limit:,} rows here."
         case NotMended("columns", columns):
             yield f"The flexible stage did not run, since {columns:,} columns are past its limit on work."
             yield _WITHOUT_LIMIT
@@ -44,16 +44,16 @@ def _pairs(pairs: tuple[tuple[str, str], ...]) -> str:
 
 def notices_of(fact: Fact) -> Iterator[Notice]:
     match fact:
-        case NoSparseGraph(floor):
+        case NoSparseGraph(floor, allows_hidden) if floor or not allows_hidden:
             finding = (
                 "No sparse graph fits this table: many pairs stay dependent, whatever else is held fixed. "
                 "Hidden causes are the likely reason"
             )
-            remedy = "To allow for hidden causes, use hidden=True or --hidden."
+            remedies = [] if allows_hidden else ["To allow for them, use hidden=True or --hidden."]
             if floor:
                 finding += f", so links weaker than {floor} are left out"
-                remedy += " To keep weaker links, use min_effect=0 or --min-effect 0."
-            yield Notice("poor-fit", f"{finding}.", remedy, values={"floor": floor})
+                remedies.append("To keep weaker links, use min_effect=0 or --min-effect 0.")
+            yield Notice("poor-fit", f"{finding}.", " ".join(remedies), values={"floor": floor})
         case OneTrait(items):
             yield Notice(
                 "one-trait",

@@ -41,21 +41,7 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ValidationRecord:
-    """The outcome of testing a graph.
-
-    Attributes:
-        graph: The graph as it was given.
-        hidden: Its nodes that no test could hold fixed: the latent ones, and those that the table lacks.
-        violations: The independences that fail, with the pair most in need of an edge first.
-        unsupported: The (cause, effect) arrows that the data do not show. One from the past has its lag too.
-        edits: Changes that would mend the graph, in the order to make them.
-        unmended: How many violations would be left after those edits.
-        tests: How many independences the graph implies, and were tested.
-        untestable: How many more had too few rows.
-        alpha: The chance that a true graph has any violation.
-        rows: The size of the table.
-        warnings: What limits the verdict.
-    """
+    """The outcome of testing a graph. `Validation` says what each field is."""
 
     graph: Graph
     hidden: tuple[str, ...]

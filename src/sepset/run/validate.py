@@ -37,7 +37,21 @@ from sepset.view.validation_words import paragraphs, terminal_text
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Validation(ValidationRecord):
-    """What `validate` returns. Print it for the verdict, the violations and the edits."""
+    """What `validate` returns. Print it for the verdict, the violations and the edits.
+
+    Attributes:
+        graph: The graph as it was given.
+        hidden: Its nodes that no test could hold fixed: the latent ones, and those that the table lacks.
+        violations: The independences that fail, with the pair most in need of an edge first.
+        unsupported: The (cause, effect) arrows that the data do not show. One from the past has its lag too.
+        edits: Changes that would mend the graph, in the order to make them.
+        unmended: How many violations would be left after those edits.
+        tests: How many independences the graph implies, and were tested.
+        untestable: How many more had too few rows.
+        alpha: The chance that a true graph has any violation.
+        rows: The size of the table.
+        warnings: What limits the verdict.
+    """
 
     def __repr__(self) -> str:
         return terminal_text(self)

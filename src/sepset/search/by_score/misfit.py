@@ -24,6 +24,7 @@ def misfit(table: Table, parents: Sequence[set[int]], columns: Collection[str]) 
     if len(numbers) < 2 or not table.columns:
         return None
     table, numbers = table.sample(_MOST_ROWS), numbers[:: -(-len(numbers) // _MOST_COLUMNS)]
+    inflation = 1 if table.clustering is None else 1 + table.clustering.max() ** 2
     terms = _terms(table, sorted({v for y in numbers for v in (y, *parents[y])}))
     sizes = [_noise_sizes(table, y, sorted(parents[y]), terms) for y in numbers if len(terms[y]) > 1]
     if len(sizes) < 2:
@@ -32,7 +33,7 @@ def misfit(table: Table, parents: Sequence[set[int]], columns: Collection[str]) 
     ranks /= np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-9)
     related = ranks @ ranks.T
     np.fill_diagonal(related, 0)
-    bar = max(_LEAST_CORRELATION, math.sqrt((4 * math.log(len(sizes)) + 10) / table.rows))
+    bar = max(_LEAST_CORRELATION, math.sqrt((4 * math.log(len(sizes)) + 10) * inflation / table.sample_size))
     failing = int((abs(related).max(axis=1) > bar).sum())
     return (failing, len(sizes)) if 2 * failing >= len(sizes) else None
 

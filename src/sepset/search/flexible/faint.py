@@ -27,7 +27,7 @@ def with_faint_links(
         if every_block.joins(answer, bars):
             shown.add(question.pair)
         else:
-            every_block.separations[question.pair] = question
+            every_block.separations[question.pair] = question, answer
     if not shown:
         return mended
     every_block.only_adds(frozenset(shown))

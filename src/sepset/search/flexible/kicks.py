@@ -32,7 +32,7 @@ def kicks(mover: Mover, graph: DagClass, bars: Bars, most: int) -> Iterator[DagC
             continue
         for kicked in _reordered(graph, question, shared):
             if graph.limits.admit(kicked.dag):
-                mover.separations[question.pair] = question
+                mover.separations[question.pair] = question, answer
                 yield kicked
 
 

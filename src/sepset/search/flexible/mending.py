@@ -14,6 +14,7 @@ from sepset.search.flexible.scope import Scope, Verdict
 _LOW, _HIGH = 0.6, 1.2  # times the score's own penalty. The gap between them protects what it got right.
 STRONG = 0.2  # the strength of the links that are inserted even where no sparse graph fits
 _MOST_GROWTH, _MOST_GROWTH_ON_THE_WAY = 1.35, 1.5
+_MOST_EDGES_PER_COLUMN = 3  # with more, a table that fits the score badly has no sparse graph
 _MOST_KICKS, _SPARE_EDGES = 20, 3
 _LEAST_SUSPECTS, _SUSPECTS_PER_CHANGE = 6, 2  # the more the score got wrong, the more edges are tried
 
@@ -41,10 +42,13 @@ def first_look(mover: Mover, graph: DagClass, bars: Bars, floor: float) -> Mende
 
     Where a family is linear with even noise, the score has judged its edges better than the test could.
     """
+    if floor:
+        mover.doubted.update(range(len(graph.dag)))
+        return None
     effects = [y for y, causes in enumerate(graph.dag) if causes]
     try:
         for y, hints in zip(effects, mover.hints([Family(y, graph.dag[y]) for y in effects])):
-            if floor or hints.bend > bars.low:
+            if hints.bend > bars.low:
                 mover.doubted.update([y, *graph.graph.undirected[y]])
         if mover.doubted:
             return None
@@ -56,7 +60,10 @@ def first_look(mover: Mover, graph: DagClass, bars: Bars, floor: float) -> Mende
 
 def mend(mover: Mover, start: DagClass, bars: Bars, floor: float) -> Mended:
     """`floor` is the score's, if that fits badly. It stays unless a sparse graph fits."""
-    strong, settled = mover.settle(start, strong_bars(bars, floor))
+    strong, settled = _strong_pass(mover, start, bars, floor)
+    most_edges = _MOST_EDGES_PER_COLUMN * len(start.dag) if floor else math.inf
+    if strong.edges > most_edges:
+        return Mended(strong, "dense", settled)
     if not settled:
         return Mended(strong, "stopped", finished=False)
     try:
@@ -64,7 +71,7 @@ def mend(mover: Mover, start: DagClass, bars: Bars, floor: float) -> Mended:
             return Mended(strong, "dense")
     except OutOfWorkError:
         return Mended(strong, "stopped", finished=False)
-    most_edges = _MOST_GROWTH_ON_THE_WAY * strong.edges + _SPARE_EDGES
+    most_edges = min(most_edges, _MOST_GROWTH_ON_THE_WAY * strong.edges + _SPARE_EDGES)
     free, settled = mover.settle(strong, bars, most_edges)
     if not settled:
         return Mended(strong, "dense") if free.edges > most_edges else Mended(strong, "stopped", False)
@@ -77,13 +84,14 @@ def mend(mover: Mover, start: DagClass, bars: Bars, floor: float) -> Mended:
 def mend_again(mover: Mover, start: DagClass, bars: Bars, scope: Scope) -> DagClass:
     """A refit takes the pass that the whole table ended with."""
     if scope.verdict != "fits":
-        return mover.settle(start, strong_bars(bars, scope.floor))[0]
+        return _strong_pass(mover, start, bars, scope.floor)[0]
     graph, settled = mover.settle(start, bars)
     return thinned(mover, graph, bars, len(graph.pairs ^ start.pairs))[0] if settled else graph
 
 
-def strong_bars(bars: Bars, floor: float) -> Bars:
-    return bars._replace(weakest=max(bars.weakest, floor), strongest=max(bars.strongest, STRONG))
+def _strong_pass(mover: Mover, start: DagClass, bars: Bars, floor: float) -> tuple[DagClass, bool]:
+    bars = bars._replace(weakest=max(bars.weakest, floor), strongest=max(bars.strongest, STRONG))
+    return mover.settle_roughly(start, bars) if floor else mover.settle(start, bars)
 
 
 def thinned(mover: Mover, graph: DagClass, bars: Bars, changes: int) -> tuple[DagClass, bool]:

@@ -12,10 +12,12 @@ from sepset.ci.tests.flexible.screen import Hints
 from sepset.search.flexible.classes import DagClass
 from sepset.search.flexible.scope import Pair, Scope
 
-_BATCH = 16  # questions between looks at the work done
+_BATCH = 8  # questions between looks at the work done
+_ROUGH_ROWS = 4000  # they give a strength to within about 0.03
 _TRIED_AT_ONCE = 12  # insertions, by their hints. Where one passes, the weaker hints wait.
 _LEAST_SHARE_OF_ROWS = 1 / 3  # with more gaps, the score knows better than the test whether an edge is there
-_WORK_PER_LOOK = 1500  # for each variable and edge, in cells of a basis: the graph's own bookkeeping
+# The graph's own bookkeeping, in cells of a basis: for each variable and edge, and for each move offered.
+_WORK_PER_LOOK, _WORK_PER_OFFER = 3000, 3000
 
 
 class OutOfWorkError(Exception):
@@ -36,12 +38,14 @@ class Mover:
 
     def __init__(self, inquiry: Inquiry, most_work: float, scope: Scope | None) -> None:
         self.inquiry, self.most_work = inquiry, most_work
-        self._addable = None if scope is None else scope.added  # None leaves that to the screen
+        self._addable = None if scope is None else scope.addable  # None leaves that to the screen
         self._kept: frozenset[Pair] | None = frozenset() if scope is None else scope.kept  # None keeps all
         self.doubted: set[int] = set() if scope is None else set(scope.doubted)
-        self.separations: dict[Pair, Question] = {}  # the last question that took each edge away
+        self.moved: set[Pair] = set()  # the pairs whose edge came or went
+        self.separations: dict[Pair, tuple[Question, Dependence]] = {}  # what last took each edge away
 
     def ask(self, questions: Sequence[Question]) -> list[Dependence]:
+        self._spend(_WORK_PER_OFFER * len(questions))
         fresh = [question for question in questions if not self.inquiry.knows(question)]
         for first in range(0, len(fresh), _BATCH):
             self._spend(0)
@@ -49,6 +53,7 @@ class Mover:
         return self.inquiry.ask(questions)
 
     def hints(self, families: Sequence[Family]) -> list[Hints]:
+        self._spend(_WORK_PER_OFFER * len(families))
         fresh = [family for family in families if not self.inquiry.has_hints(family)]
         for first in range(0, len(fresh), _BATCH):
             self._spend(0)
@@ -59,6 +64,17 @@ class Mover:
         self.inquiry.work += work
         if self.inquiry.work > self.most_work:
             raise OutOfWorkError
+
+    def settle_roughly(self, graph: DagClass, bars: Bars) -> tuple[DagClass, bool]:
+        """As `settle`, for bars on strength, which a few thousand rows can judge."""
+        whole = self.inquiry
+        if whole.rows < 1.5 * _ROUGH_ROWS:
+            return self.settle(graph, bars)
+        self.inquiry = whole.on_first(_ROUGH_ROWS)
+        try:
+            return self.settle(graph, bars)
+        finally:
+            whole.work, self.inquiry = self.inquiry.work, whole
 
     def only_adds(self, pairs: frozenset[Pair]) -> None:
         self._addable, self._kept = pairs, None
@@ -96,6 +112,7 @@ class Mover:
                 if moved is None:
                     return graph, True
                 self.doubted.update(*(graph.pairs ^ moved.pairs))
+                self.moved |= graph.pairs ^ moved.pairs
                 graph = moved
                 seen.add(graph.key)
         except OutOfWorkError:
@@ -120,8 +137,9 @@ class Mover:
         for at in sorted(idle, key=lambda at: self.support(answers[at])):
             question, children = offers[at]
             x, y, _ = question
+            self._spend(_WORK_PER_LOOK * graph.edges)
             if (thinner := graph.without(x, y, children)) is not None:
-                self.separations[question.pair] = question
+                self.separations[question.pair] = question, answers[at]
                 yield thinner
 
     def _insertions(self, graph: DagClass, bars: Bars) -> Iterator[DagClass]:
@@ -134,6 +152,7 @@ class Mover:
             for x, y, given in sorted(
                 needed, key=lambda question: -self.inquiry.on_all_rows(answers[question])
             ):
+                self._spend(_WORK_PER_LOOK * graph.edges)
                 if (thicker := graph.joined(x, y, given - graph.graph.parents[y])) is not None:
                     yield thicker
 
@@ -153,6 +172,7 @@ class Mover:
             causes = [x for x in hinted if allowed[x, y] and x not in pdag.adjacent[y]]
             causes = [x for x in causes if pdag.undirected[y] & pdag.adjacent[x] <= given]
             later = graph.downstream(y, given) if causes else set()
+            self._spend(_WORK_PER_OFFER * len(hinted) + _WORK_PER_LOOK * len(later) // 10)
             offers += [(-hinted[x], Question(x, y, given)) for x in causes if x not in later]
         return [question for _, question in sorted(offers, key=lambda offer: offer[0])]
 

@@ -21,6 +21,7 @@ class Scope:
     kept: frozenset[Pair]  # the edges of the mended graph
     added: frozenset[Pair]
     removed: frozenset[Pair]
+    addable: frozenset[Pair]  # those that came or went on the way, and the edges beside them
     doubted: frozenset[int]  # the columns that the score may model wrongly
 
 
@@ -43,6 +44,7 @@ class NotMended(Fact):
 @dataclass(frozen=True)
 class NoSparseGraph(Fact):
     floor: float  # ours; 0 if there is none
+    allows_hidden: bool  # whether the search already allows for hidden causes
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,13 @@ from sepset.search.flexible.moves import Bars, Mover
 from sepset.search.flexible.scope import NoSparseGraph, NotMended, Scope
 from sepset.search.flexible.telling import changes_between, count_tests, with_evidence
 
-_LEAST_ROWS = 100  # with fewer, the test's basis takes most of what the rows could show
-# In cells of a basis: about four seconds. The ten workloads need up to 0.7 of it at 20,000 rows.
-_MOST_WORK = 1e9
-_SHARE_FOR_A_REFIT = 1 / 25
+_LEAST_ROWS, _LEAST_ROWS_PER_COLUMN = (
+    100,
+    2,
+)  # with fewer, the test's basis takes most of what they could show
+# In cells of a basis, from about one second to five. Set so that the ten workloads of mechanisms finish.
+_LEAST_WORK, _WORK_PER_CELL, _MOST_WORK = 3e8, 3000, 1.2e9
+_WORK_PER_REFIT = 2.5e7
 
 
 def mend_fit(fit: Fit, pool: Pool) -> Fit:
@@ -38,9 +41,12 @@ def mend_fit(fit: Fit, pool: Pool) -> Fit:
         return fit if plan.mending is None else _mend_refit(fit, plan.mending, pool)
     if plan.limits_work and plan.test._reads == "category":
         return fit  # a full table for each family assumes no shape either
-    if (table.cases if table.roles.weights is None else table.rows) < _LEAST_ROWS:
-        return fit.noting(NotMended("rows", _LEAST_ROWS))
-    mover = _mover_for(fit, _MOST_WORK, None, pool)
+    rows = table.cases if table.roles.weights is None else table.rows
+    least_rows = max(_LEAST_ROWS, _LEAST_ROWS_PER_COLUMN * len(table.names) if plan.limits_work else 0)
+    if rows < least_rows:
+        return fit.noting(NotMended("rows", least_rows))
+    most_work = min(max(_WORK_PER_CELL * rows * len(table.names), _LEAST_WORK), _MOST_WORK)
+    mover = _mover_for(fit, most_work, None, pool)
     if len(table.names) * mover.inquiry.screen_work(USUAL_WIDTH) > mover.most_work / 2:
         return fit.noting(NotMended("columns", len(table.names)))
     return _mend_whole(fit, mover, pool)
@@ -71,6 +77,8 @@ def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
         mended = with_faint_links(mended, first, mover, movers[1], all_rows)
 
     graph, unchanged = mended.graph, mended.graph.key == start.key
+    moved = mover.moved | (graph.pairs ^ start.pairs)
+    ends = {v for pair in moved for v in pair}
     scope = Scope(
         score_floor=fit.plan.min_effect,
         floor=floor,
@@ -79,6 +87,7 @@ def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
         kept=graph.pairs,
         added=graph.pairs - start.pairs,
         removed=first.pairs - graph.pairs,
+        addable=frozenset(moved | {pair for pair in graph.pairs if ends.issuperset(pair)}),
         doubted=frozenset() if unchanged else frozenset(mover.doubted),  # with none, the refits are spared
     )
     fit = fit if unchanged else _with_graph(fit, graph, pool)
@@ -91,7 +100,7 @@ def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
 def _mend_refit(fit: Fit, scope: Scope, pool: Pool) -> Fit:
     if not scope.doubted:
         return fit
-    mover, start = _mover_for(fit, _SHARE_FOR_A_REFIT * _MOST_WORK, scope, pool), _class_of(fit)
+    mover, start = _mover_for(fit, _WORK_PER_REFIT, scope, pool), _class_of(fit)
     graph = mend_again(mover, start, bars_for(mover.inquiry, _penalised(fit), scope.least), scope)
     return fit if graph.key == start.key else _with_graph(fit, graph, pool)
 
@@ -155,5 +164,5 @@ def _with_verdict(fit: Fit, mended: Mended, floor: float) -> Fit:
         return fit
     fit = replace(fit, facts=tuple(fact for fact in fit.facts if not isinstance(fact, Floored)))
     if mended.verdict == "dense":
-        return fit.noting(NoSparseGraph(floor))
+        return fit.noting(NoSparseGraph(floor, fit.plan.hidden))
     return replace(fit, plan=replace(fit.plan, min_effect=fit.plan.min_effect - floor))

@@ -27,12 +27,8 @@ def with_evidence(fit: Fit, movers: Sequence[Mover], scored: DagClass, graph: Da
 
     The first mover made the search, and the last one sees all the rows.
     """
-    decided = {}
-    for mover in movers:
-        questions = [
-            mover.separations[pair] for pair in sorted(scored.pairs - graph.pairs & mover.separations.keys())
-        ]
-        decided |= {each.pair: (each, found) for each, found in zip(questions, mover.inquiry.ask(questions))}
+    separations = {pair: found for mover in movers for pair, found in mover.separations.items()}
+    decided = {pair: separations[pair] for pair in sorted(scored.pairs - graph.pairs) if pair in separations}
     inquiry = movers[-1].inquiry
     edges = _edges_that_need_it(fit, scored, graph)
     decided |= {

@@ -15,7 +15,9 @@ from sepset.stats.ranks import scaled_ranks
 # Tuned on simulated questionnaires, and to stay silent on every workload of benchmarks/accuracy.py.
 _LEAST_ITEMS = 5
 _LEAST_LOADING, _MOST_LOADING = 0.35, 0.95  # a column with a higher loading could itself be the cause
-_MOST_MISFIT = 0.08  # as a root mean square error of approximation (Steiger 1990)
+# As a root mean square error of approximation (Steiger 1990). Answers on a short scale get the benefit of
+# the doubt, since real questionnaires fit one factor only roughly.
+_MOST_MISFIT, _MOST_MISFIT_OF_ANSWERS, _MOST_ANSWERS = 0.03, 0.1, 11
 _MOST_ROWS, _MOST_COLUMNS, _MOST_SEEDS = 3000, 300, 60
 
 
@@ -38,7 +40,9 @@ def with_traits(fit: Fit, pool: Pool) -> Fit:
     products = ranks @ ranks.T / np.maximum(present @ present.T, 1)
     spreads = np.sqrt(products.diagonal()) + 1e-9
     joined = np.array([[b in near[a] for b in columns] for a in columns])
-    groups = _groups(products / np.outer(spreads, spreads), joined, min(sample.rows, table.sample_size))
+    answers = np.array([len(np.unique(row[~np.isnan(row)])) <= _MOST_ANSWERS for row in amounts])
+    related, rows = products / np.outer(spreads, spreads), min(sample.rows, table.sample_size)
+    groups = _groups(related, joined, np.where(answers, _MOST_MISFIT_OF_ANSWERS, _MOST_MISFIT), rows)
     return fit.noting(
         *(OneTrait(tuple(sorted(table.names[columns[at]] for at in group))) for group in groups)
     )
@@ -54,7 +58,7 @@ def _level_values(fit: Fit, v: int) -> np.ndarray | None:
     return None if values is None else np.append(values, np.nan)
 
 
-def _groups(related: np.ndarray, joined: np.ndarray, rows: int) -> Iterator[list[int]]:
+def _groups(related: np.ndarray, joined: np.ndarray, tolerance: np.ndarray, rows: int) -> Iterator[list[int]]:
     triangles = [
         [a, b, c]
         for a in range(len(joined))
@@ -72,10 +76,11 @@ def _groups(related: np.ndarray, joined: np.ndarray, rows: int) -> Iterator[list
             offered = [
                 v for v in np.flatnonzero(free & (joined[group].sum(axis=0) >= 2)).tolist() if v not in group
             ]
-            misfits = [_misfit(related[np.ix_([*group, v], [*group, v])], rows) for v in offered]
-            if not offered or min(misfits) > _MOST_MISFIT:
+            larger = [[*group, v] for v in offered]
+            misfits = [_misfit(related[np.ix_(each, each)], rows) / tolerance[each].min() for each in larger]
+            if not offered or min(misfits) > 1:
                 break
-            group = [*group, offered[int(np.argmin(misfits))]]
+            group = larger[int(np.argmin(misfits))]
         if len(group) >= _LEAST_ITEMS:
             free[group] = False
             yield group

@@ -27,7 +27,9 @@ class Cases:
         self.variables, roles = len(table.names), table.roles
         # Survey weights come with counts that stand for them, and here the weights themselves are used.
         cases = table.rows if roles.weights is not None else table.cases
-        self.even_worth = table.sample_size / cases
+        # The products' own spread allows for weights and clusters. What ignores that spread needs these.
+        self.inflation = 1.0 if table.clustering is None else 1 + np.sort(table.clustering)[-2:].prod()
+        self.even_worth = table.sample_size / cases / self.inflation
         table = table.recounted(None) if roles.weights is not None else table
         table = table if table.counts is None else table.sample(_MOST_CASES)
         self.rows, roles = table.rows, table.roles
@@ -47,6 +49,10 @@ class Cases:
         self.worth = roles.worth if self.groups is None and roles.weights is None else 1.0
         parts = np.split(self.order, range(_BLOCK_ROWS, self.rows - _LEAST_BLOCK_ROWS, _BLOCK_ROWS))
         self.blocks = [Block(self, rows, number) for number, rows in enumerate(parts)]
+
+    def first(self, rows: int) -> "Block":
+        """A smaller block, for questions that need fewer rows."""
+        return Block(self, self.order[:rows], number=-rows)
 
     def level_ranks(self, v: int) -> tuple[np.ndarray, int]:
         """These hold for every block, so that the blocks' sums can be added."""

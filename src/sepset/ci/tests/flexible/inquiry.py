@@ -15,7 +15,8 @@ _SURE = 100  # evidence past which further rows would change no decision
 _GLANCE_ROWS = 2000
 # Work is counted in cells of a basis, which took about this long each on one core of an AMD EPYC.
 _SECONDS_PER_CELL = 4e-9
-_CELLS_PER_FIT, _CELLS_PER_ROW, USUAL_WIDTH = 50_000, 15, 30
+_CELLS_PER_FIT, _CELLS_PER_QUESTION, _CELLS_PER_ROW, USUAL_WIDTH = 80_000, 80_000, 15, 30
+_DOUBLING_WIDTH = 250  # where the products of the basis with itself cost as much as all else
 _LEAST_ROWS_FOR_THREADS = 4000  # shorter fits are mostly Python, where threads only wait for one another
 
 
@@ -48,10 +49,16 @@ class Inquiry:
         self.rows, self.work = sum(block.rows for block in blocks), 0
         self._glance = None
         if glances and self.rows >= 2 * _GLANCE_ROWS:
-            self._glance = Block(cases, cases.order[:_GLANCE_ROWS], number=-1)
+            self._glance = cases.first(_GLANCE_ROWS)
         self.answers: dict[Question, Dependence] = {}
         self._hints: dict[Family, Hints] = {}
         self._screen: Screen | None = None
+
+    def on_first(self, rows: int) -> "Inquiry":
+        """One that asks fewer rows, and goes on from this one's count of work."""
+        fewer = Inquiry(self.cases, [self.cases.first(rows)], self._pool)
+        fewer.work = self.work
+        return fewer
 
     def ask(self, questions: Iterable[Question]) -> list[Dependence]:
         questions = [self._ordered(question) for question in questions]
@@ -82,7 +89,7 @@ class Inquiry:
             block, variables = self._blocks[0], range(self.cases.variables)
             if self._screen is None:
                 self._pool.map(Block.terms, block, variables, "flexible screen", _seconds(block, variables))
-                self._screen = Screen(self.cases)
+                self._screen = Screen(self.cases, block)
             found = self._pool.map(_hints_for, self._screen, fresh, "flexible screen", _seconds(block, fresh))
             self._hints.update(zip(fresh, found))
             self.work += sum(self.screen_work(hints.width) for hints in found)
@@ -95,7 +102,7 @@ class Inquiry:
         return _cells(self._blocks[0], width)
 
     def screen_work(self, width: int) -> int:
-        return self.fit_work(width + self.cases.variables // 3)
+        return self.fit_work(width) + (self._blocks[0].rows + 300) * self.cases.variables // 3
 
     def on_all_rows(self, answer: Dependence) -> float:
         """The evidence that the rows which were not looked at would have brought it to."""
@@ -126,7 +133,8 @@ def _products_of(block: Block, questions: Sequence[Question]) -> tuple[dict[Ques
     found = {question: fits.products(*question.pair, question.effect) for question in questions}
     ends = {end for question in questions for end in question.pair}
     testable = {question: products for question, products in found.items() if products is not None}
-    return testable, _cells(block, fits.width) * len(ends) if testable else _CELLS_PER_FIT
+    fitting = _cells(block, fits.width) * len(ends) if testable else 0
+    return testable, fitting + _CELLS_PER_QUESTION * len(questions)
 
 
 def _hints_for(screen: Screen, family: Family) -> Hints:
@@ -134,7 +142,7 @@ def _hints_for(screen: Screen, family: Family) -> Hints:
 
 
 def _cells(block: Block, width: int) -> int:
-    return _CELLS_PER_FIT + block.rows * (width + _CELLS_PER_ROW)
+    return _CELLS_PER_FIT + (block.rows + width) * (_CELLS_PER_ROW + width + width**2 // _DOUBLING_WIDTH)
 
 
 def _seconds(block: Block, tasks: Sequence[object]) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepset.ci.tests.flexible.algebra import inverse_root, one_degree, whitened
-from sepset.ci.tests.flexible.block import Cases
+from sepset.ci.tests.flexible.block import Block, Cases
 from sepset.ci.tests.flexible.fits import Fits
 
 _MOST_FEATURES = 8  # of a category, and of the givens' modifiers
@@ -20,8 +20,8 @@ class Hints(NamedTuple):
 
 
 class Screen:
-    def __init__(self, cases: Cases) -> None:
-        self._cases, self._block = cases, cases.blocks[0]
+    def __init__(self, cases: Cases, block: Block) -> None:
+        self._cases, self._block = cases, block
         owns = [self._block.terms(v).own[:_MOST_FEATURES] for v in range(len(cases.table.names))]
         owns = [whitened(own) for own in owns]
         self._starts = np.cumsum([0, *map(len, owns)])
@@ -36,7 +36,8 @@ class Screen:
         """The correlations of a column's features with all."""
         features = self._features
         return self._cases.cache(
-            ("related", v), lambda: features[self._rows_of(v)] @ features.T / self._block.rows
+            ("related", self._block.number, v),
+            lambda: features[self._rows_of(v)] @ features.T / self._block.rows,
         )
 
     def hints(self, y: int, given: Collection[int]) -> Hints:
@@ -53,7 +54,7 @@ class Screen:
             rest = np.concatenate([rest, basis.on_block(modified)])
         rest = whitened(rest)
         squares = np.square(self._features @ rest.T) / (self._block.rows * self._unknown(fits.given)[:, None])
-        squares *= self._cases.worth * (1 - residuals.rank / basis.rows)
+        squares *= self._cases.worth / self._cases.inflation * (1 - residuals.rank / basis.rows)
         starts = self._starts[:-1]
         degrees = self._degrees * np.count_nonzero(rest.any(axis=1))
         whole = one_degree(np.add.reduceat(squares.sum(axis=1), starts), degrees)
