@@ -19,7 +19,15 @@ from sepset.audit.claims import with_presumptions
 from sepset.audit.prior.earliness import Prior
 
 FOLDS = 10
-CLAIMED = ("firm", "presumed")
+ROWS = (
+    "claimed",
+    "firm",
+    "presumed",
+    "firm, names silent",
+    "firm with presume=False",
+    "disputed",
+    "tentative",
+)
 
 
 def searched(frame):
@@ -29,27 +37,31 @@ def searched(frame):
 
 
 def verdicts(frame, truth, weights=None):
-    """Counts by basis and verdict. "stable" is what is firm without the prior, and "graph" any arrow."""
+    """How many arrows of each row of the report have each verdict."""
     blind, table = searched(frame)
-    counts = Counter()
-    for before, claim in zip(blind, with_presumptions(blind, Prior(table, weights=weights).lead, pag=False)):
-        counts[claim.basis, real.verdict(*claim[:2], truth)] += 1
+    names, counts = Prior(table, weights=weights), Counter()
+    for before, claim in zip(blind, with_presumptions(blind, names.lead, pag=False)):
+        rows = [claim.basis]
+        if claim.basis in ("firm", "presumed"):
+            rows.append("claimed")
+        if claim.basis == "firm" and not names.tells_apart(*claim[:2]):
+            rows.append("firm, names silent")
+        counts.update((row, real.verdict(*claim[:2], truth)) for row in rows)
+
+        verdict = real.verdict(*before[:2], truth)
         if before.basis == "firm":
-            counts["stable", real.verdict(*before[:2], truth)] += 1
-        if before.basis != "undecided" and real.verdict(*before[:2], truth) == "right":
-            counts["graph", "right"] += 1
-            counts["graph and claimed", "right"] += claim.basis in CLAIMED and claim[:2] == before[:2]
+            counts["firm with presume=False", verdict] += 1
+        if before.basis != "undecided":
+            counts["graph", verdict] += 1
+            counts["graph and claimed", verdict] += "claimed" in rows and claim[:2] == before[:2]
     return counts
 
 
 def report(title, counts):
     print(f"\n{title}: right, reversed, extra, and the share of those that is right")
-    for label, bases in {
-        "claimed": CLAIMED,
-        **{b: [b] for b in (*CLAIMED, "stable", "disputed", "tentative")},
-    }.items():
-        row = [sum(counts[basis, verdict] for basis in bases) for verdict in ("right", "reversed", "extra")]
-        print(f"{label:10}", *(f"{count:6,}" for count in row), f"{row[0] / max(sum(row), 1):7.1%}")
+    for row in ROWS:
+        cells = [counts[row, verdict] for verdict in ("right", "reversed", "extra")]
+        print(f"{row:24}", *(f"{count:6,}" for count in cells), f"{cells[0] / max(sum(cells), 1):7.1%}")
     share = counts["graph and claimed", "right"] / max(counts["graph", "right"], 1)
     print(f"Of the graph's {counts['graph', 'right']:,} right arrows, {share:.1%} are claimed.", flush=True)
 

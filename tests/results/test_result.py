@@ -130,6 +130,20 @@ def test_format_2_still_opens(name):
     assert p_values == pytest.approx(facts["p_values"])
 
 
+@pytest.mark.parametrize("name", ["graph", "pag", "series"])
+def test_format_3_still_opens(name):
+    path = Path(__file__).with_name("saved") / f"v3-{name}.json"
+    result, facts = sepset.load(path), json.loads(path.with_suffix(".facts").read_text())
+    found = {
+        "claimed": result.claimed.edges,
+        "lagged": result.claimed.lagged,
+        "firm": result.firm.edges,
+        "basis": list(result.strengths().basis),
+        "codes": [notice.code for notice in result.warnings],
+    }
+    assert json.loads(json.dumps(found)) == facts
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [

@@ -9,7 +9,7 @@ from support import random_dag
 
 import sepset
 
-SAMPLE = Path(__file__).with_name("blanket-format-1.json")
+SAMPLE = Path(__file__).with_name("saved") / "v1-blanket.json"
 
 
 def frame():

@@ -33,11 +33,14 @@ class Prior:
 
     def lead(self, a: str, b: str) -> float:
         """By how much `a` is presumed to come before `b`: negative for after, and 0 for no presumption."""
-        # The values alone are near chance, so x1 is never set before x2, nor sensor_1 before sensor_2.
-        if graded(self._called(a)).keys() == graded(self._called(b)).keys():
+        if not self.tells_apart(a, b):
             return 0.0
         lead = self.earliness(a) - self.earliness(b)
         return lead if abs(lead) > LEAST_LEAD else 0.0
+
+    def tells_apart(self, a: str, b: str) -> bool:
+        """The values alone are near chance, so x1 is never set before x2, nor sensor_1 before sensor_2."""
+        return graded(self._called(a)).keys() != graded(self._called(b)).keys()
 
     def earliness(self, name: str) -> float:
         if name not in self._earliness:
