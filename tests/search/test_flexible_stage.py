@@ -33,7 +33,7 @@ def codes(result):
 
 def test_products_are_mended_firmly_and_explained():
     assert edges_of(discover(products(), flexible=False).graph) != TRUTH
-    result = discover(products(), bootstrap="auto")
+    result = discover(products(4000), bootstrap=10)
     assert set(result.graph.directed) == set(result.firm.directed) == set(ARROWS)
     assert "removed 'p -- q'" in result.reason
     assert result.min_effect == 0
@@ -41,7 +41,7 @@ def test_products_are_mended_firmly_and_explained():
     apart = result.explain("p", "q")
     assert (apart.test, set(apart.separating_set)) == ("flexible", {"a", "b"})
     assert apart.p_value == pytest.approx(
-        sepset.ci_test(products(), "p", "q", ["a", "b"], "flexible").p_value, 0.05
+        sepset.ci_test(products(4000), "p", "q", ["a", "b"], "flexible").p_value, 0.05
     )
 
 

@@ -68,6 +68,12 @@ class DagClass:
         cause, effect = sorted(pair, key=self.order.index)
         return Question(cause, effect, self.dag[effect] - {cause})
 
+    def across(self, edges: Collection[Pair]) -> set[Pair]:
+        """The pairs two steps apart by way of one of these edges. They decide whether it is in a collider."""
+        adjacent = self.graph.adjacent
+        steps = [step for a, b in edges for step in ((a, b), (b, a))]
+        return {(min(a, c), max(a, c)) for a, b in steps for c in adjacent[b] - adjacent[a] - {a}}
+
     def cliques(self, nodes: Collection[int], most: int) -> Iterator[frozenset[int]]:
         """The subsets of up to so many nodes that are all joined, smallest first."""
         adjacent, layer = self.graph.adjacent, [frozenset[int]()]

@@ -178,9 +178,9 @@ class Mover:
 
     def _hinted(self, families: Sequence[Family], bars: Bars) -> Iterator[dict[int, float]]:
         if self._addable is not None:
-            added = sorted(self._addable)
-            for y, _ in families:
-                yield {a + b - y: 0.0 for a, b in added if y in (a, b)}
+            addable = sorted(self._addable)
+            for y, _ in families:  # the whole table's edges come first
+                yield {a + b - y: float((a, b) in (self._kept or ())) for a, b in addable if y in (a, b)}
             return
         bar = self.hint_bar(bars)
         for hints in self.hints(families):

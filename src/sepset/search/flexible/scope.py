@@ -21,7 +21,7 @@ class Scope:
     kept: frozenset[Pair]  # the edges of the mended graph
     added: frozenset[Pair]
     removed: frozenset[Pair]
-    addable: frozenset[Pair]  # those that came or went on the way, and the edges beside them
+    addable: frozenset[Pair]  # those that came or went on the way, and those that decide their directions
     doubted: frozenset[int]  # the columns that the score may model wrongly
 
 

@@ -77,7 +77,7 @@ def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
         mended = with_faint_links(mended, first, mover, movers[1], all_rows)
 
     graph, unchanged = mended.graph, mended.graph.key == start.key
-    moved = mover.moved | (graph.pairs ^ start.pairs)
+    added, moved = graph.pairs - start.pairs, mover.moved | (graph.pairs ^ start.pairs)
     ends = {v for pair in moved for v in pair}
     scope = Scope(
         score_floor=fit.plan.min_effect,
@@ -85,9 +85,11 @@ def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
         least=least,
         verdict=mended.verdict,
         kept=graph.pairs,
-        added=graph.pairs - start.pairs,
+        added=added,
         removed=first.pairs - graph.pairs,
-        addable=frozenset(moved | {pair for pair in graph.pairs if ends.issuperset(pair)}),
+        addable=frozenset(
+            moved | {pair for pair in graph.pairs if ends.issuperset(pair)} | graph.across(added)
+        ),
         doubted=frozenset() if unchanged else frozenset(mover.doubted),  # with none, the refits are spared
     )
     fit = fit if unchanged else _with_graph(fit, graph, pool)
