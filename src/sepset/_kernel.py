@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import is_jitted, register_jitable
+from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,15 +25,10 @@ def _plain_helper(function: Callable[..., Any], **options: Any) -> Any:
     return numba.njit(**options)(function)
 
 
-def _no_prefetch(array: Any, position: int) -> None:
-    pass
-
-
 try:
-    from sepset._numba_internals import compile_helper, compile_kernel, prefetch
+    from sepset._numba_internals import compile_helper, compile_kernel
 except (ImportError, AttributeError):  # a numba that has changed inside: the same results, more slowly
     compile_helper, compile_kernel = _plain_helper, _plain_kernel
-    prefetch = register_jitable(_no_prefetch)
 
 
 def kernel(function: Function) -> Function:

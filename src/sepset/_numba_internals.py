@@ -11,12 +11,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from llvmlite import ir
-from numba.core import caching, cgutils, codegen, compiler, serialize
+from numba.core import caching, codegen, compiler, serialize
 from numba.core.cpu import CPUTargetOptions
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic
 
 # What the classes below rely on, and would otherwise find missing only in the middle of a run.
 _NEEDED = (
@@ -26,7 +24,6 @@ _NEEDED = (
     CPUTargetOptions.no_cpython_wrapper,
     caching.FunctionCache._impl_class,
     caching.FunctionCache._load_overload,
-    cgutils.get_or_insert_function,
     codegen.JITCodeLibrary._optimize_final_module,
     rtsys.initialize,
     serialize.dumps,
@@ -47,20 +44,6 @@ def compile_helper(function: Callable[..., Any], **options: Any) -> Any:
     )(function)
     dispatcher.__class__ = _Helper
     return dispatcher
-
-
-@intrinsic
-def prefetch(_: Any, array: Any, position: Any) -> Any:
-    """Start to read an item of a contiguous array into the cache. A position past its end is harmless."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        item = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
-        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, to keep, as data
-        arguments = [builder.bitcast(item, cgutils.voidptr_t), *flags]
-        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments)
-
-    return numba.void(array, position), generate
 
 
 class _Helper(CPUDispatcher):

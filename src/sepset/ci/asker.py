@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sepset._slow import warn_if_slow
 from sepset.ci.cost import Ledger
 from sepset.ci.memo import NO_MEMO, Entries, Memo
 from sepset.ci.requests import (
@@ -25,6 +26,8 @@ from sepset.ci.tester import Tester
 from sepset.parallel.pool import Pool
 
 _MOST_PAIRS_AT_ONCE = 1 << 19
+# Rough, from PC on random graphs: all its tests for each pair, and the share of a level's subsets that it tries.
+_TESTS_PER_PAIR, _SHARE_TRIED = 5, 0.25
 
 
 class Sweep(NamedTuple):
@@ -56,6 +59,7 @@ class Asker:
         self.log_alpha = math.log(alpha)
         self.memo = Memo() if cache else None
         self.count_repeats = count_repeats
+        self._warned = False
 
     def listed(self, x: Any, y: Any, sets: Sets, which: Any = None) -> Replies:
         """Test each pair given its set."""
@@ -93,6 +97,7 @@ class Asker:
         tester, size = self.tester, self.tester.variables
         instant = tester.dependent_in_rows(slice(0, 0), given_all, self.log_alpha) is not None
         seconds = np.arange(size - 1, -1, -1) * (2e-9 if instant else tester.seconds_per_test)
+        self._warn_if_slow(_TESTS_PER_PAIR * float(seconds.sum()))
         step = max(1, _MOST_PAIRS_AT_ONCE // size)
         chunks = [
             (slice(start, min(start + step, rows.stop)), given_all, self.log_alpha)
@@ -103,7 +108,7 @@ class Asker:
         x, y, answers = (np.concatenate([part[field] for part in parts]) for field in range(3))
         untestable = int(np.isnan(answers[:, LOG_P]).sum())
         self.ledger.untestable += untestable
-        self.ledger.count(tester.settings.name, (size - 2) * given_all, size * (size - 1) // 2 - untestable)
+        self.ledger.count(tester.settings.name, size - 2 if given_all else 0, math.comb(size, 2) - untestable)
         return Sweep(x, y, answers, None if instant else np.concatenate([part[3] for part in parts]))
 
     def _send(self, request: Request) -> Replies:
@@ -115,6 +120,7 @@ class Asker:
             candidates = request.starts[request.pool + 1] - request.starts[request.pool]
             for taken in range(min(request.size, 20)):
                 seconds *= np.maximum(candidates - taken, 1) / (taken + 1)
+        self._warn_if_slow(float(seconds.sum()) * (_SHARE_TRIED if request.size > 0 else 1))
         memo = NO_MEMO if self.memo is None else self.memo.table
         chunks = [(request.part(items), memo) for items in self.pool.split(seconds)]
         stage = self.ledger.phase + (f", sets of {request.size}" if request.size > 0 else "")
@@ -124,6 +130,12 @@ class Asker:
         replies = Replies(*_joined([replies for replies, _ in parts]))
         self._count(replies.counts)
         return replies
+
+    def _warn_if_slow(self, seconds: float) -> None:
+        if not self._warned:
+            job = f"Testing {self.tester.variables:,} columns with {self.tester.settings.name!r}"
+            remedy = "Leave the method and the test on auto, set a small max_depth, or use fewer columns."
+            self._warned = warn_if_slow(seconds / self.pool.width, job, remedy)
 
     def counted(self, counts: np.ndarray) -> np.ndarray:
         """How many tests each pair adds to the cost."""

@@ -2,7 +2,8 @@
 
 A test supplies `answer(state, x, y, z, k)` for the set `z[:k]`. Its first field need only rise
 with p among sets of one size; `finish` then turns the one answer that is kept into a log p.
-`foresee(state, y, v)` hears that v will soon join y's set, in time to fetch what it needs from memory.
+`stays_below(state, x, y, z, k, v, bar)` is an optional shortcut: it may be true only if the question just
+answered, with v in place of `z[k - 1]`, is testable and has a first field below `bar`.
 """
 
 from collections.abc import Callable
@@ -17,11 +18,9 @@ from sepset.ci.requests import CACHED, COMPUTED, NO_POOL, SET_SIZE, UNTESTABLE, 
 Fields = tuple[float, float, float, float]
 MOST_RECORDED = 1 << 14  # new answers that one pair may add to the memo in one request
 
-_LOOK_AHEAD = 8  # candidates
-
 answer: Any = None  # all three are replaced in each copy of the loop
 finish: Any = None
-foresee: Any = None
+stays_below: Any = None
 
 
 class Work(NamedTuple):
@@ -39,17 +38,19 @@ class Work(NamedTuple):
 
 
 @leaf
-def _unforeseen(state: Any, y: int, v: int) -> None:
-    pass
+def _no_shortcut(state: Any, x: int, y: int, z: np.ndarray, k: int, v: int, bar: float) -> bool:
+    return False
 
 
 def build_loop(
     answer: Callable[..., Any],
     finish: Callable[..., Any],
     compiled: bool = True,
-    foresee: Callable[..., Any] = _unforeseen,
+    stays_below: Callable[..., Any] = _no_shortcut,
 ) -> Any:
-    return specialise([_search_pair, _search], compiled, answer=answer, finish=finish, foresee=foresee)
+    return specialise(
+        [_search_pair, _search], compiled, answer=answer, finish=finish, stays_below=stays_below
+    )
 
 
 @leaf
@@ -87,8 +88,6 @@ def _search_pair(
     k = count if request.size == WHOLE else request.size
     for i in range(min(k, count)):
         chosen[i] = i
-    for i in range(min(_LOOK_AHEAD, count)):
-        foresee(state, y, work.candidates[i])
     weakest = (np.nan, np.nan, np.nan, 0.0)
     computed = cached = skipped = 0
     changed = 0 if k <= count else -1
@@ -96,11 +95,10 @@ def _search_pair(
     while changed >= 0 and not work.stop[0]:
         for i in range(changed, k):
             z[i] = work.candidates[chosen[i]]
-        if k == 1 and chosen[0] + _LOOK_AHEAD < count:  # larger sets meet each candidate many times
-            foresee(state, y, work.candidates[chosen[0] + _LOOK_AHEAD])
-        known = request.tried[item] != NO_POOL
-        for i in range(k if known else 0):
-            known &= work.marks[z[i]] == item
+        others_tried = request.tried[item] != NO_POOL
+        for i in range(k - 1 if others_tried else 0):
+            others_tried &= work.marks[z[i]] == item
+        known = others_tried and (k == 0 or work.marks[z[k - 1]] == item)
         if not known:
             key = slot = 0
             if len(memo.keys):
@@ -127,6 +125,14 @@ def _search_pair(
                     replies.sets[item, i] = z[i]
                 if fields[0] > work.bar:
                     break
+            # Most subsets are no weaker than one before, and so need only be counted.
+            for place in range(chosen[k - 1] + 1 if k and not len(memo.keys) else count, count):
+                v = work.candidates[np.uint64(place)]
+                if not (others_tried and work.marks[np.uint64(v)] == item):
+                    if not stays_below(state, x, y, z, k, v, weakest[0]):
+                        break
+                    computed += 1
+                chosen[k - 1] = place
         changed = _next_subset(chosen, k, count)
     weakest = finish(weakest)
     for field in range(4):

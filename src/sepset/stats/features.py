@@ -10,6 +10,7 @@ from sepset.data.table import Table
 from sepset.parallel.pool import Pool
 from sepset.stats.ranks import scaled_ranks
 
+PRODUCT_SECONDS = 3e-11  # roughly, for each pair of features and each row
 _CURVED_WIDTH = 4
 
 
@@ -155,7 +156,7 @@ def gram_matrix(values: np.ndarray, counts: np.ndarray | None, pool: Pool) -> np
     gram = np.empty((size, size))
     step = 512 if size > 2048 else 128
     tiles = [slice(start, min(start + step, size)) for start in reversed(range(0, size, step))]
-    pool.map(_fill_tile, (values, gram), tiles, "correlations", size * size * rows * 3e-11)
+    pool.map(_fill_tile, (values, gram), tiles, "correlations", size * size * rows * PRODUCT_SECONDS)
     return gram
 
 

@@ -8,15 +8,17 @@ import numpy as np
 
 from sepset._kernel import leaf, routine
 from sepset._memory import require_memory
+from sepset._slow import warn_if_slow
 from sepset.data.table import Table
 from sepset.parallel.pool import Pool
-from sepset.stats.features import Features, build_features, gram_matrix
+from sepset.stats.features import PRODUCT_SECONDS, Features, build_features, gram_matrix, require_matrix
 from sepset.stats.overlap import rows_together
 from sepset.stats.shape import is_short_and_wide
 
 VANISHED = 1e-11  # a variance below this, of an original 1, is rounding error
 _NOTHING = np.empty((0, 0))
 _CACHED_PRODUCTS = 1 << 16
+_USUAL_ROUNDS, _STEP_SECONDS = 15, 5e-10  # of filling gaps, roughly
 
 
 class Products(NamedTuple):
@@ -84,6 +86,8 @@ class Moments:
             self.gram = np.array(table.correlation, order="C")
         else:
             self.features = features or build_features(table, False, pool)
+            if not local:
+                _warn_if_slow(table, len(self.features.values), pool)
             if local:
                 self.gram = _NOTHING
             elif features is None and table.known_correlation is not None:
@@ -171,6 +175,20 @@ class Moments:
         for v, coding in self.features.codings.items():
             fitted[v] = coding.fitted
         return fitted
+
+
+def _warn_if_slow(table: Table, features: int, pool: Pool) -> None:
+    """The products of all pairs of features take a pass, and filling gaps takes many."""
+    require_matrix(features)  # a refusal needs no warning before it
+    seconds = features**2 * table.rows * PRODUCT_SECONDS / pool.width
+    remedy = "Use fewer columns, or ask for one column's blanket."
+    if table.gaps.any() and not is_short_and_wide(table):
+        inversion = 4 * features**3 * PRODUCT_SECONDS
+        gaps_per_row = features * table.gaps.mean() / table.cases
+        by_rows = table.rows * gaps_per_row**3 * _STEP_SECONDS / pool.width
+        seconds += _USUAL_ROUNDS * (4 * seconds + inversion + by_rows)
+        remedy = "Use fewer columns, above all those with many gaps, or ask for one column's blanket."
+    warn_if_slow(seconds, f"Relating {len(table.names):,} columns of {table.rows:,} rows", remedy)
 
 
 def _inverse(covariance: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from sepset._errors import InputError, quoted
-from sepset._kernel import leaf, prefetch, routine
+from sepset._kernel import leaf, routine
 from sepset.ci.loop import Fields, as_it_is, build_loop
 from sepset.ci.requests import Request
 from sepset.ci.tester import Settings, Setup, Tester
@@ -19,6 +19,8 @@ from sepset.stats.clusters import design_effect
 from sepset.stats.moments import VANISHED, Moments, Products, product
 from sepset.stats.tails import log_two_sided_normal
 
+_CLEAR = 1e-6  # far above rounding error
+
 
 class _Factor(NamedTuple):
     """The Cholesky factor of the last question's Z, so that the next one redoes only what differs."""
@@ -27,7 +29,9 @@ class _Factor(NamedTuple):
     rows: int
     inverted: int  # for the precision matrix, how many variables there are beside x and y; else -1
     held: np.ndarray  # x, y, the number of valid levels, then Z
-    lower: np.ndarray  # per level: its row of the factor, with the pivot's reciprocal on the diagonal
+    lower: (
+        np.ndarray
+    )  # per level: its row of the factor, with the pivot's reciprocal on the diagonal; and a spare
     levels: np.ndarray  # per level: x's and y's loadings on it, then the xx, yy and xy left before it
 
 
@@ -72,10 +76,25 @@ def _minus_r_squared(factor: _Factor, x: int, y: int, z: np.ndarray, k: int) -> 
 
 
 @leaf
-def _fetch_product(factor: _Factor, y: int, v: int) -> None:
-    """A wide table's correlations outgrow the cache, and each pair reads another row of them."""
-    matrix = factor.products.matrix
-    prefetch(matrix, y * len(matrix) + v)
+def _stays_stronger(factor: _Factor, x: int, y: int, z: np.ndarray, k: int, v: int, bar: float) -> bool:
+    """It takes no root and no quotient, and leaves what is close to `_minus_r_squared`."""
+    matrix, lower, levels = factor.products.matrix, factor.lower, factor.levels
+    if not len(matrix):
+        return False
+    last, spare, new = np.uint64(k - 1), np.uint64(k), np.uint64(v)
+    variance, with_x, with_y = 1.0, matrix[np.uint64(x), new], matrix[np.uint64(y), new]
+    for j in range(last):
+        loading = matrix[np.uint64(z[j]), new]
+        for t in range(j):
+            loading -= lower[j, t] * lower[spare, t]
+        loading = lower[spare, j] = loading * lower[j, j]
+        variance -= loading * loading
+        with_x -= loading * levels[j, 0]
+        with_y -= loading * levels[j, 1]
+    xx = levels[last, 2] * variance - with_x * with_x
+    yy = levels[last, 3] * variance - with_y * with_y
+    xy = levels[last, 4] * variance - with_x * with_y
+    return (min(variance, xx, yy) > _CLEAR) & (xy * xy > -bar * (1 + _CLEAR) * xx * yy)
 
 
 @routine
@@ -122,7 +141,7 @@ class _UnevenTester(BlockTester):
 
 
 class _FisherTester(BlockTester):
-    loop = staticmethod(build_loop(_minus_r_squared, _to_log_p, foresee=_fetch_product))
+    loop = staticmethod(build_loop(_minus_r_squared, _to_log_p, stays_below=_stays_stronger))
 
     def __init__(self, settings: Settings, table: Table, setup: Setup, moments: Moments) -> None:
         super().__init__(settings, table, setup, moments)
@@ -148,11 +167,11 @@ class _FisherTester(BlockTester):
         if self.setup.local:
             return None
         # A hair under the threshold: the test itself decides the pairs that are on it.
-        r = self._largest_independent_r(log_alpha, (self.variables - 2) * given_all) * (1 - 1e-9)
+        r = self._largest_independent_r(log_alpha, self.variables - 2 if given_all else 0) * (1 - 1e-9)
         values = self._matrix(given_all)[rows, rows.start :]
         return (values >= r) | (values <= -r)
 
     def new_state(self, depth: int, all_but: bool) -> _Factor:  # type: ignore[override]
         products = self.moments.products(self._matrix(all_but))
-        scratch = np.full(depth + 3, -1), np.empty((depth, depth)), np.empty((depth + 1, 5))
+        scratch = np.full(depth + 3, -1), np.empty((depth + 1, depth)), np.empty((depth + 1, 5))
         return _Factor(products, self.table.sample_size, self.variables - 2 if all_but else -1, *scratch)
