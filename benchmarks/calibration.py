@@ -13,30 +13,22 @@ from collections import defaultdict
 
 import numpy as np
 import pandas as pd
+from workloads.columns import CURVES, standardised
 
 from sepset import ci
 from sepset.ci.asker import Asker
 from sepset.ci.cost import Ledger
 from sepset.ci.tester import Setup
+from sepset.data.reading import Reading
 from sepset.parallel.pool import Pool, single_threaded_blas
-from sepset.run.source import open_source, settings_for
+from sepset.run.planning import purpose_of, settings_for
+from sepset.run.study import open_study
 
 ALPHA = 0.05
 EDGE = 0.3
 FAMILIES = ("linear", "additive", "non-additive", "mixed")
 TESTS = ("fisher-z", "block", "tailored", "kci", "rcit", "rcot", "gcm", "ccit")
-MORE_TESTS = ("g2", "chi2", "block-linear", "gcm-boosted")
-CURVES = (
-    lambda v: v,
-    lambda v: np.tanh(2 * v),
-    lambda v: np.sin(2 * v),
-    np.abs,
-    lambda v: np.minimum(v * v, 9),
-)
-
-
-def standard(values):
-    return (values - values.mean()) / values.std()
+MORE_TESTS = ("g2", "g2-calibrated", "chi2", "block-linear", "gcm-boosted")
 
 
 def draw(family, size, rows, joined, rng):
@@ -44,8 +36,8 @@ def draw(family, size, rows, joined, rng):
 
     def effect(cause):
         if isinstance(cause, pd.Categorical):
-            return standard(rng.permutation(3)[cause.codes])
-        return cause if family == "linear" else standard(CURVES[rng.integers(len(CURVES))](cause))
+            return standardised(rng.permutation(3)[cause.codes])
+        return cause if family == "linear" else standardised(CURVES[rng.integers(len(CURVES))](cause))
 
     def variable(causes, extra=0.0):
         signal = sum(rng.choice((-1, 1)) * rng.uniform(0.4, 1) * effect(cause) for cause in causes)
@@ -53,9 +45,9 @@ def draw(family, size, rows, joined, rng):
         if family == "non-additive" and causes:
             signal = 0.6 * signal
             if len(causes) > 1:
-                signal += 0.7 * standard(np.tanh(causes[0]) * np.tanh(causes[1]))
+                signal += 0.7 * standardised(np.tanh(causes[0]) * np.tanh(causes[1]))
             noise *= np.exp(0.5 * np.tanh(causes[0]))
-        values = standard(signal + noise)
+        values = standardised(signal + noise)
         if family in ("mixed", "categorical") and (family == "categorical" or rng.random() < 0.5):
             codes = np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)
             return pd.Categorical.from_codes(codes, ["a", "b", "c"])
@@ -63,7 +55,7 @@ def draw(family, size, rows, joined, rng):
 
     causes = [variable([]) for _ in range(min(size, 3))]
     x = variable(causes)
-    y = variable(causes, EDGE * joined * effect(x))
+    y = variable(causes, (EDGE if joined else 0) * effect(x))
     others = [variable([[x], [y], []][i % 3]) for i in range(size - len(causes))]
     return pd.DataFrame({"x": x, "y": y} | {f"z{i}": z for i, z in enumerate(causes + others)})
 
@@ -87,7 +79,7 @@ def ask(table, test, seed):
 
 
 def suits(name, family):
-    if name in ("g2", "chi2"):
+    if name in ("g2", "g2-calibrated", "chi2"):
         return family == "categorical"
     return name != "fisher-z" or family not in ("mixed", "categorical")
 
@@ -107,7 +99,8 @@ def main():
             for seed in range(options.repeats):
                 for joined in (False, True):
                     rng = np.random.default_rng([seed, size, *family.encode()])
-                    table = open_source(draw(family, size, options.rows, joined, rng), "block", {}).table
+                    frame = draw(family, size, options.rows, joined, rng)
+                    table = open_study(frame, Reading(), purpose_of(ci.Block(), ())).table
                     for name in (name for name in tests if suits(name, family)):
                         with single_threaded_blas:
                             rejected, spent = ask(table, tests[name], seed)
@@ -125,7 +118,8 @@ def main():
         families = [family for family in options.families if suits(name, family)]
         for family in families:
             cells = [" / ".join(rate(name, family, size, j) for j in (False, True)) for size in options.sizes]
-            print(f"| {f'`{name}`' * (family == families[0])} | {family} | {' | '.join(cells)} |")
+            label = f"`{name}`" if family == families[0] else ""
+            print(f"| {label} | {family} | {' | '.join(cells)} |")
         if families:
             times = [f"{1000 * np.median(seconds[name, size]):.1f}" for size in options.sizes]
             print(f"| | *median ms* | {' | '.join(times)} |")

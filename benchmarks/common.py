@@ -1,6 +1,7 @@
 """What the benchmarks share: workloads, clocks, and a fresh process for measuring.
 
-Every benchmark takes `--data FOLDER`, which docs/accuracy.md describes. Without one, only random graphs run.
+Every benchmark takes `--data FOLDER`, which docs/measured/accuracy.md describes. Without it, and without
+a folder `shared` beside the project, only random graphs run.
 """
 
 import multiprocessing
@@ -12,18 +13,27 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from workloads import tables
+from workloads import real, tables
 from workloads.data import data_folder
 
 import sepset
 
 ROOT = Path(__file__).resolve().parents[1]
-if "--data" in sys.argv[:-1]:
-    at = sys.argv.index("--data")
-    os.environ["SEPSET_BENCHMARK_DATA"] = str(Path(sys.argv[at + 1]).resolve(strict=True))
+
+
+def path_option(flag):
+    """The path that follows this flag on the command line, from which both are removed; or None."""
+    if flag not in sys.argv[:-1]:
+        return None
+    at = sys.argv.index(flag)
+    path = Path(sys.argv[at + 1]).resolve(strict=True)
     del sys.argv[at : at + 2]
+    return path
+
+
+if folder := path_option("--data"):
+    os.environ["SEPSET_BENCHMARK_DATA"] = str(folder)
 SHARED = data_folder().parent
-sys.path.insert(0, str(SHARED))
 warnings.simplefilter("ignore", sepset.SepsetWarning)
 
 
@@ -44,8 +54,6 @@ def available(names):
 def workload(name, seed=0):
     """A table and its true DAG, or None for a real table."""
     if ":" not in name:
-        import real
-
         return real.make(name)[0], None
     frame, arcs = tables.make(name, seed)
     return frame, sepset.Graph(frame.columns, arcs)

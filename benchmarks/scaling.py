@@ -1,20 +1,23 @@
 """How time and memory grow with rows, columns, threads and workers; and start-up.
 
-Run when quiet: python benchmarks/scaling.py [size] [rows] [widest] [messy] [threads] [cluster] [startup]
+Run when quiet: python benchmarks/scaling.py [PART ...] [--beside CHECKOUT]. The last line names the parts.
 """
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from common import (
     ROOT,
-    SHARED,
     available,
     in_new_process,
+    path_option,
     peak_gigabytes,
     print_row,
     run_parts,
@@ -23,6 +26,8 @@ from common import (
 )
 
 import sepset
+
+BESIDE = path_option("--beside")
 
 
 def measure(name, method):
@@ -44,25 +49,33 @@ def size():
             print_row(name, method, *in_new_process(measure, name, method))
 
 
+def busiest_arrow(dag):
+    """A cause and an outcome, which has as many ancestors as any."""
+    outcome = max(sorted(dag.nodes), key=lambda name: len(dag.ancestors(name)))
+    return min(dag.parents(outcome)), outcome
+
+
+def seconds_of_questions(frame, dag):
+    jobs = (
+        lambda: sepset.discover(frame, n_jobs=1),
+        lambda: sepset.effect(frame, *busiest_arrow(dag), graph=dag, n_jobs=1),
+        lambda: sepset.validate(frame, dag, n_jobs=1),
+    )
+    return np.array([timed(job, budget=0.5)[1] for job in jobs])
+
+
 def rows():
-    """Ten times the rows, as a factor on the default search's CPU time."""
-    print_row("Table", "Gaps", "2,000 to 20,000", "20,000 to 200,000")
-    for name in available(["linear-50-4:200000", "mixed-30-3:200000", "worded-30-4:200000", "alarm:200000"]):
-        frame = workload(name)[0]
-        for gaps in (0, 0.05):
-            holed = frame.mask(np.random.default_rng(0).random(frame.shape) < gaps)
-            sepset.discover(holed[:2000], bootstrap=0)
-            seconds = np.array(
-                [
-                    timed(lambda part=holed[:count]: sepset.discover(part, n_jobs=1, bootstrap=0))[1]
-                    for count in (2000, 20_000, 200_000)
-                ]
-            )
-            print_row(
-                name.partition(":")[0],
-                f"{gaps:.0%}",
-                *(f"{ratio:.1f}" for ratio in seconds[1:] / seconds[:-1]),
-            )
+    """Ten times the rows, as a factor on the CPU time of the default search, `effect` and `validate`."""
+    print_row("Table", "Gaps", "Rows", "discover", "effect", "validate")
+    for kind, gaps in (("linear-30-4", 0), ("additive-20-3", 0), ("mixed-30-3", 0.05), ("alarm", 0)):
+        for name in available([f"{kind}:200000"]):
+            frame, dag = workload(name)
+            frame = frame.mask(np.random.default_rng(0).random(frame.shape) < gaps)
+            seconds_of_questions(frame[:500], dag)  # compiles the kernels, or loads them
+            seconds = {count: seconds_of_questions(frame[:count], dag) for count in (2000, 20_000, 200_000)}
+            for few, many in pairwise(seconds):
+                ratios = (f"{ratio:.1f}" for ratio in seconds[many] / seconds[few])
+                print_row(kind, f"{gaps:.0%}", f"{few:,} to {many:,}", *ratios)
 
 
 def widest():
@@ -89,6 +102,28 @@ def messy():
         print_row(f"{rows:,}", *in_new_process(measure_messy, rows))
 
 
+def speed_up(job):
+    """Of `job(n_jobs=...)`, on the clock: one thread's seconds, and the median and range of the gain on two."""
+
+    def seconds(n_jobs):
+        return timed(partial(job, n_jobs=n_jobs), time.perf_counter, 1)[1]
+
+    one, two = np.array([(seconds(1), seconds(2)) for _ in range(3)]).T
+    least, median, most = (f"{ratio:.2f}" for ratio in np.sort(one / two))
+    return f"{np.median(one):.1f}", median, f"{least} to {most}"
+
+
+def cores():
+    """The default search on 20,000 rows, and `drivers`. It takes about two minutes."""
+    print_row("Workload", "Job", "One thread, s", "Speed-up on two", "Its range")
+    for name in available(["linear-50-4:20000", "additive-20-3:20000", "mixed-30-3:20000", "alarm:20000"]):
+        frame, dag = workload(name)
+        result = sepset.discover(frame)  # compiles the kernels, or loads them
+        print_row(name, "discover", *speed_up(partial(sepset.discover, frame)))
+        if name.startswith(("linear", "mixed")):
+            print_row(name, "drivers", *speed_up(partial(result.drivers, busiest_arrow(dag)[1])))
+
+
 def threads():
     jobs = [
         ("linear-5000-2:1000", "pc-stable", {"alpha": 0.01}),
@@ -112,13 +147,7 @@ def threads():
         frame = workload(name)[0]
         search = sepset.markov_blankets if method in ("ipc-mb", "pcmb", "iamb") else sepset.discover
         search(frame.iloc[:500, :20], method)
-
-        def run(n_jobs, search=search, frame=frame, method=method, options=options):
-            return timed(lambda: search(frame, method, n_jobs=n_jobs, **options), time.perf_counter, 1)[1]
-
-        one, two = np.array([(run(1), run(2)) for _ in range(3)]).T
-        least, median, most = (f"{ratio:.2f}" for ratio in np.sort(one / two))
-        print_row(name, method, f"{np.median(one):.1f}", median, f"{least} to {most}")
+        print_row(name, method, *speed_up(partial(search, frame, method, **options)))
 
 
 def cluster():
@@ -142,31 +171,45 @@ def cluster():
         print_row(name, test, *(f"{value:.2f}" for value in seconds), f"{seconds[1] / seconds[2]:.2f}")
 
 
+def command_seconds(arguments, checkout, cache):
+    """The CPU seconds of a new Python process, with this checkout's `sepset`."""
+
+    def spent():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    env = os.environ | {"NUMBA_CACHE_DIR": cache, "PYTHONPATH": str(checkout / "src")}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    before = spent()
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=env)
+    return spent() - before
+
+
+def startup_seconds(checkout):
+    with tempfile.TemporaryDirectory() as cache:
+        saved = os.path.join(cache, "shop.json")
+        shop = ROOT / "examples/shop.csv"
+        discover = ["-m", "sepset", "discover", shop]
+        seconds = {"discover, the first time": command_seconds(discover, checkout, cache)}
+        save = "import sepset, sys; sepset.discover(sys.argv[1]).save(sys.argv[2])"
+        command_seconds(["-c", save, shop, saved], checkout, cache)
+        for name, arguments in (
+            ("discover, later", discover),
+            ("--help", ["-m", "sepset", "--help"]),
+            ("sepset.load", ["-c", "import sepset, sys; sepset.load(sys.argv[1])", saved]),
+        ):
+            seconds[name] = min(command_seconds(arguments, checkout, cache) for _ in range(3))
+    return seconds
+
+
 def startup():
-    """The command on Sachs's table, or on the shop's without --data."""
-    table = SHARED / "data/real/sachs.2005.continuous.txt"
-    command = [
-        sys.executable,
-        "-m",
-        "sepset",
-        "discover",
-        table if table.exists() else ROOT / "examples/shop.csv",
-    ]
-    print_row("Method", "Kernels", "Seconds")
-    for method in ("auto", "pc-stable"):
-        with tempfile.TemporaryDirectory() as cache:
-
-            def seconds(source, cache=cache, method=method):
-                env = os.environ | {"NUMBA_CACHE_DIR": cache, "PYTHONPATH": str(source)}
-                env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-                started = time.perf_counter()
-                subprocess.run([*command, "--method", method], check=True, capture_output=True, env=env)
-                return time.perf_counter() - started
-
-            cold, *warm = ([seconds(source) for source in (ROOT / "src",)] for _ in range(8))
-        print_row(method, "to compile", *(f"{value:.1f}" for value in cold))
-        print_row(method, "cached", *(f"{value:.2f}" for value in np.min(warm, axis=0)))
+    """The README's first command, the help, and opening a saved result."""
+    ours = startup_seconds(ROOT)
+    others = startup_seconds(BESIDE) if BESIDE else dict.fromkeys(ours, np.nan)
+    print_row("Command", "CPU s", "The other checkout", "Ratio")
+    for name in ours:
+        print_row(name, f"{ours[name]:.2f}", f"{others[name]:.2f}", f"{ours[name] / others[name]:.2f}")
 
 
 if __name__ == "__main__":
-    run_parts(size, rows, widest, messy, threads, cluster, startup)
+    run_parts(size, rows, widest, messy, cores, threads, cluster, startup)

@@ -14,8 +14,10 @@ from sepset import InputError, ci, ci_test
 from sepset.ci.tester import Setup
 from sepset.ci.tests.bounded_cache import bounded_cache
 from sepset.cli.app import app
+from sepset.data.reading import Reading
 from sepset.parallel.pool import Pool, single_threaded_blas
-from sepset.run.source import open_source
+from sepset.run.planning import purpose_of, settings_for
+from sepset.run.study import open_study
 
 every_test = pytest.mark.parametrize("test", ["kci", "rcit", "rcot", "gcm", "ccit"])
 
@@ -103,8 +105,9 @@ def test_the_seed_decides_the_draws(test):
 def test_no_answer_depends_on_the_cache_or_on_other_columns(test):
     frame = confounded(0, 0.5, 120).assign(w=lambda t: category(t.w))
     frame.loc[:15, "x"] = frame.loc[100:, "w"] = np.nan
-    source = open_source(frame, test, {})
-    cached, evicting, bare = (source.test._bind(source.table, Setup(3), Pool()) for _ in range(3))
+    test = settings_for("test", test)
+    study = open_study(frame, Reading(), purpose_of(test, ()))
+    cached, evicting, bare = (test._bind(study.table, Setup(3), Pool()) for _ in range(3))
     evicting.cache, bare.cache = bounded_cache(40_000), bounded_cache(0)
     questions = [
         (x, y, z)
@@ -119,7 +122,7 @@ def test_no_answer_depends_on_the_cache_or_on_other_columns(test):
             assert [tester.answer(*question).log_p for question in questions] == expected
     assert 0 < evicting.cache.cache.currsize <= 40_000 < cached.cache.cache.currsize
     x, y, (z,) = questions[1]
-    names = source.table.names
+    names = study.table.names
     assert ci_test(frame, names[x], names[y], names[z], test, seed=3).log_p_value == expected[1]
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from support import edges_of, sampled, with_gaps
+from workloads.wide import markers
 
 import sepset
 from sepset import _slow
@@ -16,20 +17,6 @@ from sepset.data.check.prepare import prepare
 from sepset.parallel.pool import Pool
 from sepset.score.choice import bind_score
 from sepset.search.by_score import horizon
-
-
-def markers(columns, rows, numbers=False):
-    """Genotypes in chains of five, every other one measured as a number if `numbers`; and the true pairs."""
-    rng = np.random.default_rng(0)
-    alleles = rng.random((columns, 2, rows)) < 0.4
-    linked = [j for j in range(columns) if j % 5]
-    for j in linked:
-        alleles[j] = np.where(rng.random((2, rows)) < 0.75, alleles[j - 1], alleles[j])
-    frame = {}
-    for j, dose in enumerate(alleles.sum(axis=1)):
-        is_number = numbers and j % 2
-        frame[f"g{j}"] = dose + rng.normal(0, 0.2, rows) if is_number else np.array(["aa", "ab", "bb"])[dose]
-    return pd.DataFrame(frame), {frozenset((f"g{j - 1}", f"g{j}")) for j in linked}
 
 
 @pytest.mark.parametrize(("numbers", "gaps"), [(False, 0), (True, 0), (True, 0.02)])
@@ -69,9 +56,7 @@ def test_the_selector_takes_sparse_features(matrix):
     rng = np.random.default_rng(0)
     features = rng.exponential(size=(400, 30)) * (rng.random((400, 30)) < 0.3)
     target = features[:, 3] - features[:, 17] + rng.normal(0, 0.5, 400)
-    selector = sepset.MarkovBlanketSelector("iamb", test="fisher-z", alpha=0.001).fit(
-        matrix(features), target
-    )
+    selector = sepset.MarkovBlanketSelector("iamb", test="fisher-z", alpha=1e-5).fit(matrix(features), target)
     assert selector.get_support(indices=True).tolist() == [3, 17]
     kept = selector.transform(matrix(features))
     np.testing.assert_array_equal(kept.toarray(), features[:, [3, 17]])

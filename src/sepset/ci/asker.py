@@ -26,7 +26,7 @@ from sepset.ci.tester import Tester
 from sepset.parallel.pool import Pool
 
 _MOST_PAIRS_AT_ONCE = 1 << 19
-# Rough, from PC on random graphs: all its tests for each pair, and the share of a level's subsets that it tries.
+# Rough, from PC on random graphs: its tests for each pair, and the share of a level's subsets that it tries.
 _TESTS_PER_PAIR, _SHARE_TRIED = 5, 0.25
 
 
