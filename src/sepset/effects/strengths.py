@@ -18,13 +18,14 @@ from sepset.parallel.pool import single_threaded_blas
 
 IndexEdge = tuple[int, int, str]
 
+_LOGGED = {(False, False): "", (True, False): "cause", (False, True): "effect", (True, True): "both"}
+
 
 def edge_strengths(table: Table, edges: Iterable[IndexEdge]) -> tuple[Strength, ...]:
     """A record for each (a, b, kind), in the same order."""
     edges = list(edges)
-    if (
-        weights := table.roles.weights
-    ) is not None:  # they count as cases here, since no size has an interval
+    weights = table.roles.weights
+    if weights is not None:  # they may count as cases here, since no size has an interval
         table = table.with_roles(counts=weights / weights.mean())
     parents = _one_dag(edges)
     undecided = {v for a, b, kind in edges for v in {"--": (a, b), "o-o": (a, b), "o->": (b,)}.get(kind, ())}
@@ -50,13 +51,12 @@ def edge_strengths(table: Table, edges: Iterable[IndexEdge]) -> tuple[Strength, 
                 fields = measure(parent)
                 if kind != "->":
                     fields = {key: fields[key] for key in fields.keys() & {"sign", "partial_correlation"}}
-                logs = (table.names[a] in table.logged) + 2 * (table.names[b] in table.logged)
                 strengths[i] = Strength(
                     table.names[a],
                     table.names[b],
                     0 if table.lags is None else int(table.lags[a] - table.lags[b]),
                     kind=kind,
-                    logged=("", "cause", "effect", "both")[logs],
+                    logged=_LOGGED[table.names[a] in table.logged, table.names[b] in table.logged],
                     settled=b not in undecided,
                     **fields,
                 )

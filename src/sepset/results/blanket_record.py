@@ -35,7 +35,9 @@ class BlanketRecord(RunRecord):
         return "neighbor" if name in self.neighbors else "spouse"
 
     def _test_of(self, name: str) -> str:
-        """In a wide table, the columns that were never scored have a test of their own."""
+        """A column has a test of its own if the flexible one put it out, or if it was never scored."""
+        if self._remarks.get(self._index[name], ("",))[0] == "flexible":
+            return "flexible"
         scored = self.settings.get("scored_columns")
         if isinstance(scored, list) and name not in scored:
             return str(self.settings["selection_test"])

@@ -21,6 +21,8 @@ REMARKS = {
     "blanket, so it is a neighbour.",
     "apart": "The knowledge says that it is no neighbour, but it depends on {target} given the blanket, so "
     "it stays. No shared child was found.",
+    "flexible": "It seems to matter under the score's model, but not once curves, products and spread are "
+    "allowed for.",
     "co-parent": "In the best graph, it and {target} are both causes of {x}.",
     "sparse": "The score left it out, and the counts are too sparse to test it given the whole blanket.",
     "reversed": "The data would turn its arrow the other way, but the knowledge rules that out.",
