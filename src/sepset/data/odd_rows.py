@@ -113,7 +113,7 @@ def _log_chance_alike(values: np.ndarray, own: np.ndarray, is_category: bool, is
         return min(chances) + math.log(len(shares))
     usual = np.median(values)
     if (share := np.mean(values != usual)) < _RARE:  # an amount that is zero but for an event
-        return _log_tail(np.count_nonzero(own != usual), len(own), float(share))
+        return _log_tail(int(np.count_nonzero(own != usual)), len(own), float(share))
     if is_far:
         return 0.0
     half = len(own) // 2

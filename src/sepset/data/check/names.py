@@ -122,17 +122,18 @@ def _variation(groups: _Groups, feature: np.ndarray) -> _Variation:
     known = ~np.isnan(feature) & (groups.codes < len(groups.values))
     codes, values = groups.codes[known], feature[known]
     sizes = np.bincount(codes)
-    levels = np.count_nonzero(sizes)
+    levels = int(np.count_nonzero(sizes))
     if levels < 3 or len(values) < 2 * levels or not (spread := values.std()):
         return _Variation(0.0)
     sums = np.bincount(codes, (values - values.mean()) / spread)[sizes > 0]
     sizes = sizes[sizes > 0]
     means = sums / sizes
-    within = max(len(values) - means @ sums, 0.0) / (len(values) - levels)
+    explained = float(means @ sums)
+    within = max(len(values) - explained, 0.0) / (len(values) - levels)
     trends = _trends(np.arange(levels), means, np.sqrt(sizes))
-    if not _beyond_chance(means @ sums, within, levels - 1):
+    if not _beyond_chance(explained, within, levels - 1):
         return _Variation(0.0, trends=trends)
-    between = (means @ sums - (levels - 1) * within) / (len(values) - sizes @ sizes / len(values))
+    between = (explained - (levels - 1) * within) / (len(values) - sizes @ sizes / len(values))
 
     # Each mean less the average of its neighbours. A line gives 0, and names 1.5 times their variance.
     jumps = means[1:-1] - (means[:-2] + means[2:]) / 2
