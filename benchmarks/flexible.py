@@ -6,7 +6,8 @@ Run: python benchmarks/flexible.py [PART ...], a part being any function that th
 import time
 
 import numpy as np
-from common import print_row, run_parts
+from accuracy import BEST_PEER
+from common import available, print_row, run_parts, workload
 from workloads import mechanisms
 
 import sepset
@@ -19,15 +20,16 @@ def table_of(kind, size, rows, seed):
     return frame, sepset.Graph(list(frame), arcs)
 
 
-def cpu_seconds(call):
+def cpu_seconds(call, *arguments, **options):
     started = time.process_time()
-    outcome = call()
+    outcome = call(*arguments, **options)
     return time.process_time() - started, outcome
 
 
-def errors(rows=(2000, 20_000), seeds=(range(3), range(1001, 1004))):
+def errors():
     """The first seeds helped to choose the stage's settings, and the second did not."""
-    for count in rows:
+    seeds = range(3), range(1001, 1004)
+    for count in (2000, 20_000):
         print_row(f"{count:,} rows", "flexible=False", "Default", "flexible=False, other seeds", "Default")
         totals = np.zeros(2 * len(seeds))
         for kind in KINDS:
@@ -71,17 +73,25 @@ def alarms(tables=10):
         print_row(kind.format(size=12), *row, len(log_p))
 
 
+def cost():
+    """CPU seconds with no options, refits included, on one thread. Seed 0."""
+    print_row("Workload", "flexible=False", "Default")
+    totals = np.zeros(2)
+    for name in available(BEST_PEER):
+        frame, _ = workload(name)
+        sepset.discover(frame, bootstrap=0)  # compiles the kernels, or loads them
+        row = [cpu_seconds(sepset.discover, frame, flexible=each, n_jobs=1)[0] for each in (False, "auto")]
+        totals += row
+        print_row(name, *(f"{seconds:.1f}" for seconds in row))
+    print_row("Total", *(f"{seconds:.1f}" for seconds in totals))
+
+
 def large():
     """False edges on mixed tables of 48 columns and 500,000 rows."""
     print_row("Seed", "False edges, flexible=False", "Default", "Missing", "CPU s, flexible=False", "Default")
     for seed in range(3):
         frame, dag = mixed_table(seed)
-        runs = [
-            cpu_seconds(
-                lambda flexible=flexible, frame=frame: sepset.discover(frame, flexible=flexible, n_jobs=1)
-            )
-            for flexible in (False, "auto")
-        ]
+        runs = [cpu_seconds(sepset.discover, frame, flexible=each, n_jobs=1) for each in (False, "auto")]
         plain, mended = (sepset.compare(result, dag) for _, result in runs)
         print_row(seed, plain.extra, mended.extra, mended.missing, *(f"{seconds:.0f}" for seconds, _ in runs))
 
@@ -104,9 +114,7 @@ def validation(seeds=range(3001, 3011)):
             frame, dag = table_of(kind, 12, 2000, seed)
             lost = dag.directed[np.random.default_rng(seed).integers(len(dag.directed))]
             lacking = sepset.Graph(dag.nodes, [arrow for arrow in dag.directed if arrow != lost])
-            seconds, checked = cpu_seconds(
-                lambda frame=frame, graph=lacking: sepset.validate(frame, graph, n_jobs=1)
-            )
+            seconds, checked = cpu_seconds(sepset.validate, frame, lacking, n_jobs=1)
             pairs, edits = [set(each.pair) for each in checked.violations], checked.edits
             mends = (
                 bool(edits) and edits[0].action == "add" and {edits[0].cause, edits[0].effect} == set(lost)
@@ -124,4 +132,4 @@ def validation(seeds=range(3001, 3011)):
 
 
 if __name__ == "__main__":
-    run_parts(errors, alarms, large, validation)
+    run_parts(errors, alarms, cost, large, validation)

@@ -15,6 +15,8 @@ _LOW, _HIGH = 0.6, 1.2  # times the score's own penalty. The gap between them pr
 STRONG = 0.2  # the strength of the links that are inserted even where no sparse graph fits
 _MOST_GROWTH, _MOST_GROWTH_ON_THE_WAY = 1.35, 1.5
 _MOST_EDGES_PER_COLUMN = 3  # with more, a table that fits the score badly has no sparse graph
+# Among many sets, one may separate a true edge by chance. So a kicked graph must pass a stricter test.
+_HIGH_AFTER_A_KICK = 0.9
 _MOST_KICKS, _SPARE_EDGES = 20, 3
 _LEAST_SUSPECTS, _SUSPECTS_PER_CHANGE = 6, 2  # the more the score got wrong, the more edges are tried
 
@@ -97,6 +99,7 @@ def _strong_pass(mover: Mover, start: DagClass, bars: Bars, floor: float) -> tup
 def thinned(mover: Mover, graph: DagClass, bars: Bars, changes: int) -> tuple[DagClass, bool]:
     """Kick the graph, and keep what settles with fewer edges. Also says whether the work sufficed."""
     tries, suspects = _MOST_KICKS, _LEAST_SUSPECTS + _SUSPECTS_PER_CHANGE * changes
+    bars = bars._replace(high=bars.high * _HIGH_AFTER_A_KICK / _HIGH)
     try:
         while tries:
             for kicked in islice(kicks(mover, graph, bars, suspects), tries):
