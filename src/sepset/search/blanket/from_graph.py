@@ -14,6 +14,7 @@ from sepset.search.blanket.evidence import Evidence, Tested
 from sepset.search.blanket.findings import Blankets, Findings, Run
 from sepset.search.blanket.recheck import closing_alpha, put_back
 from sepset.search.fit import Fit
+from sepset.search.flexible.closing import drop_seeming_members
 from sepset.search.method import REFINE
 from sepset.search.plan import Plan
 from sepset.search.stages import fit_graph
@@ -30,6 +31,7 @@ def search_graph(design: Design, plan: Plan, pool: Pool) -> Blankets:
     for found, closing in zip(findings.values(), put_back(asker, findings)):
         found.evidence = replace(closing.evidence, later=found.evidence.later)
         found.undecided = set(closing.undecided)
+    drop_seeming_members(graph, findings, pool)
     if not plan.resample:
         _test_the_rest(asker, dag, findings)
     asker.ledgers[plan.targets[0]].add(graph.ledger)
