@@ -109,6 +109,8 @@ def test_a_law_in_one_series_is_told_from_the_trend():
     y = lfilter([1], [1, -0.5], noise - 3 * (time >= 250)) + time / 30
     found = sepset.effect(pd.DataFrame({"t": time, "law": time >= 250, "y": y}), "law", "y", time="t")
     assert found.long_run.interval[0] < -6 < found.long_run.interval[1] < -3
+    with pytest.raises(InputError, match="'law' hardly changes"):
+        sepset.effect(pd.DataFrame({"t": time, "law": time > 0, "y": y}), "law", "y", time="t")
 
 
 def policy_effect(frame, **options):
@@ -130,16 +132,16 @@ def test_a_policy_agrees_with_imputation_by_dummies():
     assert worded.estimate == pytest.approx(found.estimate) and "adopted rather than waiting" in str(worded)
 
 
-@pytest.mark.parametrize("treated", [0.6, 0.04], ids=["jackknife", "placebos"])
+@pytest.mark.parametrize("treated", [0.6, 0.1], ids=["jackknife", "placebos"])
 def test_a_policys_interval_covers_the_effect_on_the_adopters(treated):
     errors, covered = [], []
     for seed in range(15):
-        frame, truth = rough_series.rollout(seed, treated=treated)
+        frame, truth = rough_series.rollout(seed, units=20, treated=treated)
         found = policy_effect(frame, horizon=0)
         errors.append(found.estimate - truth["all"])
         covered.append(found.interval[0] <= truth["all"] <= found.interval[1])
     assert sum(covered) >= 13 and abs(np.mean(errors)) < 3 * np.std(errors) / np.sqrt(15)
-    assert ("few-adopters" in codes(found)) == (treated < 0.1)
+    assert ("few-adopters" in codes(found)) == (treated < 0.5)
 
 
 def test_an_earlier_trend_draws_a_warning():

@@ -57,3 +57,13 @@ def test_units_that_enter_at_different_times_and_any_order_of_rows_give_one_grap
     )
     assert set(one.graph.lagged) == {("x", "x", 1), ("x", "y", 1), ("y", "y", 1)} and not one.warnings
     assert one.explain("y", "x", lag=1).p_value == pytest.approx(other.explain("y", "x", lag=1).p_value)
+
+
+def test_a_panel_that_lacks_most_of_its_visits_is_still_on_a_grid():
+    unit, wave = np.divmod(np.arange(1500 * 8), 8)
+    frame = (
+        pd.DataFrame(panel(1500, 8, 0.7).reshape(-1, 2), columns=["x", "y"]).assign(u=unit, t=wave).dropna()
+    )
+    result = sepset.discover(frame, time="t", unit="u", bootstrap=0, n_jobs=1)
+    own = result.strengths().query("cause == 'x' and effect == 'x'")
+    assert own["per_unit"].tolist() == pytest.approx([0.5], abs=0.15) and not result.warnings

@@ -195,3 +195,11 @@ def test_a_dated_table_is_left_alone_on_request_or_if_it_is_no_series():
     assert "neighbouring-rows-alike" in codes(discover(irregular, time=None, flexible=False))
     independent = frame.assign(**frame[list("abcde")].diff().drop(columns="c")).drop(columns="c")
     assert "Time:" not in discover(independent, time=None, flexible=False).reason
+
+
+def test_categories_with_no_background_draw_no_warning_from_a_test_of_counts():
+    rng = np.random.default_rng(0)
+    a, b, flips = rng.random((3, 1000)) < [[0.5], [0.5], [0.1]]
+    frame = pd.DataFrame({"t": range(1000), "a": a, "b": b, "c": np.roll((a & b) ^ flips, 1)})
+    result = discover(frame, test="g2")
+    assert arrows(result) == {("a", "c", 1), ("b", "c", 1)} and not result.warnings

@@ -73,9 +73,13 @@ class Background:
         cases = table.cases if table.roles.weights is None else table.rows
         worth = table.roles.worth * (1 - (self.size - 1) / cases)
         table = with_columns(table, columns).with_roles(worth=worth)
-        helpers = self._helpers(table)
+        helpers = self._helpers(table) if self._moves_a_category(table) else np.empty((0, table.rows))
         names = [f"(background {i + 1})" for i in range(len(helpers))]
         return with_helpers(table, names, list(helpers), 0), len(helpers)
+
+    def _moves_a_category(self, table: Table) -> bool:
+        """Lagged copies share their fitted parts, which would add up to a background by chance."""
+        return table.lags is None or len(self._helpers(table.select(list(table.index.values())))) > 0
 
     def _helpers(self, table: Table) -> np.ndarray:
         parts = [

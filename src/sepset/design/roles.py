@@ -126,7 +126,7 @@ def with_dated_index(data: Any) -> tuple[Any, list[str]]:
     index = getattr(data, "index", None)
     if getattr(index, "inferred_type", None) not in ("datetime64", "period", "date"):
         return data, []
-    name = "index" if index.name is None else index.name
+    name = "index" if data.index.name is None else data.index.name
     return (data, []) if name in data else (data.reset_index(names=name), [str(name)])
 
 

@@ -14,6 +14,7 @@ from sepset.data.timeline import Step
 
 _SLACK = 0.1  # of a step: a logger's jitter, summer time and unequal months are all within it
 _LEAST_REGULAR = 0.5  # the share of successive stamps that must be one step apart
+_LEAST_WITH_ABSENCES, _LEAST_WHOLE = 0.25, 0.95  # or so many, if nearly all are whole steps apart
 _SECOND, _DAY, _YEAR = 1e9, 86_400e9, 365.25
 _DURATIONS = {
     "week": 7 * _DAY,
@@ -109,7 +110,8 @@ def on_grid(times: np.ndarray, units: np.ndarray, names: Sequence[str]) -> Grid:
     step = _commonest(gaps[follows])
     regular = float(np.mean(abs(gaps[follows] / step - 1) <= _SLACK))
     named, periods = _counted_step(step, names[-1]) if measure == "number" else _dated_step(step, measure)
-    if regular < _LEAST_REGULAR:
+    whole = follows & (abs(gaps / step - np.round(gaps / step)) <= _SLACK) & (gaps > step / 2)
+    if regular < (_LEAST_WITH_ABSENCES if whole[follows].mean() >= _LEAST_WHOLE else _LEAST_REGULAR):
         length = f"{step:.4g}" if measure == "number" else named.span()
         raise InputError(
             f"The times in {quoted(names)} are irregular: only {regular:.0%} of the steps between them have "
@@ -117,7 +119,6 @@ def on_grid(times: np.ndarray, units: np.ndarray, names: Sequence[str]) -> Grid:
             "or number the visits and pass that column as the time."
         )
     # A stray stamp is a whole number of steps from neither neighbour, or shares a step with the last.
-    whole = follows & (abs(gaps / step - np.round(gaps / step)) <= _SLACK) & (gaps > step / 2)
     alone = ~(np.append(follows, False) | np.append(False, follows))
     kept = np.append(whole, False) | np.append(False, whole) | alone
     kept[1:] &= ~(follows & kept[:-1] & (gaps <= step / 2))

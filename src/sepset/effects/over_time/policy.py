@@ -18,7 +18,7 @@ from sepset.stats.regression import solve
 
 LEAST_ADOPTERS = 5  # for a jackknife; fewer get placebos
 _LEAST_KEPT = 0.8  # the share of adopters that must keep it
-_MOST_FOLDS, _PLACEBOS, _LEAST_SPARE_UNITS = 100, 200, 4
+_MOST_FOLDS, _PLACEBOS, _LEAST_SPARE_UNITS = 100, 100, 4
 
 
 class Policy(NamedTuple):

@@ -8,6 +8,7 @@ import numpy as np
 
 from sepset._errors import InputError
 from sepset.data.table import Table
+from sepset.design.background import VANISHED
 from sepset.design.time.calendar import background_of
 from sepset.design.time.lagging import timeline_of
 from sepset.design.time.short_panel import is_short_panel
@@ -57,7 +58,14 @@ def response_of(
     """Where the graph allows several cases, the estimates are the first one's, and the intervals span all."""
     cause, outcome = table.names[asked.cause], table.names[asked.outcome]
     numbers, depths, wandering, wide = _affordable(table, asked, graph)
-    copies, changed = with_changes(copies_of(wide, depths), wide, wandering)
+    copies = copies_of(wide, depths)
+    for name in (cause, outcome):
+        if copies.values[0, numbers.of([name])].std() <= VANISHED * wide.scale[wide.index[name]]:
+            raise InputError(
+                f"{name!r} hardly changes on the rows that have a full past, so they show no effect. Add "
+                "earlier steps, or give fewer lags."
+            )
+    copies, changed = with_changes(copies, wide, wandering)
     if table.levels[asked.cause]:
         shock = numbers.at(cause, asked.high) - numbers.at(cause, asked.low)
     else:

@@ -80,7 +80,7 @@ def _fit_block(copies: Copies, earlier: np.ndarray, effects: np.ndarray, multipl
     influence = inverse @ x
     slopes = influence @ y.T
     left, rows = y - slopes.T @ x, y.shape[1]
-    leverage = np.minimum(np.vecdot(x, influence, axis=0), 0.9)
+    leverage = np.minimum(np.vecdot(x.T, influence.T), 0.9)
     inflated = left / (1 - leverage)
     if len(copies.groups) == rows or not copies.short:  # a whole unit's sum needs no such allowance
         inflated *= np.sqrt(rows / (rows - copies.spent))

@@ -64,7 +64,9 @@ def main_links(copies: Copies, parents: Parents, spared: Spared) -> Parents:
         for name in link:
             strongest[name] = max(strongest[name], strength)
     minor = {
-        link for link, strength in strengths.items() if strength < _MAIN_SHARE * max(map(strongest.get, link))
+        link
+        for link, strength in strengths.items()
+        if strength < _MAIN_SHARE * max(strongest[name] for name in link)
     }
     return [
         {x for x in causes if spared(x, y) or (names[x], names[y]) not in minor}
