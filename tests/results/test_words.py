@@ -52,13 +52,18 @@ def test_a_suggested_search_has_the_options_of_the_run(run, tmp_path):
     frame = chain().assign(site=np.arange(500) % 3, **{"x, y": 1.5})
     frame.loc[::9, "a"], frame["e"] = -99, np.exp(frame.e / 4)
     frame.to_csv(tmp_path / "t.csv", index=False)
-    options = {"missing": {"a": [-99]}, "drop": ["x, y"], "types": {"e": "log"}, "environment": "site"}
-    options |= {"bootstrap": 0, "presume": False, "min_effect": 0.05, "seed": 3}
+    options = {
+        "missing": {"a": [-99], "b": []},
+        "drop": ["x, y"],
+        "types": {"e": "log"},
+        "environment": "site",
+    }
+    options |= {"bootstrap": 0, "flexible": False, "presume": False, "min_effect": 0.05, "seed": 3}
     result = sepset.discover(frame, n_jobs=1, **options)
     words = commands.search_words(result, str(tmp_path / "t.csv"))
     again = json.loads(run(*shlex.split(commands.shell_line(words)), "--json", "--n-jobs", 1))
     own = json.loads(result.to_json())
-    assert again["settings"]["given"].keys() == options.keys()
+    assert again["settings"]["given"].keys() == options.keys() and "b=" in words
     assert (again["graph"], again["check"]) == (own["graph"], own["check"])
 
 

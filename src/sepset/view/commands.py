@@ -53,7 +53,7 @@ def names_word(names: Iterable[str]) -> str:
 
 
 def flag(name: str, value: str) -> list[str]:
-    return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
+    return [f"--{name}={value}"] if not value or value.startswith("-") else [f"--{name}", value]
 
 
 def search_words(found: RunRecord, table: str = UNKNOWN_TABLE) -> list[str]:
@@ -78,8 +78,10 @@ def _option_words(option: str, value: Json) -> list[str]:
         name, values = "type", [f"{column}={kind}" for column, kind in _entries(value)]
     elif option == "interventions":
         name, values = "intervention", [f"{key}={names_word(_texts(own))}" for key, own in _entries(value)]
-    elif isinstance(value, Mapping):
-        values = [f"{column}={code}" for column, own in value.items() for code in _texts(own)]
+    elif option == "missing":  # an empty code keeps the values that would be taken for no answer
+        values = [f"{column}={code}" for column, own in _entries(value) for code in _texts(own) or [""]]
+        if not isinstance(value, Mapping):
+            values = _texts(value) or [""]
     elif option in _LISTS:
         values = [names_word(_texts(value))] if _texts(value) else []
     else:
