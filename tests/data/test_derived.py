@@ -99,7 +99,7 @@ def test_a_slip_beside_a_rare_event_is_still_odd(rng):
 
 def test_a_rare_event_keeps_its_edge(rng):
     event = rng.random(ROWS) < 0.005
-    graph = sepset.discover(with_event(rng, event).assign(fraud=event), bootstrap=0).graph
+    graph = sepset.discover(with_event(rng, event).assign(fraud=event), bootstrap=0, flexible=False).graph
     assert [set(edge[:2]) for edge in graph.edges] == [{"fraud", "loss"}]
 
 

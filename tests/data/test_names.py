@@ -36,7 +36,7 @@ def test_sites_are_categories(numbers):
 
 def test_numbered_sites_make_no_false_edge():
     frame = driven_by(range(1, 13), np.random.default_rng(1).normal(size=12))
-    graph = sepset.discover(frame, bootstrap=0).graph
+    graph = sepset.discover(frame, bootstrap=0, flexible=False).graph
     assert {frozenset(edge[:2]) for edge in graph.edges} == {frozenset(("K", "treat")), frozenset(("K", "y"))}
 
 
@@ -86,7 +86,8 @@ def test_the_order_of_rows_and_columns_changes_nothing(assert_same):
 @pytest.mark.parametrize("size", [5, 15])
 def test_a_file_s_word_that_a_column_is_nominal_holds_unless_the_data_show_an_order(tmp_path, size):
     pyreadstat = pytest.importorskip("pyreadstat")
-    for effects, is_coded in [(np.zeros(size), True), (np.linspace(0, 2, size), False)]:
+    arbitrary = np.random.default_rng(0).normal(size=size)
+    for effects, is_coded in [(np.zeros(size), True), (arbitrary, True), (np.linspace(0, 2, size), False)]:
         frame = driven_by(range(1, size + 1), effects).astype(float)
         pyreadstat.write_sav(frame, str(tmp_path / "t.sav"), variable_measure={"K": "nominal"})
         assert ("K" in prepare(tmp_path / "t.sav")[0].coded) == is_coded

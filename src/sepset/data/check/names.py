@@ -31,7 +31,7 @@ LARGE_GROUP, SMALL_GROUP, MOST_IN_ONE_GROUP = 30, 3, 0.4  # rows, rows, and a sh
 class Verdict(Enum):
     NAMES = auto()
     PERHAPS_NAMES = auto()
-    AMOUNTS = auto()
+    AMOUNTS = auto()  # the other columns rise or fall with it
     UNKNOWN = auto()
 
 
@@ -68,10 +68,9 @@ def judge_whole_numbers(table: Table, declared: set[str]) -> dict[str, Verdict]:
         groups = grouped[v]
         found = [_strongest(groups, features) for u, features in partners.items() if u != v]
         verdict = _verdict(groups, found)
-        if verdict in (Verdict.NAMES, Verdict.PERHAPS_NAMES) and _describes_other_groups(
-            table, v, groups, grouped
-        ):
-            verdict = Verdict.AMOUNTS
+        jumps = verdict in (Verdict.NAMES, Verdict.PERHAPS_NAMES)
+        if jumps and _describes_other_groups(table, v, groups, grouped):
+            verdict = Verdict.UNKNOWN
         verdicts[table.names[v]] = verdict
     return verdicts
 
@@ -168,14 +167,14 @@ def _verdict(groups: _Groups, found: list[_Variation]) -> Verdict:
     jumping = sum(each.rough > LEAST_JUMPS for each in found)
     trends = any(each.trends for each in found)
     counting_up = _count_up(groups)
-    if rough < (LEAST_IF_COUNTING_UP if counting_up and not trends else LEAST_ROUGH_SHARE) * between:
-        return Verdict.AMOUNTS
-    if jumping and _may_be_names(groups):
+    least = LEAST_IF_COUNTING_UP if counting_up and not trends else LEAST_ROUGH_SHARE
+    if jumping and rough >= least * between and _may_be_names(groups):
         if counting_up or (jumping >= 2 and not trends):
             return Verdict.NAMES
         if sum(each.rough > LARGE_JUMPS for each in found) >= 2:
             return Verdict.PERHAPS_NAMES
-    return Verdict.AMOUNTS if trends and between else Verdict.UNKNOWN
+    in_trends = sum(each.between for each in found if each.trends)
+    return Verdict.AMOUNTS if in_trends > between / 2 else Verdict.UNKNOWN
 
 
 def _may_be_names(groups: _Groups) -> bool:
