@@ -83,9 +83,9 @@ def _read(path: FilePath, transpose: bool = False, correlation: bool = False, **
         raise InputError(f"The decimal mark must be '.' or ',', not {given['decimal']!r}.")
     if not isinstance(header := given.get("header", True), bool):
         raise InputError(f"header must be True, False or None, not {header!r}. To skip lines, use skip=.")
-    check_encoding(given.get("encoding", "utf-8"))
     whole_number("skip", given.get("skip", 0), 0)
     with _naming(path), _opened(os.fspath(path)) as stream:
+        check_encoding(given.get("encoding", "utf-8"))
         if correlation:
             _refuse(
                 "a correlation matrix", given.keys() & {"header"} | ({"transpose"} if transpose else set())
