@@ -1,4 +1,5 @@
 import itertools
+import math
 import os
 import re
 import xml.etree.ElementTree as ElementTree
@@ -144,6 +145,20 @@ def test_no_box_covers_another_and_every_link_is_routed(size, degree, tiers):
     assert (abs(centres[:, None] - centres) < halves[:, None] + halves).all(axis=2).sum() == size
     for (_, upper), (_, lower) in itertools.pairwise(rows):
         assert min(layout.boxes[name][1] for name in upper) > max(layout.boxes[name][1] for name in lower)
+
+
+def test_lines_without_a_direction_never_push_an_arrow_uphill():
+    for seed in range(5):
+        scene, rng = graph_scene(sized_dag(12, degree=4, seed=seed)), np.random.default_rng(seed)
+        links = [
+            link if rng.random() < 0.6 else link._replace(start=link.end, end=link.start, style="related")
+            for link in scene.links
+        ]
+        layout = lay_out(Scene(scene.boxes, links))
+        for link in links:
+            start, end, curve = layout.boxes[link.start], layout.boxes[link.end], layout.curves[link]
+            assert link.style == "related" or start[1] > end[1]
+            assert math.dist(curve.places["e"], end) < math.dist(curve.places["e"], start)
 
 
 def test_signs_are_drawn_on_links_within_a_tier():

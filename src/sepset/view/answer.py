@@ -9,13 +9,13 @@ from sepset.effects.record import Ranking
 from sepset.results.graph_record import GraphRecord
 from sepset.view.chart_html import chart_html
 from sepset.view.drivers_sheet import drivers_chart, plotted
-from sepset.view.findings import namer, outcome_lead, ranked_links
+from sepset.view.findings import drivers_lead, namer, outcome_lead, ranked_links
 from sepset.view.markup import legend
 from sepset.view.picture import Picture
 from sepset.view.scene import Link, Scene, graph_scene, part_of
 from sepset.view.wording import WORDINGS
 
-_MOST_PLOTTED, _MOST_BOXES = 8, 10  # what fits on a laptop's first screen
+_MOST_PLOTTED, _MOST_BOXES, _MOST_LINKS = 8, 10, 12  # what fits on a laptop's first screen
 _MOST_RANKED = 24  # each costs a regression or several
 
 
@@ -28,24 +28,24 @@ def first_screen(
     whole: Scene, outcome: str, ranking: Ranking | None, number: int, headed: bool
 ) -> FirstScreen:
     """`number` keeps the ids of its picture apart from the others in the page."""
-    chart = drivers_chart(ranking, _MOST_PLOTTED) if ranking else None
-    drivers = (
-        [each.cause for each in plotted(ranking, _MOST_PLOTTED) if each.verdict == "driver"]
-        if ranking
-        else []
-    )
-    if chart and ranking and len(whole.boxes) - 1 > _MOST_RANKED:
-        nearest = f"Only the {len(ranking.drivers)} columns nearest to it in the graph were ranked."
-        chart = chart._replace(note=f"{chart.note} {nearest}")
+    shown = plotted(ranking, _MOST_PLOTTED) if ranking else []
+    drivers = [each.cause for each in shown if each.verdict == "driver"]
     scene = surroundings(whole, outcome, drivers)
     svg = Picture(scene)._svg(legend=False).replace('<g id="', f'<g id="answer{number}-')
     picture = f'<div><div class="drawing">{svg}</div><div class="legend">{legend(scene.legend)}</div></div>'
     heading = f"<h2>What drives {namer(whole.labels)(outcome)}</h2>" if headed else ""
-    html = (
-        f'<section class="answer">{heading}{outcome_lead(whole, outcome)}'
-        f'<div class="beside">{chart_html(chart) if chart else ""}{picture}</div></section>'
-    )
-    return FirstScreen(html, scene)
+    lead = drivers_lead(whole, outcome, drivers) if drivers else outcome_lead(whole, outcome)
+    body = f'<div class="beside">{_chart(whole, ranking)}{picture}</div>' if ranking and shown else picture
+    return FirstScreen(f'<section class="answer">{heading}{lead}{body}</section>', scene)
+
+
+def _chart(whole: Scene, ranking: Ranking) -> str:
+    chart = drivers_chart(ranking, _MOST_PLOTTED)
+    assert chart is not None
+    if len(whole.boxes) - 1 > _MOST_RANKED:
+        nearest = f"Only the {len(ranking.drivers)} columns nearest to it in the graph were ranked."
+        chart = chart._replace(note=f"{chart.note} {nearest}")
+    return chart_html(chart)
 
 
 def candidates_for(result: GraphRecord, outcome: str) -> list[str]:
@@ -62,26 +62,33 @@ def surroundings(whole: Scene, outcome: str, drivers: Sequence[str]) -> Scene:
     links = [link for link in ranked_links(whole) if link.is_edge]
     by_any_link = _routes(links, outcome)
     by_causes = _routes([x for x in links if WORDINGS[x.style].is_cause or outcome in x[:2]], outcome)
-    kept = {outcome}
+    kept, chosen = {outcome}, set()
     for name in [*drivers, *by_causes]:
-        wider = kept | by_causes.get(name, by_any_link.get(name, set()))
+        route = by_causes.get(name, by_any_link.get(name, []))
+        wider = kept.union(*(link[:2] for link in route))
         if len(wider) <= _MOST_BOXES:
             kept = wider
+            chosen.update(route)
+    # The routes come first. Other links among these variables are drawn while there is room, surest first.
+    for link in sorted(links, key=lambda link: outcome not in link[:2]):
+        if kept.issuperset(link[:2]) and len(chosen) < _MOST_LINKS:
+            chosen.add(link)
     caption = f"the outcome, with {len(kept) - 1:,} of {len(whole.boxes) - 1:,} other variables"
-    return part_of(replace(whole, links=links, rows=()), kept, [outcome], caption)
+    return part_of(replace(whole, links=links, rows=(), narrow=True), kept, [outcome], caption, chosen)
 
 
-def _routes(links: Sequence[Link], outcome: str) -> dict[str, set[str]]:
+def _routes(links: Sequence[Link], outcome: str) -> dict[str, list[Link]]:
     """The outcome's neighbours and all that may lead to them, nearest first, each with its route."""
     steps_back = defaultdict(list)
     for link in links:
-        steps_back[link.end].append(link.start)
+        steps_back[link.end].append((link.start, link))
         if link.start == outcome or not WORDINGS[link.style].out_of:
-            steps_back[link.start].append(link.end)
-    routes, queue = {outcome: {outcome}}, [outcome]
+            steps_back[link.start].append((link.end, link))
+    routes: dict[str, list[Link]] = {outcome: []}
+    queue = [outcome]
     for name in queue:
-        for earlier in steps_back[name]:
+        for earlier, link in steps_back[name]:
             if earlier not in routes:
-                routes[earlier] = routes[name] | {earlier}
+                routes[earlier] = [*routes[name], link]
                 queue.append(earlier)
     return routes

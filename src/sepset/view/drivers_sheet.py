@@ -93,7 +93,7 @@ def drivers_chart(ranking: Ranking, most: int) -> Intervals | None:
         notes.append(f"These are the first {most} of {drivers:,} drivers.")
     if untold := [each.cause for each in ranking.drivers if each.verdict == "cannot be told"]:
         notes.append(f"Cannot be told: {listed(untold, _MOST_NAMED)}.")
-    return Intervals(f"Total effect on {ranking.outcome}, by every route", units.axis, rows, " ".join(notes))
+    return Intervals(f"Total effect on {ranking.outcome}", units.axis, rows, " ".join(notes))
 
 
 def _units(ranking: Ranking) -> Units:

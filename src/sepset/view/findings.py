@@ -8,7 +8,7 @@ from sepset.view.scene import Link, Scene
 from sepset.view.wording import TIES, VERBS, WORDINGS
 
 MOST_OUTCOMES = 4
-_MOST_NAMED = 6
+_MOST_NAMED, _MOST_DRIVERS_NAMED = 6, 3
 # How many sentences a kind of link gets: more if it is a cause, and more at an outcome.
 _ROOM_FOR_CAUSES, _ROOM_FOR_OTHERS, _MORE_AT_AN_OUTCOME = 4, 2, 4
 _MOST_MEMBERS = 8
@@ -66,7 +66,9 @@ def graph_findings(scene: Scene, outcomes: Sequence[str]) -> str:
             groups.setdefault(WORDINGS[link.style].heading, []).append(link)
         for heading, own in groups.items():
             wording = WORDINGS[own[0].style]
-            room = more_room + (_ROOM_FOR_CAUSES if wording.is_cause else _ROOM_FOR_OTHERS)
+            room = _ROOM_FOR_CAUSES if wording.is_cause else _ROOM_FOR_OTHERS
+            if wording.is_finding:
+                room += more_room
             told = [_finding(link, name) for link in sorted(own, key=lambda link: -link.width)[:room]]
             parts.append(_group(heading, "" if heading in explained else wording.meaning, told, len(own)))
             explained.add(heading)
@@ -98,6 +100,14 @@ def overall(scene: Scene) -> str:
     else:
         return ""
     return f'<p class="lead">{words}</p>'
+
+
+def drivers_lead(scene: Scene, outcome: str, drivers: Sequence[str]) -> str:
+    name = namer(scene.labels)
+    if len(drivers) == 1:
+        return f'<p class="lead">{name(outcome)} appears to be driven by {name(drivers[0])}.</p>'
+    largest = _series(drivers[:_MOST_DRIVERS_NAMED], name)
+    return f'<p class="lead">The largest drivers of {name(outcome)} appear to be {largest}.</p>'
 
 
 def outcome_lead(scene: Scene, outcome: str) -> str:

@@ -15,6 +15,7 @@ from sepset.view.scene import Link, Scene, busiest
 from sepset.view.wording import WORDINGS
 
 _MOST_PRESUMED_UNFOLDED = 12
+_FEW_LINKS, _LINKS_TO_A_BOX = 60, 3  # by eye, on tables of about 20 columns
 _VIEWS = (
     '<span class="switch"><button data-show="whole">{}</button>'
     '<button data-show="near">One variable</button></span>'
@@ -62,16 +63,21 @@ def graph_page(
         "second": '<select id="second" aria-label="Second variable"></select>',
         "table": _edges(run, whole),
     }
-    crowded = len(drawn.boxes) > MOST_LAYERED_BOXES or len(drawn.drawn) > MOST_LAYERED_LINKS
     centre = next((name for name in outcomes if name in drawn.boxes), None) or busiest(drawn)
     data = {
-        "view": "near" if crowded and not part else "whole",
+        "view": "near" if not part and _is_crowded(whole) else "whole",
         "centre": list(whole.boxes).index(centre),
         "sizes": f"Sizes {'' if whole.is_pag else 'are direct: they '}hold the other arrows fixed.",
         "answers": [drawn_positions(whole, screen.scene) for screen in screens],
     }
     steps = _steps(run, whole, unranked=not rankings)
     return page(run, Content(whole, drawn, figures, _doubts(run, whole), steps, parts, data | explained))
+
+
+def _is_crowded(scene: Scene) -> bool:
+    """Whether its edges are too hard to follow, so that one variable at a time reads better."""
+    most_links = min(max(_FEW_LINKS, _LINKS_TO_A_BOX * len(scene.boxes)), MOST_LAYERED_LINKS)
+    return len(scene.boxes) > MOST_LAYERED_BOXES or len(scene.drawn) > most_links
 
 
 def outcomes_in(run: Run, scene: Scene) -> list[str]:

@@ -18,7 +18,7 @@ from sepset.view.style import FONT_SIZE, LINKS, SMALL_FONT, box_size, has_hidden
 
 # Past these, layers are too wide to read and slow to find, so a part is laid out by springs.
 MOST_LAYERED_BOXES, MOST_LAYERED_LINKS = 100, 250
-_PAGE_WIDTH = 1000
+_PAGE_WIDTH, _COLUMN_WIDTH = 1000, 460
 _GAP = 26
 _SPREAD = 7  # a spring layout's area, over that of its boxes
 
@@ -30,6 +30,10 @@ Sizes = dict[str, Point]  # each box's width and height, in the scene's order
 class Curve(NamedTuple):
     points: list[Point]  # of its Bézier pieces
     places: dict[str, Point]  # where it has them: the tips of its marks, "s" and "e", and its "label"
+
+    def reversed(self) -> "Curve":
+        swapped = {"s": "e", "e": "s"}
+        return Curve(self.points[::-1], {swapped.get(key, key): at for key, at in self.places.items()})
 
     def middle(self, aside: float = 0) -> Point:
         """Halfway along it, and so far to its right, or above it where it runs level."""
@@ -78,7 +82,7 @@ def lay_out(scene: Scene) -> Layout:
             width, height = sizes[names[0]]
             alone.append(Layout(width, height, {names[0]: (width / 2, height / 2)}))
         elif len(names) <= MOST_LAYERED_BOXES and len(links) <= MOST_LAYERED_LINKS:
-            parts.append(_layered(sizes, links, own_rows))
+            parts.append(_in_layers(sizes, links, own_rows, scene.narrow))
         else:
             parts.append(_sprung(sizes, links, own_rows))
     area = sum((part.width + _GAP) * (part.height + _GAP) for part in parts[1:] + alone)
@@ -116,8 +120,33 @@ def _packed(parts: list[Layout], width: float, gap: float) -> Layout:
     return whole
 
 
-def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> Layout:
+def _in_layers(sizes: Sizes, links: list[Link], rows: Rows, narrow: bool) -> Layout:
     """Causes above their effects; or to their left, where that would make a wide strip."""
+    downward = _layered(sizes, links, rows, "TB")
+    widest = _COLUMN_WIDTH if narrow else max(_PAGE_WIDTH, 2.5 * downward.height)
+    if rows or downward.width <= widest:
+        return downward
+    return min(downward, _layered(sizes, links, rows, "LR"), key=lambda layout: layout.width)
+
+
+def _turned(links: list[Link]) -> set[Link]:
+    """The links without a direction that must be laid out backwards, or they would push an arrow uphill."""
+    import networkx
+
+    lines = [link for link in links if LINKS[link.style].head == LINKS[link.style].tail]
+    order, turned = networkx.DiGraph(), set()
+    order.add_nodes_from(name for link in links for name in link[:2])
+    order.add_edges_from(link[:2] for link in links if link not in lines)
+    for link in lines:
+        if networkx.has_path(order, link.end, link.start):
+            turned.add(link)
+            order.add_edge(link.end, link.start)
+        else:
+            order.add_edge(link.start, link.end)
+    return turned
+
+
+def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str) -> Layout:
     number = {name: i for i, name in enumerate(sizes)}
     row_of = {name: i for i, (_, members) in enumerate(rows) for name in members}
     # Links within a row need some length to be seen, and those between tall columns need room to fan out.
@@ -126,7 +155,7 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
     elif flow == "TB":
         within, between = 0.22, 0.5
     else:
-        within, between = 0.1, min(0.025 * len(sizes), 1.3)
+        within, between = 0.14, min(0.15 + 0.022 * len(sizes), 1.3)
     if not rows and any(link.label for link in links):  # labels bring their own room
         between *= 0.85
     lines = [
@@ -135,8 +164,10 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
     ]
     for name, (width, height) in sizes.items():
         lines.append(graphviz.statement(str(number[name]), width=width / 72, height=height / 72))
+    turned = _turned(links)
     for i, link in enumerate(links):
-        ends = f"{number[link.start]} -> {number[link.end]}"
+        first, second = (link.end, link.start) if link in turned else (link.start, link.end)
+        ends = f"{number[first]} -> {number[second]}"
         look = marks(link.style, link.width)
         # Graphviz can crash on a labelled link within a row, where a violation may lie too.
         if link.label and not rows and link.style != "violation":
@@ -155,8 +186,6 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
     found = json.loads(graphviz.run(lines, "dot", "json0"))
     places = {item["name"]: _point(item["pos"]) for item in found["objects"] if "pos" in item}
     layout = Layout(*_point(found["bb"].split(",", 2)[2]))
-    if flow == "TB" and not rows and layout.width > max(_PAGE_WIDTH, 2.5 * layout.height):
-        return _layered(sizes, links, rows, "LR")
     layout.boxes = {name: places[str(i)] for name, i in number.items()}
     for edge in found.get("edges", ()):
         if edge.get("id") and "pos" in edge:
@@ -164,7 +193,8 @@ def _layered(sizes: Sizes, links: list[Link], rows: Rows, flow: str = "TB") -> L
             tips = {word[0]: _point(word[2:]) for word in words if word[0] in "se"}
             points = list(map(_point, words[len(tips) :]))
             label = {"label": _point(edge["lp"])} if edge.get("lp") else {}
-            layout.curves[links[int(edge["id"])]] = Curve(points, tips | label)
+            link, curve = links[int(edge["id"])], Curve(points, tips | label)
+            layout.curves[link] = curve.reversed() if link in turned else curve
     heights = {row: layout.boxes[name][1] for name, row in row_of.items()}
     return _with_headings(layout, [(heading, heights[i]) for i, (heading, _) in enumerate(rows)])
 

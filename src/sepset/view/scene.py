@@ -77,6 +77,7 @@ class Scene:
     renamed: dict[str, str] = field(default_factory=dict)  # the legend's words for a style, if not its own
     labels: dict[str, str] = field(default_factory=dict)  # kept by a part, to differ from those left out
     is_pag: bool = False
+    narrow: bool = False  # it is to fit in one column of a page
 
     def __post_init__(self) -> None:
         self.labels.update({} if self.labels else shortened(self.boxes))
@@ -182,13 +183,23 @@ def around(scene: Scene, centres: object, steps: int) -> Scene:
     return part_of(scene, kept, chosen, caption)
 
 
-def part_of(scene: Scene, kept: Collection[str], centres: Collection[str], caption: str) -> Scene:
-    edges = [link[:2] for link in scene.links if link.is_edge]
-    cut = {name for a, b in edges if (a in kept) != (b in kept) for name in (a, b)}
+def part_of(
+    scene: Scene,
+    kept: Collection[str],
+    centres: Collection[str],
+    caption: str,
+    only: Collection[Link] | None = None,
+) -> Scene:
+    """The variables `kept`, with the links among them, or `only` some of those."""
+
+    def is_shown(link: Link) -> bool:
+        return link.start in kept and link.end in kept and (only is None or link in only)
+
+    cut = {name for link in scene.links if link.is_edge and not is_shown(link) for name in link[:2]}
     styles = dict.fromkeys(cut, "cut") | dict.fromkeys(centres, "centre")
     boxes = {name: styles.get(name, style) for name, style in scene.boxes.items() if name in kept}
     keys = [Key("centre", caption)]
     if "cut" in boxes.values():
         keys.append(Key("cut", "has more edges than shown"))
-    links = [link for link in scene.links if link.start in kept and link.end in kept]
+    links = list(filter(is_shown, scene.links))
     return replace(scene, boxes=boxes, links=links, keys=[*scene.keys, keys])
