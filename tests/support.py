@@ -1,6 +1,5 @@
 """Helpers that the tests share."""
 
-import importlib.util
 import itertools
 import json
 import subprocess
@@ -21,13 +20,6 @@ def shared(*parts):
     if not path.exists():
         pytest.skip(f"needs the reference file ../shared/{'/'.join(parts)}")
     return path
-
-
-def shared_module(name):
-    spec = importlib.util.spec_from_file_location(name, shared(f"{name}.py"))
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def random_dag(seed, least=2, most=9):

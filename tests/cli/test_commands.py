@@ -25,7 +25,7 @@ def invoke(*arguments):
 def test_the_example_gives_its_true_graph_and_only_json():
     done = run_command("discover", SHOP, "--json")
     saved = json.loads(done.stdout)
-    assert (done.returncode, saved["format_version"]) == (0, 2)
+    assert (done.returncode, saved["format_version"]) == (0, 3)
     assert sepset.Graph(**saved["graph"]) == sepset.read_graph(SHOP.with_suffix(".truth.json")).cpdag()
 
 
@@ -119,7 +119,7 @@ REAL = {
 
 @pytest.mark.parametrize("name", REAL)
 def test_real_tables_give_a_graph(name):
-    saved = json.loads(invoke("discover", shared("data", name), "--json", *REAL[name]))
+    saved = json.loads(invoke("discover", shared("data", name), "--json", "--bootstrap", 0, *REAL[name]))
     assert len(edges_of(sepset.Graph(**saved["graph"]))) >= 3
 
 

@@ -43,8 +43,13 @@ def table_with(roles, categories=False):
     if "counts" in roles:
         table["n"] = 1 + (np.arange(rows) % 20 == 0)
     if "weights" in roles:  # the sample favours rows where c and d are both high or both low
-        chance = np.where((table.c > 0) == (table.d > 0), 0.8, 0.25)
-        table = table.assign(w=1 / chance)[rng.random(rows) < chance]
+        sampled = groups["person"] if "unit" in roles else np.arange(rows)
+        together = (table.c > 0) == (table.d > 0)
+        if "unit" in roles:  # or people in whom they move together
+            within = table[["c", "d"]] - table[["c", "d"]].groupby(sampled).transform("mean")
+            together = within.prod(axis=1).groupby(sampled).transform("sum") > 0
+        chance = np.where(together, 0.8, 0.25)
+        table = table.assign(w=1 / chance)[rng.random(rows)[sampled] < chance]
     if categories:
         table["d"] = np.where(table.d > 0, "high", "low")
     return table, {role: COLUMNS[role] for role in roles}

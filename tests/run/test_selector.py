@@ -49,12 +49,12 @@ def test_polars():
     assert selector.fit_transform(pl.from_pandas(X), pl.from_pandas(y)).columns == ["size", "colour"]
 
 
-def test_many_whole_numbers_are_classes_only_when_declared():
+def test_the_data_decide_whether_many_whole_numbers_are_classes():
     rng = np.random.default_rng(0)
     y, X = rng.integers(20, size=2000), rng.normal(size=(2000, 3))
+    assert MarkovBlanketSelector().fit(X + np.outer(y / 10, [0, 1, 0]), y).blanket_.test == "fisher-z"
     X[:, 1] += y % 2
-    with pytest.warns(sepset.SepsetWarning, match="target_type"):
-        assert MarkovBlanketSelector().fit(X, y).blanket_.test == "fisher-z"
+    assert MarkovBlanketSelector().fit(X, y).get_support(indices=True).tolist() == [1]
     selector = MarkovBlanketSelector(target_type="category").fit(X, y)
     assert (selector.blanket_.test, selector.get_support(indices=True).tolist()) == ("tailored", [1])
 

@@ -116,13 +116,12 @@ def test_only_a_firm_edge_is_worded_as_a_cause(bootstrap):
     unsure = [edge for edge in result.graph.edges if edge not in firm]
     assert {"->", "o->"} <= {kind for *_, kind in unsure}
     claim = re.compile(r" causes | does not cause ")
-    headings, heading = {}, ""
-    for line in str(result).split("\n\n")[0].splitlines():
-        if line.startswith("  "):
-            headings[tuple(line.split()[:3])] = heading
-        else:
-            heading = line
-    assert not any(claim.search(headings[a, kind, b]) for a, b, kind in unsure)
+    listed = {tuple(line.split()[:3]) for line in str(result).splitlines() if line.startswith("  ")}
+    assert len(listed) == len(result.graph.edges)
+    if bootstrap:
+        assert not any(edge[1] == "->" and (edge[0], edge[2], "->") not in firm for edge in listed)
+    else:
+        assert "Firm" not in str(result)
     for a, b, _ in unsure:
         said = str(result.explain(a, b))
         assert not claim.search(said) and ("an arrowhead at" in said or not bootstrap)

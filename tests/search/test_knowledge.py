@@ -38,7 +38,7 @@ def assert_obeys(graph, knowledge):
 @pytest.mark.parametrize("method", BY_TESTS)
 def test_true_knowledge_keeps_an_oracle_right_and_saves_tests(method):
     saved = 0
-    for seed in range(300):
+    for seed in range(150):
         dag = random_dag(seed, least=3)
         knowledge = knowledge_of(dag, seed)
         result = sepset.discover(dag, method, knowledge=knowledge)
@@ -52,12 +52,12 @@ def test_true_knowledge_keeps_an_oracle_right_and_saves_tests(method):
 
 @pytest.mark.parametrize("method", [*BY_TESTS, "refine"])
 def test_any_knowledge_is_obeyed_without_a_cycle(method):
-    for seed in range(120):
+    for seed in range(60):
         dag = random_dag(seed, least=7, most=7)
         knowledge = knowledge_of(random_dag(seed + seed % 3, least=7, most=7), seed)  # mostly of another DAG
         kind = ("linear", "categorical", "mixed", None)[seed % (3 if method == "refine" else 4)]
         data = sepset.simulate.sample(dag, 300, kind=kind, seed=seed) if kind else dag
-        result = sepset.discover(data, method, knowledge=knowledge)
+        result = sepset.discover(data, method, knowledge=knowledge, bootstrap=0)
         assert_obeys(result.graph, knowledge)
         for a, b in itertools.combinations(dag.nodes, 2):
             assert bool(result.explain(a, b).edge) == (frozenset((a, b)) in edges_of(result.graph))

@@ -4,12 +4,11 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sepset._errors import InputError, unknown
 from sepset._notice import Notice
 from sepset.audit.dependent_rows import dependent_row_warnings
-from sepset.ci.tests.oracle import Oracle
 from sepset.data.check.derived import with_derived
 from sepset.data.check.prepare import load, prepare
 from sepset.data.check.record import DataCheck
@@ -22,6 +21,9 @@ from sepset.design.roles import prepare_with_roles, row_options, with_dated_inde
 from sepset.graph.graph import Graph
 
 _COLUMN_OPTIONS = ("types", "columns", "drop", "missing", "counts")
+
+if TYPE_CHECKING:  # checking a table needs no compiler
+    from sepset.ci.tests.oracle import Oracle
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Study:
     check: DataCheck | None  # None for an oracle
     reading: Reading
     source: Source | None = None  # the columns as they were read; None for an oracle or a matrix
-    oracle: Oracle | None = None
+    oracle: "Oracle | None" = None
     seconds: float = 0.0
 
     @property
@@ -153,6 +155,8 @@ def _with_declared_weights(reading: Reading, source: Source) -> Reading:
 
 
 def _of_oracle(dag: Graph, reading: Reading, purpose: Purpose) -> Study:
+    from sepset.ci.tests.oracle import Oracle
+
     for option in reading.given():
         if option != "keep_odd_rows" and not (option == "drop" and purpose.hides):
             raise InputError(f"A DAG is its own oracle and has no columns, so leave out {option}.")
