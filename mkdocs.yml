@@ -74,7 +74,9 @@ nav:
       - measured/claims.md
       - measured/experiments.md
       - measured/hidden.md
+      - measured/tables.md
       - study-p3pc.md
       - study-blankets.md
   - Reference:
       - reference.md
+      - notices.md
