@@ -264,7 +264,7 @@ def test_command_prints_a_table_or_one_line_of_error(shop, save):
 @pytest.mark.parametrize(
     ("file", "rows", "numbers", "categories", "warning"),
     [
-        ("messy/AirQualityUCI.xlsx", 9357, 12, 0, "Read -200"),
+        ("messy/AirQualityUCI.xlsx", 9357, 13, 0, "Read -200"),
         ("messy/algerian_forest_fires.txt", 244, 11, 3, "constant: 'year'"),
         ("messy/asia_r_rownames.csv", 1000, 0, 8, "row names"),
         ("messy/oil_reservoirs.csv", 514, 10, 9, "'Field name'"),
