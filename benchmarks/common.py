@@ -13,7 +13,7 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from workloads import real, tables
+from workloads import tables
 from workloads.data import data_folder
 
 import sepset
@@ -54,6 +54,8 @@ def available(names):
 def workload(name, seed=0):
     """A table and its true DAG, or None for a real table."""
     if ":" not in name:
+        from workloads import real  # only now, since it reads where the data are
+
         return real.make(name)[0], None
     frame, arcs = tables.make(name, seed)
     return frame, sepset.Graph(frame.columns, arcs)

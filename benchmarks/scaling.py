@@ -103,7 +103,7 @@ def messy():
 
 
 def speed_up(job):
-    """Of `job(n_jobs=...)`, on the clock: one thread's seconds, and the median and range of the gain on two."""
+    """Of `job(n_jobs=...)`, on the clock: one thread's seconds, and the gain on two with its range."""
 
     def seconds(n_jobs):
         return timed(partial(job, n_jobs=n_jobs), time.perf_counter, 1)[1]

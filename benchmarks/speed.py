@@ -1,6 +1,7 @@
 """Speed on one thread: beside the fastest peer or another checkout, and on real and on wide tables.
 
-Run, with the extra [benchmarks]: python benchmarks/speed.py [peers] [default] [real] [wide] [--beside CHECKOUT]
+Run, with the extra [benchmarks]:
+python benchmarks/speed.py [peers] [default] [real] [wide] [--beside CHECKOUT]
 """
 
 import os
