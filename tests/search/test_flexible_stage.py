@@ -90,6 +90,22 @@ def test_with_gaps():
     assert edges_of(discover(with_gaps(products(3000), 0.1)).graph) == TRUTH
 
 
+def test_gaps_that_follow_a_common_effect_make_no_edge():
+    x, y, noise = np.random.default_rng(0).normal(size=(3, 3000))
+    effect = x + y + noise
+    frame = pd.DataFrame({"x": x, "y": np.where(effect > 0.7, np.nan, y), "effect": effect})
+    assert set(discover(frame).graph.directed) == {("x", "effect"), ("y", "effect")}
+    checked = sepset.validate(frame, sepset.Graph(frame, [("x", "effect"), ("y", "effect")]))
+    assert "gaps-follow-values" in codes(checked)
+
+
+def test_weak_links_alone_are_no_sign_of_hidden_causes():
+    values = np.random.default_rng(0).normal(size=(10_000, 6))
+    values[:, 1:] *= np.exp(0.07 * values[:, :1])
+    result = discover(values)
+    assert (len(result.graph.edges), codes(result)) == (5, set())
+
+
 def test_with_counts_and_weights():
     frame = products()
     rng = np.random.default_rng(0)

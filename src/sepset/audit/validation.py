@@ -59,7 +59,7 @@ def validation_of(
         untestable=verdict.untestable,
         alpha=alpha,
         rows=design.table.rows if design.table.roles.weights is not None else design.table.cases,
-        warnings=tuple(notices),
+        warnings=(*notices, *_about_gaps(inquiry, diagram, verdict)),
     )
 
 
@@ -95,6 +95,19 @@ def violation_notices(graph: Graph, design: Design, among: Collection[str], pool
     remedy = "sepset.validate or `sepset validate` lists the edits that would mend the graph."
     values = {"strength": worst.strength, "p_value": worst.p_value, "violations": len(failures)}
     return [Notice("graph-contradicted", finding, remedy, worst.pair, values)]
+
+
+def _about_gaps(inquiry: Inquiry, diagram: Diagram, verdict: _Verdict) -> Iterator[Notice]:
+    gappy = [failure for failure in verdict.failures if failure.answer.rows < failure.answer.asked]
+    if gappy and inquiry.cases.gaps_follow_values:
+        pairs = [[diagram.nodes[v].name for v in failure.pair] for failure in gappy]
+        yield Notice(
+            "gaps-follow-values",
+            "Which cells are missing depends on other columns, and each test uses complete rows. That alone "
+            f"could make the violations at {quoted(map(' -- '.join, pairs), 5)}.",
+            "Test the graph again without the columns that have most gaps, by marking them as latent.",
+            dict.fromkeys(name for pair in pairs for name in pair),
+        )
 
 
 def _inquiry_of(table: Table, design: Design, pool: Pool) -> Inquiry:

@@ -14,6 +14,7 @@ from sepset.search.flexible.scope import Scope, Verdict
 _LOW, _HIGH = 0.6, 1.2  # times the score's own penalty. The gap between them protects what it got right.
 STRONG = 0.2  # the strength of the links that are inserted even where no sparse graph fits
 _MOST_GROWTH, _MOST_GROWTH_ON_THE_WAY = 1.35, 1.5
+_FEW_EDGES, _SPARSE_EDGES_PER_COLUMN = 8, 1.5  # a graph this thin is sparse, however much it grew
 _MOST_EDGES_PER_COLUMN = 3  # with more, a table that fits the score badly has no sparse graph
 # Among many sets, one may separate a true edge by chance. So a kicked graph must pass a stricter test.
 _HIGH_AFTER_A_KICK = 0.9
@@ -63,22 +64,24 @@ def first_look(mover: Mover, graph: DagClass, bars: Bars, floor: float) -> Mende
 def mend(mover: Mover, start: DagClass, bars: Bars, floor: float) -> Mended:
     """`floor` is the score's, if that fits badly. It stays unless a sparse graph fits."""
     strong, settled = _strong_pass(mover, start, bars, floor)
-    most_edges = _MOST_EDGES_PER_COLUMN * len(start.dag) if floor else math.inf
-    if strong.edges > most_edges:
+    too_many = _MOST_EDGES_PER_COLUMN * len(start.dag) if floor else math.inf
+    if strong.edges > too_many:
         return Mended(strong, "dense", settled)
     if not settled:
         return Mended(strong, "stopped", finished=False)
     try:
-        if len(mover.unmet(strong, 2 * mover.hint_bar(bars))) > strong.edges + _SPARE_EDGES:
-            return Mended(strong, "dense")
+        unmet = mover.unmet(strong, 2 * mover.hint_bar(bars))
     except OutOfWorkError:
         return Mended(strong, "stopped", finished=False)
-    most_edges = min(most_edges, _MOST_GROWTH_ON_THE_WAY * strong.edges + _SPARE_EDGES)
+    if len(unmet) > strong.edges + _FEW_EDGES:
+        return Mended(strong, "dense")
+    most_edges = min(too_many, _MOST_GROWTH_ON_THE_WAY * strong.edges + _FEW_EDGES)
     free, settled = mover.settle(strong, bars, most_edges)
     if not settled:
         return Mended(strong, "dense") if free.edges > most_edges else Mended(strong, "stopped", False)
     free, finished = thinned(mover, free, bars, len(free.pairs ^ start.pairs))
-    if free.edges > _MOST_GROWTH * strong.edges + 1:
+    joined = {v for pair in free.pairs for v in pair}
+    if free.edges > max(_MOST_GROWTH * strong.edges + 1, _SPARSE_EDGES_PER_COLUMN * len(joined)):
         return Mended(strong, "dense", finished)
     return Mended(free, "fits", finished)
 

@@ -1,7 +1,7 @@
 """Deleting the edges that the flexible test does not see, and inserting those that it does."""
 
 import math
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -95,6 +95,9 @@ class Mover:
         return support < bars.low or (support < math.inf and answer.strength < bars.weakest)
 
     def joins(self, answer: Dependence, bars: Bars) -> bool:
+        if answer.rows < answer.asked and self.inquiry.cases.gaps_follow_values:
+            # Keeping complete rows makes plain links by itself. The score, which allows for that, found none.
+            answer = answer._replace(evidence=answer.evidence - 2 * answer.plain)
         return self.inquiry.on_all_rows(answer) > bars.high and answer.strength > bars.strongest
 
     def may_delete(self, graph: DagClass, x: int, y: int) -> bool:
@@ -149,9 +152,8 @@ class Mover:
             questions = offers[first : first + _TRIED_AT_ONCE]
             answers = dict(zip(questions, self.ask(questions)))
             needed = [question for question, answer in answers.items() if self.joins(answer, bars)]
-            for x, y, given in sorted(
-                needed, key=lambda question: -self.inquiry.on_all_rows(answers[question])
-            ):
+            needed.sort(key=lambda question: -self.inquiry.on_all_rows(answers[question]))
+            for x, y, given in needed:
                 self._spend(_WORK_PER_LOOK * graph.edges)
                 if (thicker := graph.joined(x, y, given - graph.graph.parents[y])) is not None:
                     yield thicker
@@ -193,6 +195,6 @@ class Mover:
         for y, hints in zip(effects, self.hints([Family(y, graph.dag[y]) for y in effects])):
             open_to = graph.limits.allowed[:, y] | graph.limits.allowed[y]
             earlier = (place < place[y]) | ~graph.limits.allowed.any(axis=0)
-            hinted: Set[int] = set(np.flatnonzero((hints.evidence > bar) & earlier & open_to).tolist())
+            hinted = set(np.flatnonzero((hints.evidence > bar) & earlier & open_to).tolist())
             found += [Question(x, y, graph.dag[y]) for x in sorted(hinted - graph.dag[y])]
         return found

@@ -19,13 +19,11 @@ from sepset.search.flexible.classes import DagClass, Limits
 from sepset.search.flexible.faint import with_faint_links
 from sepset.search.flexible.mending import Mended, bars_for, first_look, mend, mend_again, resolution
 from sepset.search.flexible.moves import Bars, Mover
-from sepset.search.flexible.scope import NoSparseGraph, NotMended, Scope
+from sepset.search.flexible.scope import NoSparseGraph, NotMended, Pair, Scope
 from sepset.search.flexible.telling import changes_between, count_tests, with_evidence
 
-_LEAST_ROWS, _LEAST_ROWS_PER_COLUMN = (
-    100,
-    2,
-)  # with fewer, the test's basis takes most of what they could show
+# With fewer rows, the test's basis takes most of what they could show.
+_LEAST_ROWS, _LEAST_ROWS_PER_COLUMN = 100, 2
 # In cells of a basis, from about one second to five. Set so that the ten workloads of mechanisms finish.
 _LEAST_WORK, _WORK_PER_CELL, _MOST_WORK = 3e8, 3000, 1.2e9
 _WORK_PER_REFIT = 2.5e7
@@ -77,19 +75,15 @@ def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
         mended = with_faint_links(mended, first, mover, movers[1], all_rows)
 
     graph, unchanged = mended.graph, mended.graph.key == start.key
-    added, moved = graph.pairs - start.pairs, mover.moved | (graph.pairs ^ start.pairs)
-    ends = {v for pair in moved for v in pair}
     scope = Scope(
         score_floor=fit.plan.min_effect,
         floor=floor,
         least=least,
         verdict=mended.verdict,
         kept=graph.pairs,
-        added=added,
+        added=graph.pairs - start.pairs,
         removed=first.pairs - graph.pairs,
-        addable=frozenset(
-            moved | {pair for pair in graph.pairs if ends.issuperset(pair)} | graph.across(added)
-        ),
+        addable=_addable(mover, start, graph),
         doubted=frozenset() if unchanged else frozenset(mover.doubted),  # with none, the refits are spared
     )
     fit = fit if unchanged else _with_graph(fit, graph, pool)
@@ -97,6 +91,13 @@ def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
     fit = with_evidence(fit, movers, first, graph)
     count_tests(fit.ledger, movers)
     return _with_verdict(fit, mended, floor).noting(changes_between(first, mended, fit.design.table))
+
+
+def _addable(mover: Mover, start: DagClass, graph: DagClass) -> frozenset[Pair]:
+    moved = mover.moved | (graph.pairs ^ start.pairs)
+    ends = {v for pair in moved for v in pair}
+    beside = {pair for pair in graph.pairs if ends.issuperset(pair)}
+    return frozenset(moved | beside | graph.across(graph.pairs - start.pairs))
 
 
 def _mend_refit(fit: Fit, scope: Scope, pool: Pool) -> Fit:

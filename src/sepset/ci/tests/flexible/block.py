@@ -1,5 +1,6 @@
 """The rows that the flexible test fits at once, and what their roles ask of it."""
 
+import math
 from collections.abc import Collection
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from sepset.design.background import with_helpers
 _BLOCK_ROWS, _LEAST_BLOCK_ROWS = 25_000, 8000
 _MOST_CASES = 1_000_000  # that are drawn from a table of counts
 _MOST_GIVEN_ENVIRONMENTS = 50
+_SELECTION_CHARGE = 8  # gaps at random pass for selection in about one table of 200
 
 
 class Cases:
@@ -54,6 +56,19 @@ class Cases:
         """A smaller block, for questions that need fewer rows."""
         return Block(self, self.order[:rows], number=-rows)
 
+    @cached_property
+    def gaps_follow_values(self) -> bool:
+        """Whether a cell's being missing goes with other columns, so that complete rows are no fair sample."""
+        block = self.blocks[0]
+        gappy = np.flatnonzero(self.table.gaps).tolist()
+        if not gappy:
+            return False
+        missing = np.array([~block.present(v) for v in gappy], np.float32)
+        missing -= missing.mean(axis=1, keepdims=True)
+        values = np.array([block.terms(v).own[0] for v in range(self.variables)])
+        statistics = np.square(missing @ values.T) / (np.square(missing) @ np.square(values).T + 1)
+        return bool(statistics.max() > 2 * math.log(statistics.size) + _SELECTION_CHARGE)
+
     def level_ranks(self, v: int) -> tuple[np.ndarray, int]:
         """These hold for every block, so that the blocks' sums can be added."""
         codes, levels = self.table.columns[v], int(self.table.levels[v])
@@ -91,11 +106,11 @@ class Block:
 
     def usable(self, gappy: Collection[int], effect: int | None) -> np.ndarray | None:
         """The rows that have these columns, and where no experiment set `effect`. None stands for all."""
-        masks = [self._present(v) for v in gappy]
+        masks = [self.present(v) for v in gappy]
         if effect is not None:
             assert self.table.targeted is not None and self.table.roles.environment is not None
             masks.append(~self.table.targeted[self.table.roles.environment[self.index], effect])
         return np.flatnonzero(np.logical_and.reduce(masks)) if masks else None
 
-    def _present(self, v: int) -> np.ndarray:
+    def present(self, v: int) -> np.ndarray:
         return self.cache(("present", self.number, v), lambda: self.table.present(v)[self.index])
