@@ -58,7 +58,7 @@ class Cases:
 
     @cached_property
     def gaps_follow_values(self) -> bool:
-        """Whether a cell's being missing goes with other columns, so that complete rows are no fair sample."""
+        """Whether gaps go with other columns' values, so that complete rows are no fair sample."""
         block = self.blocks[0]
         gappy = np.flatnonzero(self.table.gaps).tolist()
         if not gappy:
