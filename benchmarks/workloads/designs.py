@@ -140,6 +140,18 @@ def lone_adopter(rng):
     return panel(rng, adopters=1)
 
 
+def rollout(rng):
+    """30 of 40 states adopt a policy at different times, and its effect then grows."""
+    state, year = np.repeat(np.arange(40), 12), np.tile(np.arange(12), 40)
+    since = year - np.where(state < 30, 2 + state % 9, 99)
+    gain = np.where(since >= 0, 2 * np.sqrt(1 + since.clip(0)), 0)
+    y = gain + rng.normal(size=40)[state] + rng.normal(size=12)[year] + rng.normal(size=480)
+    table = pd.DataFrame(
+        {"state": [f"s{i}" for i in state], "year": year, "x": (since >= 0).astype(int), "y": y}
+    )
+    return asked(table, gain[since >= 0].mean(), unit="state")
+
+
 def distorted(rng):
     """The confounders are seen only through the distortions of Kang and Schafer (2007)."""
     z = rng.normal(size=(4, ROWS))
@@ -285,7 +297,7 @@ SIMULATED = _by_name(
     lines, varying, interacting, skewed, thresholds, logistic, mostly_zero, slopes, gaps, schools, panel
 )
 FURTHER = _by_name(
-    lone_adopter, distorted, counts, waves, hidden_product, saturating, small, rare_event, three_arms,
+    lone_adopter, rollout, distorted, counts, waves, hidden_product, saturating, small, rare_event, three_arms,
     many_stores, mixed_gaps, survey,
 )  # fmt: skip
 REAL = _by_name(lalonde_cps, nhefs, beer_tax, card, nhanes)

@@ -21,6 +21,9 @@ from sepset.effects.estimator import builder
 from sepset.effects.estimator.trees import binned, boost
 
 
+EXPECTED_NOTICES = {"lone_adopter": ["lone-cluster"], "rollout": ["effect-builds-up"]}
+
+
 def confounded(rows=800, seed=0, binary=False):
     """x raises y by 2, and z and k confound them."""
     rng = np.random.default_rng(seed)
@@ -111,7 +114,7 @@ def test_survey_weights_give_weighted_means_whatever_their_scale():
 def test_each_design_is_answered_without_bias(name):
     answers = [of_design(name, seed) for seed in (101, 102)]
     assert abs(np.mean([errors_from(*each) for each in answers])) < 1
-    assert [notice.code for notice in answers[0][0].warnings] == (["lone-cluster"] if "lone" in name else [])
+    assert [notice.code for notice in answers[0][0].warnings] == EXPECTED_NOTICES.get(name, [])
 
 
 def test_intervals_are_not_padded():

@@ -37,7 +37,7 @@ def answer(table: Table, beliefs: Beliefs | None, asked: Asked, shared: Prepared
             rows = Prepared(usable, asked.seed)
         ends = usable.index[asked.cause], usable.index[asked.outcome]
         question = Question(usable, *ends, asked.values, asked.level, asked.brief)
-        by = None if asked.by is None else groups_of(usable, usable.index[asked.by])
+        by = None if asked.by is None else groups_of(usable, usable.index[asked.by], ends[0])
         order = beliefs.graph.nodes if beliefs else asked.adjust or ()
         solver = _Solver(
             Estimator(question, rows, learners, by), asked, {name: i for i, name in enumerate(order)}

@@ -44,6 +44,13 @@ def about_fit(
         notices.append(
             Notice("thin-overlap", finding, columns=[cause], values={"explained": assigned.explained})
         )
+    if reading.builds_up:
+        finding = (
+            f"The effect of {cause!r} changes with the time since a unit adopted it, so the answer is its "
+            "mean over the treated rows."
+        )
+        remedy = "To see it step by step, name the column of periods with time= or --time."
+        notices.append(Notice("effect-builds-up", finding, remedy, [cause]))
     if reading.quantities["effect"].lone:
         finding = (
             f"The comparison of {cause!r} rests on one value of {frame.cluster!r}, whose own noise cannot be "

@@ -12,6 +12,7 @@ import numpy as np
 from sepset._errors import InputError, quoted
 from sepset._notice import Notice
 from sepset.effects import doubts
+from sepset.effects.estimator.adoption import with_time_since
 from sepset.effects.estimator.assignment import Assignment, NoOverlap, assignment_of
 from sepset.effects.estimator.builder import Builder
 from sepset.effects.estimator.columns import Category, Column, Dose
@@ -56,7 +57,7 @@ class Estimator:
     ) -> Estimate:
         """`spare` columns are safe to adjust for, and are given up where the rows cannot bear them."""
         parts = replace(parts or Parts(), by=self.by)
-        if self.by is not None and self.by.column != self.question.cause:
+        if self.by is not None and not self.by.is_cause:
             needed = {*needed, self.by.column}
         frame = self._frame(needed, spare, [*parts.mediators, *parts.beside])
         found = []
@@ -130,10 +131,11 @@ class Estimator:
             assigned = assignment_of(builder, sample, lines, not question.number, frame.whole)
             first = first or assigned
             for k, level in enumerate(question.levels):
-                aimed = self._aimed(assigned.sample, k)
-                terms = [*assigned.terms, *slopes]
-                model = builder.build(f"outcome {k}", aimed, terms, OUTCOME, level is not None)
-                readings[k].append(read_fit(builder, f"outcome {k}", model, assigned, values, parts))
+                name, aimed = f"outcome {k}", replace(assigned, sample=self._aimed(assigned.sample, k))
+                if question.number is None and not parts.mediators:
+                    aimed = with_time_since(builder, aimed)
+                model = builder.build(name, aimed.sample, [*aimed.terms, *slopes], OUTCOME, level is not None)
+                readings[k].append(read_fit(builder, name, model, aimed, values, parts))
         assert first is not None
         step = high - question.low if question.number else None
         contrasts = tuple(
@@ -169,10 +171,8 @@ class Estimator:
             raise doubts.idle_groups(self.question, column)
         codes = self.by.codes(sample.columns[column].values).astype(np.int64)
         sample = sample.with_columns({GROUP: Category(codes, sample.counts)})
-        if column == self.question.cause:
-            if self.question.number is None:
-                return sample, lines, []
-            raise InputError("by can name the cause only if that is a category. Name another column.")
+        if self.by.is_cause:
+            return sample, lines, []
         if self.by.cuts is None:
             return sample, lines, [term(CAUSE) | term(column)]
         return sample, [*lines, term(GROUP)], [term(CAUSE) | term(GROUP)]
@@ -198,7 +198,7 @@ class Estimator:
                     f"Too few rows{which} have a value in each of {quoted(ends)}: {cases.sum():.0f}, where "
                     f"an effect needs {FEWEST_CASES}. Compare other values, or give more rows."
                 )
-        if self.by is None or self.by.column == question.cause:
+        if self.by is None or self.by.is_cause:
             return
         groups = sample.columns[GROUP].values
         fewest = FEWEST_CASES if question.number is None else 2 * FEWEST_CASES

@@ -20,12 +20,13 @@ class Groups:
     column: int
     labels: tuple[str, ...]
     cuts: np.ndarray | None = None
+    is_cause: bool = False
 
     def codes(self, values: np.ndarray) -> np.ndarray:
         return values if self.cuts is None else np.searchsorted(self.cuts, values)
 
 
-def groups_of(table: Table, column: int) -> Groups:
+def groups_of(table: Table, column: int, cause: int) -> Groups:
     name = table.names[column]
     if table.levels[column] > _MOST_GROUPS:
         raise InputError(
@@ -33,7 +34,9 @@ def groups_of(table: Table, column: int) -> Groups:
             f"{table.levels[column]:,}. Merge some of them."
         )
     if table.levels[column]:
-        return Groups(column, tuple(map(str, table.labels[column])))
+        return Groups(column, tuple(map(str, table.labels[column])), is_cause=column == cause)
+    if column == cause:
+        raise InputError("by can name the cause only if that is a category. Name another column.")
     rows = table.complete_rows([column])
     values = table.columns[column][rows]
     distinct = np.unique(values)

@@ -11,7 +11,7 @@ from sepset.effects.estimator.builder import Builder
 from sepset.effects.estimator.errors import Errors, Quantity, p_value_of_equality, pooled
 from sepset.effects.estimator.mediation import Holding, indirect_effect
 from sepset.effects.estimator.model import Model
-from sepset.effects.estimator.sample import CAUSE, GROUP
+from sepset.effects.estimator.sample import CAUSE, GROUP, SINCE
 from sepset.effects.groups import Groups
 from sepset.effects.record import Contrast, Group, Part, Setting
 
@@ -37,6 +37,7 @@ class Reading:
     quantities: dict[str, Quantity]
     groups: dict[int, tuple[Quantity, int]]  # by code: the effect, and the cases
     logistic: bool
+    builds_up: bool  # whether the effect changes with the time since adoption
     straight: bool  # whether the cause enters by its line alone
     residual_size: float  # the root of the residuals' sum of squares
     deviation: float  # the outcome's standard deviation
@@ -46,7 +47,11 @@ def read_fit(
     builder: Builder, name: str, model: Model, assigned: Assignment, values: tuple[float, float], parts: Parts
 ) -> Reading:
     sample, shares, errors = model.sample, assigned.shares, Errors(model)
-    low, high = (model.predict(sample.setting(CAUSE, value)) for value in values)
+    untreated = sample.setting(SINCE, 0.0) if SINCE in sample.columns else sample
+    low, high = (
+        model.predict(untreated.setting(CAUSE, values[0])),
+        model.predict(sample.setting(CAUSE, values[1])),
+    )
 
     def difference(among: np.ndarray) -> Quantity:
         return errors.average(among, [(-1, low), (1, high)], float(among @ (high.mean - low.mean)))
@@ -74,9 +79,9 @@ def read_fit(
     if parts.by is not None:
         codes = sample.columns[GROUP].values
         # The treated are a population of their own, which the weights for overlap would change.
-        own = parts.by.column not in sample.columns or not _has_slope(model, parts.by.column)
+        own = parts.by.is_cause and SINCE not in sample.columns
         population = sample.counts * sample.weights if own else shares
-        for code in np.unique(codes[sample.fitted]).tolist():
+        for code in np.unique(codes[sample.fitted & (population > 0)]).tolist():
             among = population * (codes == code)
             groups[code] = (
                 difference(among / among.sum()),
@@ -84,11 +89,15 @@ def read_fit(
             )
     straight = all(kind == "line" for each in model.terms for key, kind in each if key == CAUSE)
     size = float(np.sqrt((model.weights * sample.counts) @ model.residual**2))
-    return Reading(found, groups, model.logistic, straight, size, math.sqrt(model.spread / sample.cases))
-
-
-def _has_slope(model: Model, column: int) -> bool:
-    return any({(CAUSE, "line"), (key, "line")} == each for each in model.terms for key in (column, GROUP))
+    return Reading(
+        found,
+        groups,
+        model.logistic,
+        SINCE in sample.columns,
+        straight,
+        size,
+        math.sqrt(model.spread / sample.cases),
+    )
 
 
 def _as_it_occurs(assigned: Assignment) -> Holding:

@@ -10,7 +10,7 @@ from sepset.effects.estimator.columns import Column
 
 Key = int | str  # a table's column, or the name of one that is made along the way
 Term = frozenset[tuple[Key, str]]  # the product of some columns' features, each of one kind
-CAUSE, OUTCOME, GROUP = "cause", "outcome", "group"
+CAUSE, OUTCOME, GROUP, SINCE = "cause", "outcome", "group", "time since adoption"
 _MOST_FINGERPRINT = 2**40
 
 
