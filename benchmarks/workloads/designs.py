@@ -297,7 +297,7 @@ SIMULATED = _by_name(
     lines, varying, interacting, skewed, thresholds, logistic, mostly_zero, slopes, gaps, schools, panel
 )
 FURTHER = _by_name(
-    lone_adopter, rollout, distorted, counts, waves, hidden_product, saturating, small, rare_event, three_arms,
-    many_stores, mixed_gaps, survey,
+    lone_adopter, rollout, distorted, counts, waves, hidden_product, saturating, small, rare_event,
+    three_arms, many_stores, mixed_gaps, survey,
 )  # fmt: skip
 REAL = _by_name(lalonde_cps, nhefs, beer_tax, card, nhanes)

@@ -20,7 +20,6 @@ from sepset import InputError, SepsetWarning
 from sepset.effects.estimator import builder
 from sepset.effects.estimator.trees import binned, boost
 
-
 EXPECTED_NOTICES = {"lone_adopter": ["lone-cluster"], "rollout": ["effect-builds-up"]}
 
 

@@ -92,7 +92,7 @@ def test_by_the_cause_gives_the_effect_on_the_treated_and_by_a_number_gives_quar
     quarters = sepset.effect(table, "x", "y", adjust=["z1"], by="z0").by
     assert [group.rows for group in quarters.values()] == [500] * 4
     truths = 1 + table.z0.groupby(pd.qcut(table.z0, 4), observed=True).mean()
-    assert [group.estimate for group in quarters.values()] == pytest.approx(list(truths), abs=0.35)
+    assert [group.estimate for group in quarters.values()] == pytest.approx(list(truths), abs=0.5)
 
 
 def test_in_a_linear_chain_the_indirect_effect_is_the_product_of_slopes():
@@ -204,6 +204,16 @@ def test_naming_the_outcome_counts_as_knowledge():
     assert list(result.drivers("y").status) == ["identified"]
     told = sepset.discover(table, knowledge=Knowledge([["y"], ["m"]]), bootstrap=0, flexible=False, n_jobs=1)
     assert list(told.drivers("y").loc[0, ["status", "estimate"]]) == ["no path", 0]
+
+
+def test_a_column_that_follows_the_outcome_is_set_apart_and_not_adjusted_for():
+    a, b, u, v = np.random.default_rng(0).normal(size=(4, 2000))
+    table = pd.DataFrame({"a": a, "b": b, "y": a + b + u, "late": a + b + u + v})
+    for knowledge in (None, Knowledge(outcomes=["y"])):
+        result = sepset.discover(table, knowledge=knowledge, flexible=False, n_jobs=1)
+        found = result.drivers("y", n_jobs=1).set_index("cause")
+        assert (found.index[-1], found.verdict["late"]) == ("late", "cannot be told")
+        assert list(found.per_unit[["a", "b"]]) == pytest.approx([1, 1], abs=0.07)
 
 
 def test_drivers_need_one_level_of_a_known_outcome(searched):

@@ -26,7 +26,6 @@ _VERDICTS = ("driver", "no effect shown", "cannot be told")
 class _Shared(NamedTuple):
     table: Table
     rows: Prepared
-    beliefs: Beliefs
     outcome: str
     level: str | None
     seed: int
@@ -37,16 +36,26 @@ def ranked(
 ) -> Ranking:
     """By how far each interval lies from 0, so that a large and uncertain estimate does not lead."""
     chosen = outcome_level(table, table.index[outcome], level)
-    firm = [arrow for arrow in beliefs.arrows if beliefs.bases.get(arrow) == "firm"]
-    doubted = links([*firm, *beliefs.resisted])[outcome]
+    followers: set[str] = set()
+    last = apart = beliefs
     if beliefs.learnt and not beliefs.graph.is_pag:
-        beliefs = _outcome_last(beliefs, outcome)
-    shared = _Shared(table, Prepared(table, seed, together=True), beliefs, outcome, chosen, seed)
-    found = pool.local.map(_driver, shared, causes, "ranking the drivers")
-    drivers = [_marked(driver, outcome) if driver.cause in doubted else driver for driver, _ in found]
+        followers = _seem_to_follow(beliefs, outcome)
+        last = _outcome_last(beliefs, outcome)
+        apart = _followers_last(last, outcome, followers)
+    shared = _Shared(table, Prepared(table, seed, together=True), outcome, chosen, seed)
+    tasks = [(cause, last if cause in followers else apart) for cause in causes]
+    found = pool.local.map(_driver, shared, tasks, "ranking the drivers")
+    drivers = [_judged(driver, outcome, driver.cause in followers, len(causes)) for driver, _ in found]
     drivers.sort(key=lambda d: (_VERDICTS.index(d.verdict), -_clearance(d), -abs(d.estimate or 0), d.cause))
     notices = tuple(dict.fromkeys(notice for _, said in found for notice in said))
     return Ranking(outcome, chosen, tuple(drivers), notices, table.cases, outcome in table.logged)
+
+
+def _seem_to_follow(beliefs: Beliefs, outcome: str) -> set[str]:
+    """By the data, and with nothing in the knowledge against it but that the outcome is one."""
+    firm = [arrow for arrow in beliefs.arrows if beliefs.bases.get(arrow) == "firm"]
+    followers = links([*firm, *beliefs.resisted])[outcome]
+    return {v for v in followers if v not in beliefs.exogenous and not beliefs.known_after(v) - {outcome}}
 
 
 def _outcome_last(beliefs: Beliefs, outcome: str) -> Beliefs:
@@ -56,19 +65,38 @@ def _outcome_last(beliefs: Beliefs, outcome: str) -> Beliefs:
     return beliefs.assuming(lambda a, b: b == outcome and a not in after)
 
 
-def _marked(driver: Driver, outcome: str) -> Driver:
-    if driver.verdict != "driver":
+def _followers_last(beliefs: Beliefs, outcome: str, followers: set[str]) -> Beliefs:
+    """Adjusting for an effect of the outcome would shrink every other column's effect."""
+    after = beliefs.known_after(outcome) | followers
+    return beliefs.assuming(lambda a, b: b in followers and a not in after)
+
+
+def _judged(driver: Driver, outcome: str, follows: bool, columns: int) -> Driver:
+    if driver.verdict != "driver" or driver.estimate is None or driver.low is None or driver.high is None:
         return driver
-    return driver._replace(rests_on="order", note=f"The data suggest that it follows {outcome}.")
+    if follows:
+        note = f"The data suggest that it follows {outcome}, and then it has no effect."
+        return driver._replace(verdict="cannot be told", rests_on="order", note=note)
+    widened = _stretched(driver.estimate, (driver.low, driver.high), _stretch(columns))
+    if driver.status == "no path" and not _distance(widened):
+        note = f"The search drew no path, and among {columns:,} columns an effect this small may be chance."
+        return driver._replace(verdict="no effect shown", note=note)
+    return driver
 
 
-def _driver(shared: _Shared, cause: str) -> tuple[Driver, list[Notice]]:
+def _stretch(tried: int) -> float:
+    """Bonferroni's factor on the width of a 95% interval."""
+    return float(ndtri(1 - 0.025 / tried) / ndtri(0.975))
+
+
+def _driver(shared: _Shared, task: tuple[str, Beliefs]) -> tuple[Driver, list[Notice]]:
+    cause, beliefs = task
     nothing = Driver(cause, "not identifiable", None, None, None, None, None, None, "cannot be told", "", "")
     asked = Asked(cause, shared.outcome, level=shared.level, seed=shared.seed, brief=True)
     try:
         if shared.table.roles.time is not None:
-            return _in_the_same_step(shared, nothing), []
-        found = answer(shared.table, shared.beliefs, asked, shared.rows)
+            return _in_the_same_step(shared, beliefs, nothing), []
+        found = answer(shared.table, beliefs, asked, shared.rows)
     except NoComparison:
         return nothing._replace(note="It does not vary among rows that are otherwise alike."), []
     except InputError as error:
@@ -84,9 +112,9 @@ def _driver(shared: _Shared, cause: str) -> tuple[Driver, list[Notice]]:
     return _measured(found), kept
 
 
-def _in_the_same_step(shared: _Shared, driver: Driver) -> Driver:
+def _in_the_same_step(shared: _Shared, beliefs: Beliefs, driver: Driver) -> Driver:
     """For rows that were found to be a series: the effect within one step, given the past."""
-    table, graph = shared.table, shared.beliefs.claimed or shared.beliefs.graph
+    table, graph = shared.table, beliefs.claimed or beliefs.graph
     ends = table.index[driver.cause], table.index[shared.outcome]
     start, end, level = Question(table, *ends, None, shared.level, brief=True).comparisons()[0]
     options: dict[str, Any] = {
@@ -110,7 +138,7 @@ def _in_the_same_step(shared: _Shared, driver: Driver) -> Driver:
 def _measured(found: Answer) -> Driver:
     """A category is shown by its clearest contrast, with the interval widened for the number tried."""
     assert found.leading is not None
-    stretch = float(ndtri(1 - 0.025 / len(found.leading.contrasts)) / ndtri(0.975))
+    stretch = _stretch(len(found.leading.contrasts))
     alike = [
         [_stretched(each.estimate, each.interval, stretch) for each in contrasts]
         for contrasts in zip(*(case.contrasts for case in found.cases))

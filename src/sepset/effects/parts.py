@@ -123,7 +123,10 @@ def contrast_of(
     plain = {name: Part(each.value, each.interval) for name, each in numbers.items()}
     effect, first = numbers["effect"], readings[0]
     per_unit = effect.value / step if step and first.straight else None
-    found = Contrast(low, high, level, effect.value, effect.interval, per_unit, effect.error, kept)
+    interval = effect.interval
+    if level is not None and abs(effect.value) <= 1:
+        interval = max(interval[0], -1.0), min(interval[1], 1.0)
+    found = Contrast(low, high, level, effect.value, interval, per_unit, effect.error, kept)
     if "low" not in plain:
         return found
 

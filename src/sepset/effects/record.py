@@ -237,8 +237,8 @@ class Driver(NamedTuple):
     Attributes:
         estimate: The change as the cause goes from `start` to `end`. If ambiguous, it is the leading case's.
         low: With `high`, the 95% interval, which spans every case's.
-        verdict: "driver" if the interval excludes 0, "no effect shown" if it does not, and "cannot be told"
-            if there is no answer, or the direction of an edge decides whether there is an effect.
+        verdict: "driver", "no effect shown", or "cannot be told" if there is no answer, or the direction of
+            an edge decides whether there is an effect.
         rests_on: "", "presumption", "order" (the cause must come first) or "direction" (of another edge).
         note: Why there is no answer, or whom the answer is for.
     """

@@ -13,7 +13,6 @@ _WIDTH = 110
 _MARKS = {
     "presumption": ("*", "presumes a direction from the columns' names"),
     "direction": ("~", "varies with the direction of an edge, and the interval spans the cases"),
-    "order": ("?", "holds only if the column comes before the outcome; the data suggest that it follows"),
 }
 
 
@@ -49,10 +48,9 @@ def _table(drivers: Sequence[Driver], units: Units) -> list[str]:
     for each in drivers[:_MOST_ROWS]:
         assert each.start is not None and each.end is not None
         mark = _MARKS[each.rests_on][0] if each.rests_on else ""
-        remark = "" if each.rests_on == "order" else each.note
         change = _ascii(change_words(each.start, each.end))
         rows.append(
-            (printable(each.cause), printable(change), *_numbers(each, units), f"{mark} {remark}".strip())
+            (printable(each.cause), printable(change), *_numbers(each, units), f"{mark} {each.note}".strip())
         )
     widths = [max(len(row[i]) for row in rows) for i in range(4)]
     lines = [

@@ -14,6 +14,7 @@ _MOST_LEVERAGE = 0.95
 _MOST_CORRECTED = 200  # clusters, by leverage: the correction of the rest is slight
 _LOST = 1 - 1e-6  # the leverage from which a cluster's residuals say nothing of its noise
 _MOSTLY_UNSEEN = 0.5
+_LEAST_VARIANCE = 0.25  # by cluster, as a share of what independent rows would give
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,8 @@ class Errors:
                 placebo = self._placebo(rows, along[lost] @ directions[lost])
                 unseen, largest = unseen + max(size * model.noise, placebo), largest + size
         scores = np.bincount(cluster, stretched * model.scaled + spread)
+        # A few clusters can agree by chance or by design, which does not make their rows free of noise.
+        unseen = max(unseen, _LEAST_VARIANCE * float(plain @ plain) * model.noise - float(scores @ scores))
         if largest > _MOSTLY_UNSEEN * (plain @ plain):
             return Quantity(value, scores, max(len(scores) - 2, 1), unseen, True, reach)
         own = np.bincount(cluster, stretched * stretched)
