@@ -67,7 +67,7 @@ def alarms(tables=10):
                     for a in table.names
                     if dag.parents(b) and a not in (b, *dag.parents(b), *dag.descendants(b))
                 ]
-                cases = Cases(table, ())
+                cases = Cases(table)
                 log_p += [answer.log_p for answer in Inquiry(cases, cases.blocks, Pool()).ask(questions)]
             row += [f"{np.mean(np.array(log_p) < np.log(level)):.3f}" for level in (0.05, 0.01)]
         print_row(kind.format(size=12), *row, len(log_p))

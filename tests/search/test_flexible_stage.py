@@ -123,6 +123,15 @@ def test_groups_that_differ_in_spread_make_no_edges(role, groups):
     assert edges_of(result.graph) == {frozenset("ab")}
 
 
+@pytest.mark.parametrize(("role", "groups"), [("environment", 5), ("unit", 200)])
+def test_curves_survive_the_levels_of_groups(role, groups):
+    rng = np.random.default_rng(0)
+    group = np.arange(2000) % groups
+    z, x, y = rng.normal(size=(3, 2000)) + rng.normal(size=(3, groups))[:, group]
+    frame = pd.DataFrame({"z": z, "x": z * z + x, "y": z * z + y, "g": [f"g{code}" for code in group]})
+    assert edges_of(discover(frame, **{role: "g"}).graph) == {frozenset("zx"), frozenset("zy")}
+
+
 def test_an_experiment_directs_an_inserted_edge_rightly():
     rng = np.random.default_rng(0)
     env = np.repeat(["none", "on x", "on y"], 1000)

@@ -11,7 +11,6 @@ from sepset.audit.validation_record import Action, Edit, ValidationRecord, Viola
 from sepset.ci.tests.flexible.block import Cases
 from sepset.ci.tests.flexible.inquiry import USUAL_WIDTH, Family, Inquiry, Question
 from sepset.ci.tests.flexible.products import Dependence
-from sepset.data.table import Table
 from sepset.design.design import Design
 from sepset.graph.graph import Graph
 from sepset.parallel.pool import Pool
@@ -22,7 +21,7 @@ _SHOWN_PLAINLY = 6.63  # unless the plain chi-square, which rare events do not h
 _MOST_WORK, _LEAST_WORK_ON_EDITS = 1e9, 6e7
 _MOST_EDITS = 10
 # A warning beside an effect must be rare on a true graph, and about something that could move the answer.
-_WARNING_ALPHA, _WARNING_STRENGTH, _WARNING_ROWS = 0.001, 0.05, 20_000
+_WARNING_ALPHA, _WARNING_STRENGTH = 0.001, 0.05
 
 
 class _Failure(NamedTuple):
@@ -40,7 +39,8 @@ class _Verdict(NamedTuple):
 def validation_of(
     graph: Graph, design: Design, alpha: float, notices: Sequence[Notice], pool: Pool
 ) -> ValidationRecord:
-    inquiry, diagram = _inquiry_of(design.table, design, pool), Diagram.of(graph, design)
+    cases = Cases.of(design)
+    inquiry, diagram = Inquiry(cases, cases.blocks, pool), Diagram.of(graph, design)
     verdict = _judged(inquiry, list(diagram.independences()), alpha)
     idle = _unsupported(inquiry, diagram)
     edits, mended, left = _mended(inquiry, diagram, verdict, alpha)
@@ -68,7 +68,7 @@ def violation_notices(graph: Graph, design: Design, among: Collection[str], pool
 
     The graph has no cycle, and the design's table has rows.
     """
-    table, diagram = design.table, Diagram.of(graph, design)
+    diagram = Diagram.of(graph, design)
     implied = [
         (pair, question)
         for pair, question in diagram.independences()
@@ -76,9 +76,8 @@ def violation_notices(graph: Graph, design: Design, among: Collection[str], pool
     ]
     if not implied:
         return []
-    if table.rows > _WARNING_ROWS:
-        table = table.take(table.row_order[:: -(-table.rows // _WARNING_ROWS)])
-    failures = _judged(_inquiry_of(table, design, pool), implied, _WARNING_ALPHA).failures
+    cases = Cases.of(design)
+    failures = _judged(Inquiry(cases, cases.blocks[:1], pool), implied, _WARNING_ALPHA).failures
     failures = [failure for failure in failures if failure.answer.strength >= _WARNING_STRENGTH]
     if not failures:
         return []
@@ -108,11 +107,6 @@ def _about_gaps(inquiry: Inquiry, diagram: Diagram, verdict: _Verdict) -> Iterat
             "Test the graph again without the columns that have most gaps, by marking them as latent.",
             dict.fromkeys(name for pair in pairs for name in pair),
         )
-
-
-def _inquiry_of(table: Table, design: Design, pool: Pool) -> Inquiry:
-    cases = Cases(table, design.helpers)
-    return Inquiry(cases, cases.blocks, pool)
 
 
 def _judged(inquiry: Inquiry, implied: Sequence[tuple[Arrow, Question]], alpha: float) -> _Verdict:

@@ -25,7 +25,7 @@ def drop_seeming_members(graph: Fit, findings: Mapping[int, Findings], pool: Poo
         questions += [Question(y, target, given) for y in put_back if y not in graph.design.helpers]
     if not 0 < len(questions) <= _MOST_ASKED:
         return
-    cases = Cases(graph.design.table, graph.design.helpers)
+    cases = Cases.of(graph.design)
     for (y, target, given), answer in zip(questions, Inquiry(cases, cases.blocks, pool).ask(questions)):
         if answer.log_p > _APART:
             found = findings[target]

@@ -110,7 +110,7 @@ def _mend_refit(fit: Fit, scope: Scope, pool: Pool) -> Fit:
 
 def _mover_for(fit: Fit, most_work: float, scope: Scope | None, pool: Pool) -> Mover:
     """The search asks the first block of rows alone."""
-    cases = Cases(fit.design.table, fit.design.helpers)
+    cases = Cases.of(fit.design)
     inquiry = Inquiry(cases, cases.blocks[:1], pool, glances=True)
     return Mover(inquiry, most_work if fit.plan.limits_work else math.inf, scope)
 

@@ -34,7 +34,7 @@ class Flexible(Settings):
 class _FlexibleTester(Tester):
     def __init__(self, settings: Flexible, table: Table, setup: Setup) -> None:
         super().__init__(settings, table, setup)
-        cases = Cases(table, ())
+        cases = Cases(table)
         self._inquiry = Inquiry(cases, cases.blocks, Pool())
         self.seconds_per_test = 4e-4 + 4e-7 * cases.rows
 

@@ -9,36 +9,44 @@ from sepset.ci.tests.flexible.block import Block
 from sepset.ci.tests.flexible.kernels import extend_root, write_hats
 from sepset.ci.tests.flexible.terms import Terms
 
-MOST_STEPS, MOST_LINKS = 3, 3
+MOST_STEPS, MOST_LINKS, FINER = 3, 3, 4  # a finer spline has so many times the knots
 # A product's degree is that of its factors, counted from 0, plus a charge. Tuned with the block's sizes.
-_PAIR_CHARGE, _TRIPLE_CHARGE = 2, 3.5
+_CHARGES, _DEGREE_OF_A_LEVEL = {2: 2.0, 3: 3.5}, 1 / 32
 _MOST_TRIPLE_FACTORS, _MOST_GIVENS_FOR_TRIPLES = 2, 6
 _LEAST_ROWS_PER_TERM, _LEAST_SPARE_ROWS, _MOST_TERMS = 2, 10, 600
+
+_EMPTY = 1e-4  # a sum of squares that is only rounding
 
 Factor = tuple[int, int]  # a given's place among the givens, and which of its factors
 
 
 @cache
-def _products(factors: tuple[int, ...], most: int) -> list[tuple[Factor, ...]]:
-    """As many whole degrees of the givens' products as fit in `most`, for givens with so many factors."""
-    givens = [place for place, count in enumerate(factors) if count]
-    if len(givens) ** 2 >= 4 * most:
+def _products(degrees: tuple[tuple[float, ...], ...], most: int) -> list[tuple[Factor, ...]]:
+    """As many whole degrees of products as fit in `most`, for givens whose factors have these degrees."""
+    factors = [[(place, which) for which in range(len(own))] for place, own in enumerate(degrees) if own]
+    if len(factors) ** 2 >= 4 * most:
         return []
-    graded: list[tuple[float, tuple[Factor, ...]]] = []
-    for pair in combinations(givens, 2):
-        for picks in product(*(range(factors[place]) for place in pair)):
-            graded.append((sum(picks) + _PAIR_CHARGE, tuple(zip(pair, picks))))
-    if len(givens) <= _MOST_GIVENS_FOR_TRIPLES:
-        for triple in combinations(givens, 3):
-            for picks in product(*(range(min(factors[place], _MOST_TRIPLE_FACTORS)) for place in triple)):
-                graded.append((sum(picks) + _TRIPLE_CHARGE, tuple(zip(triple, picks))))
-    graded.sort()
-    too_high = max(graded[most][0], _PAIR_CHARGE + 1) if len(graded) > most else np.inf
-    return [chosen for degree, chosen in graded if degree < too_high]
+    offered = [chosen for pair in combinations(factors, 2) for chosen in product(*pair)]
+    if len(factors) <= _MOST_GIVENS_FOR_TRIPLES:
+        firsts = [own[:_MOST_TRIPLE_FACTORS] for own in factors]
+        offered += [chosen for triple in combinations(firsts, 3) for chosen in product(*triple)]
+
+    def degree(chosen: tuple[Factor, ...]) -> float:
+        return sum(degrees[place][which] for place, which in chosen) + _CHARGES[len(chosen)]
+
+    offered.sort(key=degree)
+    too_high = degree(offered[most]) if len(offered) > most else np.inf
+    return [chosen for chosen in offered if degree(chosen) < too_high or degree(chosen) == _CHARGES[2]]
 
 
 def _products_of(block: Block, givens: list[Terms]) -> list[tuple[Factor, ...]]:
-    return _products(tuple(len(terms.factors) for terms in givens), block.most_products)
+    return _products(tuple(map(_degrees, givens)), block.most_products)
+
+
+def _degrees(terms: Terms) -> tuple[float, ...]:
+    """A slope for each level of a category comes before any curve, and its commonest levels first."""
+    step = 1 if len(terms.lines) else _DEGREE_OF_A_LEVEL
+    return tuple(step * which for which in range(len(terms.factors)))
 
 
 def width_of(block: Block, givens: list[Terms]) -> int:
@@ -60,7 +68,7 @@ class Basis:
     def __init__(self, block: Block, givens: list[Terms], index: np.ndarray | None) -> None:
         self.block, self.givens, self.index = block, givens, index
         self._shared = self.size = width_of(block, givens)
-        room = self.size + MOST_STEPS + MOST_LINKS * block.knots
+        room = self.size + MOST_STEPS + (MOST_LINKS + FINER) * block.knots
         self._terms = np.empty((room, block.rows), np.float32)
         self.straight = self._write_terms()
         self.root_weights = block.root_weights
@@ -70,7 +78,10 @@ class Basis:
             self._terms = kept
             self.root_weights = None if self.root_weights is None else self.root_weights[index]
         self.rows, self._root = self._terms.shape[1], np.zeros((room, room))
-        self._absorb(0)
+        self._starts = None  # of the groups, if the fits are made within groups
+        if block.absorbed is not None:
+            self._starts = np.flatnonzero(np.diff(self.on_rows(block.absorbed), prepend=-1))
+        self._take_in(0)
 
     def _write_terms(self) -> int:
         out, at = self._terms, 1
@@ -97,19 +108,21 @@ class Basis:
                 row *= third[0]
         return straight
 
-    def _absorb(self, first: int) -> None:
+    def _take_in(self, first: int) -> None:
         """Take in the terms from `first` on, which have just been written."""
         fresh = self._terms[first : self.size]
+        if self._starts is not None:
+            fresh[:] = self.within_groups(fresh)
         if self.root_weights is not None:
             fresh *= self.root_weights
         products = (fresh @ self._terms[: self.size].T).astype(np.float64)
         self._root[first : self.size] = 0
-        extend_root(products, self._root, np.full(len(fresh), 1e-6))
+        extend_root(products, self._root, np.full(len(fresh), _EMPTY))
 
     def add(self, features: np.ndarray) -> None:
         first, self.size = self.size, self.size + len(features)
         self._terms[first : self.size] = features
-        self._absorb(first)
+        self._take_in(first)
 
     def reset(self) -> None:
         """Drop what was added for the last end."""
@@ -117,7 +130,18 @@ class Basis:
 
     @property
     def rank(self) -> int:
-        return int(np.count_nonzero(self._root.diagonal()[: self.size]))
+        groups = 0 if self._starts is None else len(self._starts)
+        return groups + int(np.count_nonzero(self._root.diagonal()[: self.size]))
+
+    def within_groups(self, features: np.ndarray) -> np.ndarray:
+        """Less their groups' means, if the block has groups to absorb."""
+        if self._starts is None:
+            return features
+        weights = np.ones(self.rows, np.float32) if self.root_weights is None else self.root_weights**2
+        means = np.add.reduceat(features * weights, self._starts, axis=1) / np.add.reduceat(
+            weights, self._starts
+        )
+        return features - np.repeat(means, np.diff(self._starts, append=self.rows), axis=1)
 
     def on_rows(self, features: np.ndarray) -> np.ndarray:
         return features if self.index is None else np.take(features, self.index, axis=-1)
@@ -146,7 +170,7 @@ class Basis:
         return values if self.root_weights is None else values / self.root_weights
 
     def leave(self, targets: np.ndarray) -> np.ndarray:
-        return targets - self.fitted(self.scores(targets))
+        return self.within_groups(targets) - self.fitted(self.scores(targets))
 
 
 def _indicators(terms: Terms) -> np.ndarray:

@@ -113,6 +113,19 @@ def sharpest_step(
 
 
 @kernel
+def binned_chi_square(residual: np.ndarray, places: np.ndarray, bins: int) -> float:
+    """For the residual's having a mean of zero in each of so many even bins of the places."""
+    sums, squares, statistic = np.zeros(bins + 1), np.zeros(bins + 1), 0.0
+    for i in range(len(places)):
+        cell = int(places[i] * bins)
+        sums[cell] += residual[i]
+        squares[cell] += residual[i] * residual[i]
+    for cell in range(bins):
+        statistic += sums[cell] * sums[cell] / (squares[cell] + 1e-30)
+    return statistic
+
+
+@kernel
 def to_one_degree(statistics: np.ndarray, degrees: np.ndarray) -> None:
     """Replace each chi-square by that of one degree of freedom with the same p-value."""
     for i in range(len(statistics)):

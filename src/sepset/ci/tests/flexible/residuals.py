@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sepset.ci.tests.flexible.algebra import normal_scores, one_degree, whitened
-from sepset.ci.tests.flexible.basis import MOST_LINKS, MOST_STEPS, Basis
-from sepset.ci.tests.flexible.kernels import score_ranks, sharpest_step, write_hats
+from sepset.ci.tests.flexible.basis import FINER, MOST_LINKS, MOST_STEPS, Basis
+from sepset.ci.tests.flexible.kernels import binned_chi_square, score_ranks, sharpest_step, write_hats
 from sepset.ci.tests.flexible.terms import Terms, place_of_rank
 
 _RANKS = np.linspace(-1, 1, 4097)
@@ -18,6 +18,7 @@ _PLACES = place_of_rank(_RANKS)[None].astype(np.float32)
 # Tuned on the ten workloads of benchmarks/workloads/mechanisms.py, and on sharp steps in one cause.
 _LEAST_SPREAD = 0.3  # of the mean spread, so that no row is blown up
 _WINDOWS_PER_KNOT, _STEP_CHARGE = 3, 8
+_ROWS_PER_FINE_KNOT, _FINER_CHARGE = 15, 1.8  # by chance the chi-square is about 0.75 for each knot
 _VANISHED = 1e-6  # a share of a column's variance that single precision cannot tell from nothing
 
 
@@ -46,7 +47,7 @@ def residuals_of(end: Terms, basis: Basis) -> Residuals:
 
 def _plain_rest(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
     """For a category, or a number with many ties: the residuals of its own features."""
-    own = basis.on_rows(end.own)
+    own = basis.within_groups(basis.on_rows(end.own))
     scores = basis.scores(own)
     rest = own - basis.fitted(scores)
     if end.spline is None:
@@ -59,7 +60,7 @@ def _plain_rest(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
 
 def _ranked_noise(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
     """Polynomials in the rank of the residual, once that is divided by its fitted spread."""
-    scales = basis.on_rows(end.lines)
+    scales = basis.within_groups(basis.on_rows(end.lines))
     scores = basis.scores(scales)
     fitted = basis.fitted(scores)
     raw, normal = np.log(abs(scales - fitted).mean(axis=1) + 1e-9)
@@ -72,6 +73,7 @@ def _ranked_noise(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
     size = abs(rest)
     scores = basis.scores(size)
     spread = basis.fitted(scores)
+    spread += size.mean() - spread.mean()  # fits within groups have no constant
     varying, varying_terms = _gain(scores[0, 1:], size - spread, basis)
     trend, trend_terms = _gain(scores[0, 1 : basis.straight], size - spread, basis)
     bend = one_degree([curve, varying, trend], [curved_terms, varying_terms, trend_terms]).max()
@@ -82,19 +84,22 @@ def _ranked_noise(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
 
 def _gain(scores: np.ndarray, rest: np.ndarray, basis: Basis) -> tuple[float, int]:
     """The chi-square of the terms with these scores, and its degrees of freedom."""
-    variance = float(np.square(basis.weighted(rest)).sum()) / (basis.rows - basis.size) + 1e-12
+    variance = float(np.square(basis.weighted(rest)).sum()) / max(basis.rows - basis.rank, 1) + 1e-12
     return float(scores @ scores) / variance, int(np.count_nonzero(scores))
 
 
 def _refitted(targets: np.ndarray, rest: np.ndarray, leading: int, basis: Basis) -> np.ndarray:
-    """What is left once the basis gains the targets' steps, and a spline of their fit for an unknown link."""
+    """What is left once the basis gains what these targets need: steps, a finer spline, and a link."""
     leading = min(leading, MOST_LINKS)
     for _ in range(MOST_STEPS):
         if (step := _missed_step(rest[:leading], basis)) is None:
             break
         basis.add(step)
         rest = basis.leave(targets)
-    if len(basis.givens) > 1:
+    if (finer := _missed_curve(rest[0], basis)) is not None:
+        basis.add(finer)
+        rest = basis.leave(targets)
+    if len(basis.givens) > 1:  # a spline of the fit stands in for an unknown link
         links = (targets - rest)[:leading]
         places = np.empty((1, basis.rows), np.float32)
         hats = np.empty((len(links), basis.block.knots, basis.rows), np.float32)
@@ -104,6 +109,20 @@ def _refitted(targets: np.ndarray, rest: np.ndarray, leading: int, basis: Basis)
         basis.add(hats.reshape(-1, basis.rows))
         rest = basis.leave(targets)
     return rest
+
+
+def _missed_curve(rest: np.ndarray, basis: Basis) -> np.ndarray | None:
+    """A finer spline of the given along which the residual wanders most, if that is beyond chance."""
+    knots, row = FINER * basis.block.knots, basis.on_block(rest[None])[0]
+    splines = [terms.spline for terms in basis.givens if terms.spline is not None]
+    if not splines or basis.rows < _ROWS_PER_FINE_KNOT * knots:
+        return None
+    wander = [binned_chi_square(row, spline.places, knots) for spline in splines]
+    if max(wander) < _FINER_CHARGE * knots:
+        return None
+    hats = np.empty((knots, basis.block.rows), np.float32)
+    write_hats(splines[int(np.argmax(wander))].places, hats)
+    return basis.on_rows(hats)
 
 
 def _missed_step(rest: np.ndarray, basis: Basis) -> np.ndarray | None:

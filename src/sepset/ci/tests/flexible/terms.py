@@ -9,7 +9,7 @@ from sepset.ci.tests.flexible.algebra import normal_scores, whitened
 # Tuned on the ten workloads of benchmarks/workloads/mechanisms.py.
 _MOST_TIED_SHARE = 0.05  # with more rows at one value, a residual's rank would betray the givens
 _MOST_OWN_LEVELS, _LEAST_OWN_COUNT = 48, 5  # rarer levels are pooled, where a category is an end
-_MOST_FACTOR_LEVELS, _MOST_MODIFIER_LEVELS = 5, 3
+_MOST_FACTOR_LEVELS, _MOST_MODIFIER_LEVELS = 32, 3
 _LEAST_STEP_ROWS = 10
 _QUANTILE_SCORES = np.linspace(-2.5, 2.5, 21)
 _QUANTILE_SHARES = np.interp(
