@@ -67,3 +67,10 @@ def test_a_panel_that_lacks_most_of_its_visits_is_still_on_a_grid():
     result = sepset.discover(frame, time="t", unit="u", bootstrap=0, n_jobs=1)
     own = result.strengths().query("cause == 'x' and effect == 'x'")
     assert own["per_unit"].tolist() == pytest.approx([0.5], abs=0.15) and not result.warnings
+
+
+def test_many_units_do_not_turn_a_long_panels_small_bias_into_arrows():
+    unit, wave = np.divmod(np.arange(1500 * 32), 32)
+    frame = pd.DataFrame(panel(1500, 32, 0).reshape(-1, 2), columns=["x", "y"]).assign(u=unit, t=wave)
+    result = sepset.discover(frame, time="t", unit="u", bootstrap=0, n_jobs=1)
+    assert {lag for _, _, lag in result.graph.lagged} == {1} and not result.warnings

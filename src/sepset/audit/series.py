@@ -28,7 +28,7 @@ def sentences_of(fact: facts.TimeFact) -> Iterator[str]:
         case facts.InChanges(columns):
             yield f"Changes are used for {quoted(columns, 5)}, since the levels wander."
         case facts.PanelModelled():
-            yield "The panel is short, so its units' levels and absent cells are fitted with a linear model."
+            yield "The units' levels and any absent cells are fitted together, in one linear model."
         case facts.WildArrows(found, kept):
             yield f"Arrows that rest on a few wild rows are left out: {found - kept:,} of {found:,}."
 

@@ -9,11 +9,12 @@ import numpy as np
 from sepset.data.table import Table
 from sepset.design.background import group_means, indicators_of, spread_of, with_columns
 from sepset.design.time.calendar import calendar_of
-from sepset.design.time.lagging import ages, rows_per_unit, units_of
+from sepset.design.time.lagging import ages, rows_per_unit, timeline_of, units_of
 from sepset.design.time.panel_model import PanelModel, fit_panel
 from sepset.stats.regression import residuals
 
 LONG_PANEL = 30  # waves, from which a unit's mean is nearly free of any one step's noise
+_UNITS_PER_WAVE = 5  # from which false arrows began in simulated panels of 30 waves
 _UNITS_PER_PAST_COPY = 3
 _MOST_WORK = (
     3e8  # the sum of the cubes of the patterns' gaps; a round then takes about a twentieth of a second
@@ -23,8 +24,16 @@ _MOST_LEVELS = 30
 _RIDGE = 1e-8
 
 
-def is_short_panel(table: Table) -> bool:
+def has_few_waves(table: Table) -> bool:
     return table.roles.unit is not None and rows_per_unit(table) < LONG_PANEL
+
+
+def is_short_panel(table: Table) -> bool:
+    """Whether the bias would show. It falls with the waves, but many units make a small one plain."""
+    if table.roles.unit is None or timeline_of(table).unit_trends:
+        return False
+    waves = rows_per_unit(table)
+    return has_few_waves(table) or table.rows / waves >= _UNITS_PER_WAVE * waves
 
 
 def modelled_panel(table: Table, lags: int) -> Table | None:
@@ -57,8 +66,10 @@ def modelled_panel(table: Table, lags: int) -> Table | None:
 
 def _row_grid(table: Table) -> np.ndarray:
     """Units by waves since their first: the row, or -1. A unit that spans many waves is cut into several."""
-    stretch, wave = np.divmod(ages(table), LONG_PANEL)
-    opens = np.append(True, (np.diff(units_of(table)) != 0) | (np.diff(stretch) != 0))
+    age, units = ages(table), units_of(table)
+    span = age[np.searchsorted(units, units, side="right") - 1] + 1
+    stretch, wave = np.divmod(age, np.ceil(span / np.ceil(span / LONG_PANEL)).astype(np.int64))
+    opens = np.append(True, (np.diff(units) != 0) | (np.diff(stretch) != 0))
     grid = np.full((np.count_nonzero(opens), wave.max() + 1), -1)
     grid[np.cumsum(opens) - 1, wave] = np.arange(table.rows)
     return grid[np.count_nonzero(grid >= 0, axis=1) > 1] if np.any(~opens) else grid

@@ -18,7 +18,7 @@ from sepset.design.time import facts
 from sepset.design.time.calendar import background_of, by_wave
 from sepset.design.time.lagging import ages, lagged, timeline_of
 from sepset.design.time.placing import LEAST_STEPS
-from sepset.design.time.short_panel import LONG_PANEL, is_short_panel, modelled_panel
+from sepset.design.time.short_panel import LONG_PANEL, has_few_waves, is_short_panel, modelled_panel
 from sepset.design.time.wandering import in_changes
 
 # Too few lags is ruinous, and too many nearly free. Tuned on simulated series whose largest lag is 3.
@@ -44,6 +44,8 @@ def lag_range(table: Table, given: int | None) -> tuple[int, int]:
         most = max(waves // _STEPS_PER_LAG, 2 if waves >= _WAVES_FOR_TWO_LAGS else 1)
     most = min(most, possible)
     first = max(min(most, _FIRST_LAGS, _MOST_FIRST_COPIES // size - 1), 1)
+    if is_short_panel(table):  # its model has no room for many lags
+        return first, first
     return first, max(first, min(most, _MOST_DOUBLED_LAGS, _MOST_DOUBLED_COPIES // size - 1))
 
 
@@ -62,7 +64,7 @@ def with_lags(design: Design, lags: int, may_shorten: bool) -> Design:
 
     wide, told = lagged(table, lags), list[Fact]()
     background = background_of(wide)
-    if is_short_panel(table):
+    if has_few_waves(table):
         if wide.rows - background.size >= max(LEAST_STEPS, _LEAST_FREE_SHARE * wide.rows):
             told.append(facts.MeansSubtracted(LONG_PANEL))
         else:

@@ -8,7 +8,7 @@ from sepset.data.table import Table
 from sepset.design.background import VANISHED, Background, as_floats, spread_of
 from sepset.design.time.calendar import background_of
 from sepset.design.time.lagging import earlier_rows, with_timeline
-from sepset.design.time.short_panel import is_short_panel
+from sepset.design.time.short_panel import has_few_waves
 from sepset.stats.regression import residuals
 
 # What the slopes must gain. In simulated panels without trends, a slow column gains about 2 for each unit.
@@ -18,7 +18,7 @@ _MOST_COLUMNS = 50
 
 def has_unit_trends(table: Table) -> bool:
     """Whether a slope for each unit of a long panel explains two columns, beyond their own last values."""
-    if table.roles.unit is None or is_short_panel(table):
+    if table.roles.unit is None or has_few_waves(table):
         return False
     levels, lines = background_of(table), background_of(with_timeline(table, unit_trends=True))
     earlier, bar = earlier_rows(table, 1), _GAIN + _GAIN_PER_UNIT * (lines.size - levels.size)

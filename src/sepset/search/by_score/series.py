@@ -18,7 +18,7 @@ from sepset.graph.equivalence import Parents
 from sepset.parallel.pool import Pool
 from sepset.search.by_score.refine import search_by_score, with_dag
 from sepset.search.by_score.series_curves import curved_causes
-from sepset.search.by_score.series_fits import Copies, changes_fit_better, with_prompt_switches
+from sepset.search.by_score.series_fits import LaggedFits, changes_fit_better, with_prompt_switches
 from sepset.search.by_score.series_thinning import (
     arrows_between_columns,
     is_rough,
@@ -49,9 +49,7 @@ def search_series(series: Fit, pool: Pool) -> Fit:
         if curved := curved_causes(fit.design.table, _dag(fit), allowed, pool.local):
             fit = _thinned(_search(series, fit.design, pool, curved), pool)
     if timeline_of(table).switches:
-        fit = with_dag(
-            fit, with_prompt_switches(_copies(fit, pool), _dag(fit), _structure(fit).allowed), pool
-        )
+        fit = with_dag(fit, with_prompt_switches(_fits(fit, pool), _dag(fit), _structure(fit).allowed), pool)
     last = present_copies(design.table).start // len(table.names)
     if plan.lags is None and last > 1 and _reaches_last_lag(fit) and not _fact(fit, facts.Rough):
         fit = fit.noting(facts.LastLagReached(timeline_of(table), last))
@@ -79,7 +77,7 @@ def _in_levels_or_changes(series: Fit, design: Design, wandering: list[str], poo
     if not wandering:
         return levels
     changes = _search(series, with_changes(design, wandering), pool)
-    better = changes_fit_better(_copies(levels, pool), _dag(levels), _copies(changes, pool), _dag(changes))
+    better = changes_fit_better(_fits(levels, pool), _dag(levels), _fits(changes, pool), _dag(changes))
     return changes if better else levels
 
 
@@ -87,20 +85,20 @@ def _thinned(fit: Fit, pool: Pool) -> Fit:
     """Less the arrows that rest on wild rows; and if those are many, less the minor links too."""
     if _fact(fit, facts.PanelModelled):  # its rows are a model's
         return fit
-    copies, table, required = _copies(fit, pool), fit.design.table, set(_structure(fit).required)
+    fits, table, required = _fits(fit, pool), fit.design.table, set(_structure(fit).required)
     switches = timeline_of(table).switches
 
     def spared(x: int, y: int) -> bool:
         return table.names[x] == table.names[y] or table.names[x] in switches or (x, y) in required
 
-    parents = without_wild_arrows(copies, _dag(fit), spared)
-    found, kept = arrows_between_columns(copies, _dag(fit)), arrows_between_columns(copies, parents)
+    parents = without_wild_arrows(fits, _dag(fit), spared)
+    found, kept = arrows_between_columns(fits, _dag(fit)), arrows_between_columns(fits, parents)
     if kept == found:
         return fit
     fact: Fact = facts.WildArrows(found, kept)
     if fit.plan.may_set_floor and is_rough(found, kept):
-        parents = main_links(copies, parents, spared)
-        fact = facts.Rough(found, arrows_between_columns(copies, parents))
+        parents = main_links(fits, parents, spared)
+        fact = facts.Rough(found, arrows_between_columns(fits, parents))
     return with_dag(fit, _directed_anew(fit, parents, pool), pool).noting(fact)
 
 
@@ -135,9 +133,9 @@ def _chooses_score(series: Fit) -> bool:
     return not series.plan.named_test or series.plan.test == Tailored()
 
 
-def _copies(fit: Fit, pool: Pool) -> Copies:
+def _fits(fit: Fit, pool: Pool) -> LaggedFits:
     curved = fit.plan.test.curved if isinstance(fit.plan.test, Tailored) else None
-    return Copies.of(fit.design.table, curved or (), pool.local)
+    return LaggedFits.of(fit.design.table, curved or (), pool.local)
 
 
 def _fact(fit: Fit, kind: type[F]) -> F | None:

@@ -7,7 +7,7 @@ import numpy as np
 from sepset.data.table import Table
 from sepset.graph.equivalence import Parents
 from sepset.parallel.pool import Pool
-from sepset.search.by_score.series_fits import Copies
+from sepset.search.by_score.series_fits import LaggedFits
 from sepset.stats.features import build_features
 
 _MOST_ROWS = 3000
@@ -17,7 +17,7 @@ _MARGIN = 10  # over the largest gain that chance gives; tuned on simulated seri
 def curved_causes(table: Table, parents: Parents, allowed: np.ndarray, pool: Pool) -> tuple[int, ...]:
     """For each present column, the copy whose curves best explain its residual, if any does."""
     table = table.sample(_MOST_ROWS)
-    lines, (values, starts, *_) = Copies.of(table, (), pool), build_features(table, True, pool)
+    lines, (values, starts, *_) = LaggedFits.of(table, (), pool), build_features(table, True, pool)
     owners = np.repeat(np.arange(len(table.names)), np.diff(starts))
     is_curve = (table.levels[owners] == 0) & (np.arange(len(owners)) > starts[owners])
     effects, residuals = [], []

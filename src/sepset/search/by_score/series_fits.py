@@ -18,11 +18,10 @@ from sepset.stats.regression import LeastSquares
 
 _ROWS_PER_TERM = 2
 _DELAY_CHARGE = 0.5  # of the penalty; about what the best of six wrong lags gains one time in twenty
-Rows = np.ndarray | slice
 
 
 @dataclass(frozen=True, eq=False)
-class Copies:
+class LaggedFits:
     table: Table
     features: Features
 
@@ -45,7 +44,7 @@ class Copies:
     def own_past(self, y: int) -> range:
         return range(y % len(self.present), y, len(self.present))
 
-    def fit(self, y: int, causes: list[int], rows: Rows | None = None) -> LeastSquares | None:
+    def fit(self, y: int, causes: list[int], rows: np.ndarray | slice | None = None) -> LeastSquares | None:
         """On the rows that have them all, unless others are given. None if those are too few."""
         rows = self.table.complete_rows([y, *causes]) if rows is None else rows
         target = (self.block(y) if self.table.levels[y] else self.block(y)[:1])[:, rows]
@@ -55,7 +54,9 @@ class Copies:
         return LeastSquares(target, blocks)
 
 
-def changes_fit_better(levels: Copies, of_levels: Parents, changes: Copies, of_changes: Parents) -> bool:
+def changes_fit_better(
+    levels: LaggedFits, of_levels: Parents, changes: LaggedFits, of_changes: Parents
+) -> bool:
     """Whether the graph in changes has the better score.
 
     Each column is given its whole past in both, since a trend makes a random walk seem to return.
@@ -76,20 +77,20 @@ def changes_fit_better(levels: Copies, of_levels: Parents, changes: Copies, of_c
     return gain > 0
 
 
-def with_prompt_switches(copies: Copies, parents: Parents, allowed: np.ndarray) -> Parents:
+def with_prompt_switches(fits: LaggedFits, parents: Parents, allowed: np.ndarray) -> Parents:
     """Only a row or two can date a switch's effect, so it is put at lag 0 unless they clearly object."""
-    names, present = copies.table.names, copies.present
+    names, present = fits.table.names, fits.present
     moved = [set(causes) for causes in parents]
-    switches = [v for v in present if names[v] in timeline_of(copies.table).switches]
+    switches = [v for v in present if names[v] in timeline_of(fits.table).switches]
     for y, switch in product(present, switches):
-        delayed = moved[y].intersection(copies.own_past(switch))
+        delayed = moved[y].intersection(fits.own_past(switch))
         if not delayed or not allowed[switch, y]:
             continue
         prompt = (moved[y] - delayed) | {switch}
-        rows = copies.table.complete_rows([y, switch, *moved[y]])
-        before, after = copies.fit(y, sorted(moved[y]), rows), copies.fit(y, sorted(prompt), rows)
+        rows = fits.table.complete_rows([y, switch, *moved[y]])
+        before, after = fits.fit(y, sorted(moved[y]), rows), fits.fit(y, sorted(prompt), rows)
         if before is not None and after is not None:
             loss = after.cases * math.log(after.left / before.left)
-            if loss < copies.penalty * (len(moved[y]) - len(prompt) + _DELAY_CHARGE):
+            if loss < fits.penalty * (len(moved[y]) - len(prompt) + _DELAY_CHARGE):
                 moved[y] = prompt
     return moved

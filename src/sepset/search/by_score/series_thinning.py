@@ -8,7 +8,7 @@ import numpy as np
 
 from sepset.data.table import Table
 from sepset.graph.equivalence import Parents
-from sepset.search.by_score.series_fits import Copies
+from sepset.search.by_score.series_fits import LaggedFits
 from sepset.stats.regression import LeastSquares
 
 Spared = Callable[[int, int], bool]  # of a cause and its effect
@@ -21,25 +21,25 @@ _ROUGH_SHARE, _LEAST_ROUGH_ARROWS = 1 / 3, 5
 _MAIN_SHARE = 0.5  # of the strongest link at each end
 
 
-def without_wild_arrows(copies: Copies, parents: Parents, spared: Spared) -> Parents:
+def without_wild_arrows(fits: LaggedFits, parents: Parents, spared: Spared) -> Parents:
     """Drop, weakest first, the arrows between numbers that only a few wild rows support."""
-    kept, table = [set(causes) for causes in parents], copies.table
+    kept, table = [set(causes) for causes in parents], fits.table
     is_ordinary = cache(partial(_ordinary_rows, table))
-    for y in (y for y in copies.present if not table.levels[y]):
+    for y in (y for y in fits.present if not table.levels[y]):
         while tested := [
-            x for x in sorted(kept[y]) if not (spared(x, y) or table.levels[x]) and len(copies.block(x)) == 1
+            x for x in sorted(kept[y]) if not (spared(x, y) or table.levels[x]) and len(fits.block(x)) == 1
         ]:
             causes = [*tested, *sorted(kept[y].difference(tested))]
             ordinary = np.flatnonzero(np.all([is_ordinary(v) for v in (y, *causes)], axis=0))
-            support = _support(copies, copies.fit(y, causes), copies.fit(y, causes, ordinary), len(tested))
+            support = _support(fits, fits.fit(y, causes), fits.fit(y, causes, ordinary), len(tested))
             if support.min() > 1:
                 break
             kept[y].remove(tested[int(support.argmin())])
     return kept
 
 
-def arrows_between_columns(copies: Copies, parents: Parents) -> int:
-    names, present = copies.table.names, copies.present
+def arrows_between_columns(fits: LaggedFits, parents: Parents) -> int:
+    names, present = fits.table.names, fits.present
     return sum(x < present.stop and names[x] != names[y] for y in present for x in parents[y])
 
 
@@ -52,13 +52,13 @@ def is_rough(found: int, kept: int) -> bool:
     return often_wild(found, kept) and found - kept >= _LEAST_ROUGH_ARROWS
 
 
-def main_links(copies: Copies, parents: Parents, spared: Spared) -> Parents:
+def main_links(fits: LaggedFits, parents: Parents, spared: Spared) -> Parents:
     """Keep a link, with all its lags, if it is half as strong as the strongest at each of its ends."""
-    names, present = copies.table.names, copies.present
+    names, present = fits.table.names, fits.present
     strengths = {}
     for y in present:
         for name in {names[x] for x in parents[y] if x < present.stop} - {names[y]}:
-            strengths[name, names[y]] = _strength(copies, y, sorted(parents[y]), name)
+            strengths[name, names[y]] = _strength(fits, y, sorted(parents[y]), name)
     strongest = dict.fromkeys(names, 0.0)
     for link, strength in strengths.items():
         for name in link:
@@ -83,7 +83,7 @@ def _ordinary_rows(table: Table, v: int) -> np.ndarray:
 
 
 def _support(
-    copies: Copies, fit: LeastSquares | None, ordinary: LeastSquares | None, count: int
+    fits: LaggedFits, fit: LeastSquares | None, ordinary: LeastSquares | None, count: int
 ) -> np.ndarray:
     """For each of a fit's first causes: its evidence, as a multiple of what it needs.
 
@@ -101,13 +101,13 @@ def _support(
         slopes = ordinary.coefficients[:count, 0]
         ruled_out = (slopes - fit.coefficients[:count, 0]) ** 2 > _RULED_OUT**2 * variances
         scores = np.where(ruled_out, np.minimum(scores, slopes**2 / variances), scores)
-    return scores / (_ROBUST_BAR * copies.penalty)
+    return scores / (_ROBUST_BAR * fits.penalty)
 
 
-def _strength(copies: Copies, y: int, causes: list[int], name: str) -> float:
+def _strength(fits: LaggedFits, y: int, causes: list[int], name: str) -> float:
     """The partial correlation of y with all the copies of one column."""
-    link = [x for x in causes if copies.table.names[x] == name]
-    if (fit := copies.fit(y, [*link, *(x for x in causes if x not in link)])) is None:
+    link = [x for x in causes if fits.table.names[x] == name]
+    if (fit := fits.fit(y, [*link, *(x for x in causes if x not in link)])) is None:
         return 0.0
-    gain = fit.gain(slice(sum(len(copies.block(x)) for x in link)))
+    gain = fit.gain(slice(sum(len(fits.block(x)) for x in link)))
     return math.sqrt(max(gain, 0) / (gain + fit.left))
