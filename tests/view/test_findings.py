@@ -28,9 +28,8 @@ def test_the_outcome_leads_with_the_signs_and_sizes_of_its_equation():
     said = words(sepset.discover(table, knowledge=knowledge, bootstrap=5, n_jobs=1)._repr_html_())
     assert said.startswith("sales appears to be driven by visits and price. Behind those: rain.")
     for cause, verb, slope, way in (("visits", "raises", 3, "higher"), ("price", "lowers", 5, "lower")):
-        pattern = rf"{cause} {verb} sales.\nWhere {cause} is (\S+) rather than (\S+), sales is (\S+) {way}"
-        high, low, change = map(float, re.search(pattern, said).groups())
-        assert change == pytest.approx(slope * (high - low), rel=0.05)
+        pattern = rf"{cause} {verb} sales.\nFor each unit of {cause}, sales is (\S+) {way}"
+        assert float(re.search(pattern, said)[1]) == pytest.approx(slope, rel=0.05)
     assert "direct effects" in said
     assert said.index("Elsewhere") < said.index("rain raises visits")
 

@@ -61,10 +61,11 @@ def surroundings(whole: Scene, outcome: str, drivers: Sequence[str]) -> Scene:
     """The `drivers` with their routes to the outcome, its neighbours, and then its more distant causes."""
     links = [link for link in ranked_links(whole) if link.is_edge]
     by_any_link = _routes(links, outcome)
-    by_causes = _routes([x for x in links if WORDINGS[x.style].is_cause or outcome in x[:2]], outcome)
+    steady = [link for link in links if WORDINGS[link.style].out_of and link.style != "shaky"]
+    by_arrows = _routes([*steady, *(link for link in links if outcome in link[:2])], outcome)
     kept, chosen = {outcome}, set()
-    for name in [*drivers, *by_causes]:
-        route = by_causes.get(name, by_any_link.get(name, []))
+    for name in [*drivers, *by_arrows]:
+        route = by_arrows.get(name, by_any_link.get(name, []))
         wider = kept.union(*(link[:2] for link in route))
         if len(wider) <= _MOST_BOXES:
             kept = wider
