@@ -102,6 +102,14 @@ def test_no_class_label_is_read_as_missing(labels, missing):
     assert blanket.check.columns[-1].missing == 0
 
 
+def test_a_class_numbered_like_a_code_for_no_answer_keeps_its_rows():
+    rng = np.random.default_rng(0)
+    classes = rng.choice([1, 2, 3, 99], 600, p=[0.3, 0.3, 0.3, 0.1])
+    features = rng.normal(size=(600, 4))
+    features[:, 2] += 3 * (classes == 99)
+    assert MarkovBlanketSelector().fit(features, classes).get_support(indices=True).tolist() == [2]
+
+
 def test_selecting_nothing_is_warned_of():
     X, y = np.split(np.random.default_rng(0).normal(size=(200, 4)), [3], axis=1)
     with pytest.warns(sepset.SepsetWarning, match="No feature was selected"):

@@ -134,7 +134,7 @@ def test_odd_rows_are_named_and_left_out_unless_kept():
     table = sampled("linear", 0, nodes=20, rows=3000)[0]
     odd = table.copy()
     odd.iloc[[7, 2500]] *= 25
-    result, kept = found(odd), found(odd, keep_odd_rows=True)
+    result, kept = found(odd), found(odd, keep_odd_rows=True, flexible=False)
     assert result.graph == found(table.drop(table.index[[7, 2500]])).graph
     assert warned(result, "rows 8", "2,501", "left out")
     assert warned(kept, "rows 8", "2,501")
@@ -202,7 +202,7 @@ def test_two_common_causes_with_many_levels_leave_no_edge_between_their_effects(
 
 def test_numbered_branches_are_told_from_a_quantity():
     table = branches(40, 4000, 0).assign(branch=lambda frame: frame.branch.str[1:].astype(int))
-    assert warned(sepset.check(table), "types={'branch': 'category'}")
+    assert sepset.check(table).columns[0].kind == "category"
     trends = table.assign(price=table.price + table.branch, sales=np.sqrt(table.branch) + table.sales / 9)
     assert sepset.check(trends).warnings == ()
 

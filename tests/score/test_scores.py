@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy.special import gammaln
 from support import sampled
+from workloads import tables
 
 import sepset
 from sepset.ci.requests import Sets
@@ -15,6 +16,7 @@ from sepset.graph.equivalence import chain_components, component_parents, cpdag_
 from sepset.parallel.pool import Pool
 from sepset.score.choice import bind_score
 from sepset.search.by_score.climb import Climber
+from sepset.search.by_score.first_order import order_by_least_fill
 from sepset.search.by_score.scored_dag import ScoredDag, merged
 
 ROWS, NODES = 6400, 7  # at these rows every coefficient costs ln N
@@ -111,3 +113,23 @@ def test_merging_takes_the_better_of_each_part():
     first = ScoredDag([set(), {0}, set(), set()], np.array([0.0, -5.0, 0.0, 0.0]))
     second = ScoredDag([set(), set(), set(), {2}], np.array([0.0, 0.0, 0.0, -3.0]))
     assert merged(first, second, 1e-9).parents == [set(), {0}, set(), {2}]
+
+
+def test_the_first_order_of_a_dense_graph_needs_few_more_edges_than_the_true_one():
+    frame, arcs = tables.make("linear-40-6:20000", 0)
+    correlation = np.corrcoef(frame.to_numpy().T)
+
+    def edges(order):
+        """Those of the DAG in which each variable is regressed on all before it."""
+        weights = np.linalg.inv(np.linalg.cholesky(correlation[np.ix_(order, order)]))
+        count = 0
+        for y in range(1, len(order)):
+            precision = weights[: y + 1].T @ weights[: y + 1]
+            count += np.count_nonzero(
+                len(frame) * precision[y, :y] ** 2 > 16 * precision[y, y] * precision.diagonal()[:y]
+            )
+        return count
+
+    rng = np.random.default_rng(0)
+    assert edges(order_by_least_fill(correlation, len(frame), rng)) < 1.3 * len(arcs)
+    assert edges(rng.permutation(40)) > 2 * len(arcs)

@@ -17,13 +17,12 @@ from sepset._errors import InputError, unknown
 from sepset._memory import require_memory
 from sepset._notice import Notice, emit
 from sepset.data.check.choices import KINDS
+from sepset.data.check.numbers import ROWS_PER_CODE
 from sepset.data.limits import FEW_LEVELS, MIN_ROWS
 from sepset.data.read.frames import from_memory
 from sepset.data.source import Source
 from sepset.run.blankets import markov_blanket
 from sepset.run.planning import settings_for
-
-_ROWS_PER_CLASS = 10
 
 
 class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
@@ -115,10 +114,12 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
     def _labels_at_risk(self, y: pd.Series) -> bool:
         """Whether y holds classes that the data check could read as missing, as it would in X."""
         test = settings_for("test", self.test)
-        if y.dtype.kind in "biuf" and (self.missing is None or (test and test._reads == "number")):
+        if y.dtype.kind in "biuf" and test and test._reads == "number":
             return False
         if self.target_type != "auto":
             return self.target_type == "category"
+        if y.dtype.kind in "biuf":
+            return bool(y.nunique() <= min(FEW_LEVELS, len(y) / ROWS_PER_CODE))
         declared = isinstance(y.dtype, pd.CategoricalDtype)
         return declared or bool(pd.to_numeric(y, errors="coerce").nunique() <= FEW_LEVELS)
 
@@ -127,16 +128,8 @@ class MarkovBlanketSelector(SelectorMixin, BaseEstimator):
             return self.target_type
         if self.target_type != "auto":
             raise unknown("target_type", self.target_type, ("auto", *KINDS))
-        levels = y.nunique()
-        if y.dtype.kind in "iu" and FEW_LEVELS < levels <= len(y) / _ROWS_PER_CLASS and self.test == "auto":
-            notice = Notice(
-                "target-as-quantity",
-                f"y holds {levels:,} different whole numbers, and is used as a quantity.",
-                "If they are classes, set target_type='category'; if not, 'number' silences this warning.",
-            )
-            emit([notice])
         # Left to the data check, values that never repeat could pass for row numbers.
-        return "number" if y.dtype.kind in "iuf" and levels == y.count() > 2 else None
+        return "number" if y.dtype.kind in "iuf" and y.nunique() == y.count() > 2 else None
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "support_")

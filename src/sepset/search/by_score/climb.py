@@ -65,12 +65,17 @@ class Climber:
             crossed=np.empty((2, size), np.int64),
         )
 
+    def arrange(self, order: np.ndarray) -> None:
+        """Begin from this order of all the variables, and not from a random one."""
+        self.search.place[order] = np.arange(1, self.size + 1)
+
     def climb(
         self, pairs: Screened, patience: int, start: Dag | None = None, most_rounds: float = math.inf
     ) -> ScoredDag:
         """Stop after `patience` rounds without gain."""
         tolerance, screened = self.search.tolerance, pairs.lasting
-        self._shuffle(self.movable)
+        if not self.search.place.any():  # no order was given
+            self._shuffle(self.movable)
         parents = Sets.of(start or self.required)
         best = self._scored(self._run(parents, self._candidates(screened, parents), _IDLE_SWEEPS))
         idle = rounds = 0

@@ -11,6 +11,7 @@ from sepset.ci.cost import Ledger
 from sepset.parallel.pool import Pool
 from sepset.score.protocol import Score
 from sepset.search.by_score.climb import Climber, Dag, Screened
+from sepset.search.by_score.first_order import order_by_least_fill
 from sepset.search.by_score.horizon import nearest_pairs
 from sepset.search.by_score.imputation import Filler
 from sepset.search.by_score.scored_dag import ScoredDag, merged
@@ -19,6 +20,7 @@ from sepset.search.by_score.scored_dag import ScoredDag, merged
 _SCREEN_ALPHA, _FALSE_CANDIDATES = 0.01, 2  # the second is per variable
 _DENSE_SHARE = 0.2  # of the pairs; past it the screen saves little, and its losses trap a search
 _MOST_WITHOUT_HORIZON = 100  # features
+_GUIDED_STARTS, _GUIDED_SIZES = 2, range(30, 300)  # a smaller search is instant; a larger order is slow
 _AGREEING_STARTS, _NEAR = 2, 1  # so many, within so many penalties of the best, end a search
 _FILLING_ROUNDS, _DRAWS_PER_ROUND = 6, 8
 
@@ -102,7 +104,11 @@ def best_of(ascent: Ascent, pool: Pool, ledger: Ledger, phase: str) -> ScoredDag
 
 def _climb(ascent: Ascent, number: int) -> tuple[ScoredDag, np.ndarray]:
     climber = Climber(ascent.score, ascent.rules, [ascent.seed, number])
-    start = None if number else ascent.start
+    start, score, size = None if number else ascent.start, ascent.score, ascent.score.variables
+    is_dense = len(ascent.screened.lasting) == size * (size - 1) and not len(ascent.rules)
+    if is_dense and score.single and start is None and number < _GUIDED_STARTS and size in _GUIDED_SIZES:
+        correlation = score.association(Pool()).correlations(slice(None))
+        climber.arrange(order_by_least_fill(correlation, score.rows, climber.rng))
     return climber.climb(
         ascent.screened, ascent.effort.patience, start, ascent.effort.most_rounds
     ), climber.search.comparisons
