@@ -48,6 +48,7 @@ nav:
       - migrating.md
   - Worked examples:
       - example-features.md
+      - example-policy.md
   - Your data:
       - files.md
       - tables.md
@@ -56,7 +57,9 @@ nav:
       - hidden.md
   - Questions:
       - results.md
+      - drivers.md
       - Effects: effects.md
+      - validate.md
       - blankets.md
   - Handing on:
       - report.md
@@ -72,9 +75,12 @@ nav:
       - accuracy.md
       - measured/blankets.md
       - measured/claims.md
+      - measured/effects.md
       - measured/experiments.md
       - measured/hidden.md
       - measured/tables.md
+      - measured/time.md
+      - measured/validate.md
       - study-p3pc.md
       - study-blankets.md
   - Reference:
