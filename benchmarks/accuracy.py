@@ -3,8 +3,11 @@
 Run: python benchmarks/accuracy.py [PART ...], a part being any function that the last line names.
 """
 
+import functools
+
 import numpy as np
-from common import available, print_row, run_parts, workload
+from common import available, print_row, run_parts, timed, workload
+from workloads import real
 
 import sepset
 
@@ -63,49 +66,22 @@ def surveys():
     print_row("Total", *(f"{value:.0f}" for value in totals))
 
 
-def firm():
-    """Arrows on the workloads of `default`, by whether they are right and whether they are firm."""
-    counts, flagged = np.zeros((2, 2), int), 0
-    for frame, dag in (workload(name, seed) for name in available(BEST_PEER) for seed in range(3)):
-        result = sepset.discover(frame)
-        flagged += result.min_effect > 0
-        for arrow in result.graph.directed:
-            counts[int(arrow not in result.firm.directed), int(arrow not in dag.directed)] += 1
-    print_row("Arrows", "Right", "Wrong")
-    print_row("Firm", *counts[0])
-    print_row("Tentative", *counts[1])
-    print(f"{flagged} tables were flagged as fitting badly.")
-
-
 def tiered():
-    """Arrows across known tiers, on real tables."""
-    import real
-
-    counts, flipped, firm_arrows, slowest = np.zeros((3, 2), int), 0, 0, 0.0
-    for name in real.TIERED:
-        frame, truth = real.make(name)
-        sepset.discover(frame, bootstrap=0)  # compiles the kernels, or loads them
-        result, other = (sepset.discover(frame, seed=seed) for seed in range(2))
-        for row, graph in zip(counts, (sepset.discover(frame, "pc-stable").graph, result.graph, result.firm)):
-            verdicts = real.score(graph.directed, (), truth)
-            row += verdicts["right"], verdicts["reversed"]
-        flipped += sum((b, a) in other.firm.directed for a, b in result.firm.directed)
-        firm_arrows, slowest = firm_arrows + len(result.firm.directed), max(slowest, result.cost.seconds)
-    print_row("Arrows", "Right", "Reversed", "Share right")
-    for label, (right, wrong) in zip(("pc-stable", "refine, all", "refine, firm"), counts):
-        print_row(label, right, wrong, f"{right / (right + wrong):.0%}")
-    print(f"Of {firm_arrows} firm arrows, seed 1 reverses {flipped}. The slowest table took {slowest:.1f} s.")
+    """CPU seconds on real tables, with no options and one thread, and how many keep a floor."""
+    print_row("Table", "Rows", "Columns", "CPU s", "Floor")
+    for name in available(real.TIERED):
+        frame, _ = real.make(name)
+        result, seconds = timed(functools.partial(sepset.discover, frame, n_jobs=1))
+        print_row(name, *frame.shape, f"{seconds:.1f}", result.min_effect)
 
 
 def known():
     """Real tables with a published graph. An undecided edge is half an error."""
-    import real
-
-    print_row("Table", "No edges", "pc-stable", "refine, min_effect=0", "refine")
+    print_row("Table", "No edges", "pc-stable", "flexible=False", "Default")
     totals = np.zeros(4)
-    for name in real.GRAPHS:
+    for name in available(real.GRAPHS):
         frame, truth = real.make(name)
-        options = {"method": "pc-stable"}, {"min_effect": 0}, {}
+        options = {"method": "pc-stable"}, {"flexible": False}, {}
         graphs = [sepset.Graph(frame), *(sepset.discover(frame, bootstrap=0, **o).graph for o in options)]
         totals += (row := [real.score(graph.directed, graph.undirected, truth)["errors"] for graph in graphs])
         print_row(name, *row)
@@ -175,4 +151,4 @@ def bootstrap():
 
 
 if __name__ == "__main__":
-    run_parts(default, surveys, networks, searches, gaps, firm, bootstrap, tiered, known)
+    run_parts(default, surveys, networks, searches, gaps, bootstrap, tiered, known)

@@ -28,7 +28,7 @@ def cpu_seconds(call, *arguments, **options):
 
 def errors():
     """The first seeds helped to choose the stage's settings, and the second did not."""
-    seeds = range(3), range(1001, 1004)
+    seeds = range(3), range(4001, 4004)
     for count in (2000, 20_000):
         print_row(f"{count:,} rows", "flexible=False", "Default", "flexible=False, other seeds", "Default")
         totals = np.zeros(2 * len(seeds))

@@ -35,11 +35,6 @@ def bars_for(inquiry: Inquiry, columns: int, least: float) -> Bars:
     return Bars(_LOW * penalty, least, _HIGH * penalty, least)
 
 
-def resolution(inquiry: Inquiry, bars: Bars) -> float:
-    """The weakest link that the inquiry's rows would usually insert."""
-    return math.sqrt(bars.high / (inquiry.rows * inquiry.cases.even_worth))
-
-
 def first_look(mover: Mover, graph: DagClass, bars: Bars, floor: float) -> Mended | None:
     """The outcome, if one fit for each family settles it.
 
@@ -61,8 +56,11 @@ def first_look(mover: Mover, graph: DagClass, bars: Bars, floor: float) -> Mende
     return None if any(mover.joins(answer, bars) for answer in answers) else Mended(graph, "fits")
 
 
-def mend(mover: Mover, start: DagClass, bars: Bars, floor: float) -> Mended:
-    """`floor` is the score's, if that fits badly. It stays unless a sparse graph fits."""
+def mend(mover: Mover, start: DagClass, bars: Bars, floor: float, sparse_edges: int = 0) -> Mended:
+    """`floor` is the score's, if that fits badly. It stays unless a sparse graph fits.
+
+    A graph of up to `sparse_edges` counts as sparse, however much it grew.
+    """
     strong, settled = _strong_pass(mover, start, bars, floor)
     too_many = _MOST_EDGES_PER_COLUMN * len(start.dag) if floor else math.inf
     if strong.edges > too_many:
@@ -73,15 +71,18 @@ def mend(mover: Mover, start: DagClass, bars: Bars, floor: float) -> Mended:
         unmet = mover.unmet(strong, 2 * mover.hint_bar(bars))
     except OutOfWorkError:
         return Mended(strong, "stopped", finished=False)
-    if len(unmet) > strong.edges + _FEW_EDGES:
+    if len(unmet) > max(strong.edges + _SPARE_EDGES, sparse_edges, _FEW_EDGES):
         return Mended(strong, "dense")
-    most_edges = min(too_many, _MOST_GROWTH_ON_THE_WAY * strong.edges + _FEW_EDGES)
+    grown = max(_MOST_GROWTH_ON_THE_WAY * strong.edges, strong.edges + _FEW_EDGES, sparse_edges)
+    most_edges = min(grown + _SPARE_EDGES, too_many)
     free, settled = mover.settle(strong, bars, most_edges)
     if not settled:
         return Mended(strong, "dense") if free.edges > most_edges else Mended(strong, "stopped", False)
     free, finished = thinned(mover, free, bars, len(free.pairs ^ start.pairs))
     joined = {v for pair in free.pairs for v in pair}
-    if free.edges > max(_MOST_GROWTH * strong.edges + 1, _SPARSE_EDGES_PER_COLUMN * len(joined)):
+    if free.edges > max(
+        _MOST_GROWTH * strong.edges + 1, _SPARSE_EDGES_PER_COLUMN * len(joined), sparse_edges
+    ):
         return Mended(strong, "dense", finished)
     return Mended(free, "fits", finished)
 

@@ -14,6 +14,7 @@ from sepset.search.flexible.scope import Pair, Scope
 
 _BATCH = 8  # questions between looks at the work done
 _ROUGH_ROWS = 4000  # they give a strength to within about 0.03
+_RECHECKED_AT_ONCE = 4  # deletions
 _TRIED_AT_ONCE = 12  # insertions, by their hints. Where one passes, the weaker hints wait.
 _LEAST_SHARE_OF_ROWS = 1 / 3  # with more gaps, the score knows better than the test whether an edge is there
 # The graph's own bookkeeping, in cells of a basis: for each variable and edge, and for each move offered.
@@ -41,6 +42,7 @@ class Mover:
         self._addable = None if scope is None else scope.addable  # None leaves that to the screen
         self._kept: frozenset[Pair] | None = frozenset() if scope is None else scope.kept  # None keeps all
         self.doubted: set[int] = set() if scope is None else set(scope.doubted)
+        self._support: dict[Pair, float] = {}
         self.moved: set[Pair] = set()  # the pairs whose edge came or went
         self.separations: dict[Pair, tuple[Question, Dependence]] = {}  # what last took each edge away
 
@@ -127,7 +129,7 @@ class Mover:
         yield from self._insertions(graph, bars)
 
     def _deletions(self, graph: DagClass, bars: Bars) -> Iterator[DagClass]:
-        """The weakest first."""
+        """The weakest first, by their last answers, since one deletion changes every sibling's question."""
         offers = [
             (Question(x, y, given), children)
             for y in sorted(self.doubted)
@@ -135,15 +137,25 @@ class Mover:
             if self.may_delete(graph, x, y)
             for given, children in graph.deletions(x, y)
         ]
-        answers = self.ask([question for question, _ in offers])
-        idle = [at for at, answer in enumerate(answers) if self.separates(answer, bars)]
-        for at in sorted(idle, key=lambda at: self.support(answers[at])):
-            question, children = offers[at]
-            x, y, _ = question
-            self._spend(_WORK_PER_LOOK * graph.edges)
-            if (thinner := graph.without(x, y, children)) is not None:
-                self.separations[question.pair] = question, answers[at]
-                yield thinner
+        self._weigh([question for question, _ in offers if question.pair not in self._support])
+        offers.sort(key=lambda offer: self._support[offer[0].pair])
+        for first in range(0, len(offers), _RECHECKED_AT_ONCE):
+            some = offers[first : first + _RECHECKED_AT_ONCE]
+            answers = self._weigh([question for question, _ in some])
+            idle = [at for at, answer in enumerate(answers) if self.separates(answer, bars)]
+            for at in sorted(idle, key=lambda at: self.support(answers[at])):
+                question, children = some[at]
+                self._spend(_WORK_PER_LOOK * graph.edges)
+                if (thinner := graph.without(question.cause, question.effect, children)) is not None:
+                    self.separations[question.pair] = question, answers[at]
+                    yield thinner
+
+    def _weigh(self, questions: Sequence[Question]) -> list[Dependence]:
+        """Ask, and remember the least support for each of the pairs."""
+        answers = self.ask(questions)
+        supports = sorted(zip(map(self.support, answers), (each.pair for each in questions)), reverse=True)
+        self._support |= {pair: support for support, pair in supports}
+        return answers
 
     def _insertions(self, graph: DagClass, bars: Bars) -> Iterator[DagClass]:
         """The strongest first, among the best hinted."""

@@ -16,16 +16,16 @@ from sepset.search.by_score.rules import rules_for
 from sepset.search.facts import Floored
 from sepset.search.fit import Fit
 from sepset.search.flexible.classes import DagClass, Limits
-from sepset.search.flexible.faint import with_faint_links
-from sepset.search.flexible.mending import Mended, bars_for, first_look, mend, mend_again, resolution
+from sepset.search.flexible.faint import starting_floor, with_faint_links
+from sepset.search.flexible.mending import Mended, bars_for, first_look, mend, mend_again
 from sepset.search.flexible.moves import Bars, Mover
 from sepset.search.flexible.scope import NoSparseGraph, NotMended, Pair, Scope
 from sepset.search.flexible.telling import changes_between, count_tests, with_evidence
 
 # With fewer rows, the test's basis takes most of what they could show.
 _LEAST_ROWS, _LEAST_ROWS_PER_COLUMN = 100, 2
-# In cells of a basis, from about one second to five. Set so that the ten workloads of mechanisms finish.
-_LEAST_WORK, _WORK_PER_CELL, _MOST_WORK = 3e8, 3000, 1.2e9
+# In cells of a basis, from about one second to six. Set so that the ten workloads of mechanisms finish.
+_LEAST_WORK, _WORK_PER_CELL, _MOST_WORK = 3e8, 4000, 1.6e9
 _WORK_PER_REFIT = 2.5e7
 
 
@@ -61,15 +61,16 @@ def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
     floor = plan.min_effect if plan.may_set_floor else 0.0
     least = plan.min_effect - floor  # the user's
     bars, fit, first = bars_for(mover.inquiry, _penalised(scored), least), scored, _class_of(scored)
-    mended, start = first_look(mover, first, bars, floor), first
+    mended, start, faint = first_look(mover, first, bars, floor), first, 0.0
     if mended is None:
-        if len(cases.blocks) > 1 and mover.doubted and plan.min_effect < resolution(mover.inquiry, bars):
-            # On very many rows, misfit makes a web of faint edges, which is cheaper to avoid than to undo.
-            fit = searched_with_floor(scored, resolution(mover.inquiry, bars), pool)
+        faint = 0.0 if floor else starting_floor(mover, first, scored.evidence, bars)
+        if faint > least:
+            fit = searched_with_floor(scored, faint, pool)
             start = _class_of(fit)
-        mended = mend(mover, start, bars, floor)
+        mended = mend(mover, start, bars, floor, sparse_edges=first.edges if faint > least else 0)
     movers = [mover]
-    if len(cases.blocks) > 1 and (mended.verdict == "fits" or not floor):
+    sees_all_rows = len(cases.blocks) == 1
+    if (mended.verdict == "fits" and not sees_all_rows) or (mended.verdict != "fits" and faint > least):
         movers.append(Mover(Inquiry(cases, cases.blocks, pool), math.inf, None))
         all_rows = bars_for(movers[1].inquiry, _penalised(scored), least)
         mended = with_faint_links(mended, first, mover, movers[1], all_rows)
