@@ -6,6 +6,7 @@ import xml.etree.ElementTree as ElementTree
 
 import networkx
 import numpy as np
+import pygraphviz
 import pytest
 from support import ROOT, random_dag, run_command
 
@@ -223,6 +224,23 @@ def test_png_and_pdf_are_lettered_quietly(odd_result, tmp_path, capfd):
     assert (tmp_path / "nnn.png").read_bytes() != (tmp_path / "uuu.png").read_bytes()
     assert (tmp_path / "nnn.pdf").read_bytes().startswith(b"%PDF")
     assert capfd.readouterr().err == ""
+
+
+def test_png_and_pdf_need_no_cairo(tmp_path, monkeypatch):
+    """pygraphviz's wheels for macOS draw with Quartz, and fail if asked for Cairo."""
+    if not has_fonts():
+        pytest.skip("needs a font")
+    real = pygraphviz.AGraph.draw
+
+    def without_cairo(graph, format, prog):
+        if "cairo" in format:
+            raise ValueError("no such renderer")
+        return real(graph, format=format, prog=prog)
+
+    monkeypatch.setattr(pygraphviz.AGraph, "draw", without_cairo)
+    for name, start in (("g.png", b"\x89PNG"), ("g.pdf", b"%PDF")):
+        draw(random_dag(0)).save(tmp_path / name)
+        assert (tmp_path / name).read_bytes().startswith(start)
 
 
 @pytest.mark.skipif(not os.path.isdir("/etc/fonts"), reason="hides the fonts through fontconfig")
