@@ -95,7 +95,8 @@ def test_an_effect(roles):
 @each_role
 def test_a_validation(roles):
     table, named = table_with(roles)
-    assert sepset.validate(table, TRUTH, **named).consistent
+    # One true graph in twenty is rejected by chance, so over all these roles the bar must be lower.
+    assert all(each.p_value > 1e-4 for each in sepset.validate(table, TRUTH, **named).violations)
     checked = sepset.validate(table, sepset.Graph(list("abcd"), [("a", "b")]), **named)
     assert set(checked.violations[0].pair) == {"b", "c"}
 

@@ -113,7 +113,8 @@ def test_a_hidden_cause_is_found_and_explained():
 def test_only_a_firm_edge_is_worded_as_a_cause(bootstrap):
     result = found(hiding(1, rows=300)[0], bootstrap=bootstrap)
     firm = set(result.firm.edges) if bootstrap else set()
-    unsure = [edge for edge in result.graph.edges if edge not in firm]
+    marked = {frozenset(edge[:2]) for edge in firm if edge[2] != "o-o"}
+    unsure = [edge for edge in result.graph.edges if frozenset(edge[:2]) not in marked]
     assert {"->", "o->"} <= {kind for *_, kind in unsure}
     claim = re.compile(r" causes | does not cause ")
     listed = {tuple(line.split()[:3]) for line in str(result).splitlines() if line.startswith("  ")}
