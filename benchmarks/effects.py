@@ -51,16 +51,16 @@ def _least_squares(table, question):
     return Part(fit.params["x"], tuple(fit.conf_int().loc["x"]))
 
 
-def designs(names=designed.SIMULATED):
+def designs(names=designed.SIMULATED, tables=TABLES):
     print_row("Design", "Mean error", "Coverage", "Width", "CPU seconds")
     for name in names:
-        print_row(name, *measured(name, with_true_graph, TABLES))
+        print_row(name, *measured(name, with_true_graph, tables))
     if "lines" in names:
         print_row("lines, by least squares", *measured("lines", _least_squares, TABLES))
 
 
 def others():
-    designs(designed.FURTHER)
+    designs(designed.FURTHER, tables=40)
 
 
 def further():
@@ -102,7 +102,7 @@ def _print_study(name, truth, found):
     print_row(name, truth, f"{found.estimate:.4g}", "{:.4g} to {:.4g}".format(*found.interval))
 
 
-def learnt(seeds=range(6)):
+def learnt(seeds=range(4)):
     """Questions answered from the learnt graph. An answer of 0 with no interval covers only a truth of 0."""
     print_row("Workload", "Coverage", "Width", "Ambiguous", "Coverage with no path")
     for name in ("linear-30-4:2000", "mixed-30-3:2000", "additive-30-3:2000"):
@@ -159,7 +159,7 @@ def _double_ml(table, question):
     return Part(step * model.coef[0], tuple(step * model.confint().iloc[0]))
 
 
-def peer(tables=10):
+def peer(tables=5):
     """Beside DoubleML, on the designs whose rows are independent."""
     print_row(
         "Design",
@@ -206,16 +206,18 @@ def _long_table(rows):
 def speed():
     """One effect as the rows grow, in CPU seconds; and a ranking on one and two threads, by the clock."""
     print_row("Rows", "CPU seconds", "95% interval of 0.5")
-    for rows in (2000, 10_000, 100_000, 1_000_000):
+    for rows in (2000, 100_000, 1_000_000):
         table = _long_table(rows)
         found, seconds = timed(lambda t=table: sepset.effect(t, "x", "y", adjust=t.columns[:5]))
         print_row(f"{rows:,}", f"{seconds:.2f}", "{:.3f} to {:.3f}".format(*found.interval))
-    table, dag = workload("mixed-30-3:20000")
+    table, dag = workload("mixed-30-3:5000")
     outcome = max(table.select_dtypes(float), key=lambda name: len(dag.ancestors(name)))
-    result = sepset.discover(table, knowledge=sepset.Knowledge(outcomes=[outcome]), bootstrap=0)
+    result = sepset.discover(
+        table, knowledge=sepset.Knowledge(outcomes=[outcome]), bootstrap=0, flexible=False
+    )
     one, two = (timed(lambda n=n: result.drivers(outcome, n_jobs=n), time.perf_counter)[1] for n in (1, 2))
     print(
-        f"Drivers, 29 columns by 20,000 rows: {one:.1f} s on one thread, {one / two:.2f} times as fast on two"
+        f"Drivers, 29 columns by 5,000 rows: {one:.1f} s on one thread, {one / two:.2f} times as fast on two"
     )
 
 

@@ -12,7 +12,7 @@ from sepset.effects.estimator.sample import CAUSE, Key, Term, keys_of, term
 LEVEL = 0.01  # a family of optional terms enters wrongly this often
 # A curve in the cause that is missed biases the answer at once; one in a covariate must be missed twice.
 _CAUSE_LEVEL = 0.02
-_BENT_LEVEL = 0.3  # once it is known to bend, a finer curve costs little width
+_BENT_LEVEL = 0.1  # once it is known to bend, a finer curve costs little width
 _ROUNDS = 4
 _CASES_PER_FEATURE = 10
 _MOST_COLUMNS = 60  # that may bend or enter products: those most related to the target
@@ -97,8 +97,8 @@ def _candidates(model: Model, involving: Collection[Key] | None) -> list[Candida
     bends = [term(key, kind) for key in keys if key in wanted for kind in columns[key].bends]
     bends = [each for each in bends if each not in model.places]
     own = [each for each in bends if CAUSE in keys_of(each)]
-    bent = CAUSE in wanted and any(term(CAUSE, kind) in model.places for kind in columns[CAUSE].bends)
-    found = [Candidate(each, (_BENT_LEVEL if bent else _CAUSE_LEVEL) / len(own)) for each in own]
+    level = _BENT_LEVEL if term(CAUSE, "curve") in model.places else _CAUSE_LEVEL
+    found = [Candidate(each, level / len(own)) for each in own]
     found += [Candidate(each, LEVEL / len(bends)) for each in bends if each not in own]
 
     factors = [term(key, kind) for key in keys for kind in columns[key].factors]
