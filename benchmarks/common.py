@@ -33,13 +33,7 @@ def path_option(flag):
 
 if folder := path_option("--data"):
     os.environ["SEPSET_BENCHMARK_DATA"] = str(folder)
-SHARED = data_folder().parent
 warnings.simplefilter("ignore", sepset.SepsetWarning)
-
-
-def has_generator(module):
-    """Whether the data folder has this module, from which the manual's tables were drawn."""
-    return (SHARED / f"{module}.py").exists()
 
 
 def available(names):

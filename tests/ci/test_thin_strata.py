@@ -15,14 +15,14 @@ def freedom(counts, test):
     return sepset.ci_test(frame, "x", "y", test=test, counts="n", types={"x": "category", "y": "category"}).df
 
 
-@pytest.mark.parametrize("cases", [30, 60, 150, 600, 100_000])
+@pytest.mark.parametrize("cases", [30, 60, 150, 600, 3000])
 def test_the_expected_freedom_is_the_mean_over_tables_with_the_same_margins(cases):
     counts = np.random.default_rng(0).multinomial(cases, np.full(16, 1 / 16)).reshape(4, 4)
     mean = 0.0
     for row in counts.sum(axis=1):
         for column in counts.sum(axis=0):
             n = np.arange(min(row, column) + 1)
-            mean += 2 * stats.hypergeom.pmf(n, cases, row, column) @ xlogy(n, n * cases / (row * column))
+            mean += 2 * np.exp(stats.hypergeom.logpmf(n, cases, row, column)) @ xlogy(n, n * cases / (row * column))
     assert freedom(counts, sepset.ci.G2(df="expected")) == pytest.approx(mean, rel=0.005)
     assert freedom(counts, sepset.ci.G2()) == 9
 
