@@ -27,6 +27,13 @@ def test_chains_are_found_among_six_hundred_columns_of_a_hundred_and_twenty_rows
     assert len(found - true) < 0.05 * len(true)
 
 
+def test_a_forbidden_link_beyond_the_horizon_is_still_heard_of():
+    frame = markers(150, 100)[0]
+    apart = sepset.Knowledge(forbidden=[("g0", "g1"), ("g1", "g0")])
+    result = sepset.discover(frame, "refine", "g2", knowledge=apart, bootstrap=0)
+    assert any({"g0", "g1"} <= set(notice.columns) for notice in result.warnings)
+
+
 @pytest.mark.parametrize("test", [sepset.ci.G2(), Tailored(curved=())])
 def test_the_horizon_holds_each_columns_partners_in_tiles_of_any_size(monkeypatch, test):
     frame, true = markers(150, 100)

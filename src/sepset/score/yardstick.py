@@ -45,10 +45,10 @@ def _logit_score(table: Table, additive: GaussianScore, y: int, parents: list[in
     _, rows, cells = np.unique(keys, return_index=True, return_inverse=True)
     if len(rows) * (table.levels[y] + len(parents)) > _MOST_CELLS:
         return np.inf
-    counts = np.bincount(
+    tallies = np.bincount(
         cells * table.levels[y] + table.columns[y], table.counts, len(rows) * table.levels[y]
     )
-    counts = counts.reshape(len(rows), -1) * table.roles.worth
+    counts = tallies.reshape(len(rows), -1) * table.roles.worth
     design = np.column_stack(
         [np.take(coded, table.columns[x][rows]) for x, coded in zip(parents, values[1:])]
     )

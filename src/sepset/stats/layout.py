@@ -39,7 +39,7 @@ def build_layout(table: Table, variables: Sequence[int] | None = None) -> Layout
     # Untouched pages cost nothing, so the other variables keep their rows and every index stays as it is.
     codes = np.empty((len(table.names), 64 * len(weights)), np.int16)
     widths = np.zeros(len(table.names), np.int64)
-    widths[chosen] = table.levels[chosen] * (table.levels[chosen] <= _MOST_BITSET_LEVELS)
+    widths[chosen] = np.where(table.levels[chosen] <= _MOST_BITSET_LEVELS, table.levels[chosen], 0)
     first_bits = np.where(widths > 0, np.cumsum(widths) - widths, -1)
     bits = np.empty((widths.sum(), len(weights)), np.uint64)
     levels = np.arange(_MOST_BITSET_LEVELS, dtype=np.int16)[:, None]

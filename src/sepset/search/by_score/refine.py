@@ -134,6 +134,8 @@ def _with_disagreements(fit: Fit, ascent: Ascent, best: ScoredDag, pool: Pool) -
         return fit
     rules = rules_for(fit.design.table, baseline).matrix
     unbound = ascent._replace(rules=rules, effort=REFIT, start=best.parents)
+    if ascent.screened.horizon is not None:  # it holds no pair that the knowledge keeps apart
+        unbound = unbound._replace(screened=screen(ascent.score, rules, pool, fit.ledger))
     free = best_of(unbound, pool, fit.ledger, "knowledge")
     if free.score >= best.score - ascent.score.variables * ascent.score.tolerance:
         return fit

@@ -36,7 +36,7 @@ _EFFORTS = ((150, Effort(8, 3)), (400, Effort(4, 2)), (math.inf, Effort(2, 1)))
 QUICK = Effort(1, 1)
 REFIT = Effort(2, 1)  # its errors of search are small beside those of sampling
 # So they are on few rows, where every round finds one more gain by chance.
-_WITHIN_HORIZON = Effort(2, 2, most_rounds=6)
+_WITHIN_HORIZON, _FEW_ROUNDS = Effort(2, 2), 6
 
 
 def effort_for(variables: int) -> Effort:
@@ -83,7 +83,7 @@ def best_of(ascent: Ascent, pool: Pool, ledger: Ledger, phase: str) -> ScoredDag
     """
     ledger.begin_pass(phase)
     if ascent.screened.horizon is not None:
-        ascent = ascent._replace(effort=Effort(*map(min, ascent.effort, _WITHIN_HORIZON)))
+        ascent = ascent._replace(effort=min(ascent.effort, _WITHIN_HORIZON)._replace(most_rounds=_FEW_ROUNDS))
     score, numbers, best = ascent.score, range(ascent.effort.most_starts), None
     agreeing = 0
     for first in numbers[:: pool.width]:
