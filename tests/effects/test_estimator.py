@@ -175,6 +175,7 @@ def test_dropout_is_filled_in_from_a_column_that_foretells_it():
     mid = x + rng.normal(size=4000)
     y = np.where(rng.random(4000) < expit(-2 * mid), np.nan, mid + 0.5 * rng.normal(size=4000))
     frame = pd.DataFrame({"x": x, "mid": mid, "y": y})
+    assert abs(effect(frame, [], through="mid").estimate - 1) < 0.1
     assert abs(effect(frame, []).estimate - 1) < 0.1 < abs(effect(frame[["x", "y"]], []).estimate - 1)
 
 

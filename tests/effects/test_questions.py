@@ -95,6 +95,21 @@ def test_by_the_cause_gives_the_effect_on_the_treated_and_by_a_number_gives_quar
     assert [group.estimate for group in quarters.values()] == pytest.approx(list(truths), abs=0.5)
 
 
+def test_a_panel_s_years_can_be_the_groups():
+    rng, state, year = (
+        np.random.default_rng(0),
+        np.repeat(np.arange(200), 12),
+        np.tile(np.arange(2000, 2012), 200),
+    )
+    x = rng.normal(size=2400)
+    table = pd.DataFrame(
+        {"state": state, "year": year, "x": x, "y": x * (year > 2005) + rng.normal(size=2400)}
+    )
+    found = sepset.effect(table, "x", "y", adjust=[], by="year", unit="state", values=(0, 1))
+    assert [group.estimate for group in found.by.values()] == pytest.approx([0, 0, 1, 1], abs=0.12)
+    assert next(iter(found.by)) == "up to 2002"
+
+
 def test_in_a_linear_chain_the_indirect_effect_is_the_product_of_slopes():
     table, graph = chain()
     found = sepset.effect(table, "x", "y", graph=graph, values=(0, 1), through="m")

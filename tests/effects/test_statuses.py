@@ -224,6 +224,20 @@ def test_a_subgroup_s_rows_and_a_weight_named_after_the_search():
     assert weighted.estimate == pytest.approx(1.9, abs=0.12)
 
 
+def test_a_series_gives_its_effect_over_time_live_or_saved(tmp_path):
+    x, y = np.random.default_rng(0).normal(size=(2, 600))
+    y[1:] += 0.8 * x[:-1]
+    frame = pd.DataFrame({"t": np.arange(600), "x": x, "y": y})
+    result = search(frame, time="t", lags=2, season=0)
+    result.save(tmp_path / "r.json")
+    live = result.effect("x", "y", horizon=2)
+    assert list(live.over_time.estimate) == pytest.approx([0, 0.8, 0.8], abs=0.2)
+    assert sepset.load(tmp_path / "r.json").effect("x", "y", horizon=2, data=frame).estimate == live.estimate
+    assert len(json.loads(live.to_json())["over_time"]["path"]) == 3
+    with pytest.raises(InputError, match="over time cannot take adjust"):
+        result.effect("x", "y", adjust=[])
+
+
 def test_rows_that_repeat_or_wander_are_warned_of_as_in_a_search():
     walks = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)).cumsum(0), columns=["x", "y"])
     for frame in (pd.concat([confounded()] * 4), walks):

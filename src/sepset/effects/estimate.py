@@ -1,7 +1,6 @@
 """One case's numbers, given what to adjust for."""
 
 import contextlib
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +18,7 @@ from sepset.effects.estimator.columns import Category, Column, Dose
 from sepset.effects.estimator.frames import Frame, frame_of
 from sepset.effects.estimator.grouping import Grouping, grouping_of
 from sepset.effects.estimator.guesses import Learners
-from sepset.effects.estimator.instrument import pulls_of, ratio_of
+from sepset.effects.estimator.instrument import Ratio, pulls_of, ratio_of
 from sepset.effects.estimator.prepared import Prepared
 from sepset.effects.estimator.sample import CAUSE, GROUP, OUTCOME, Sample, Term, term
 from sepset.effects.groups import Groups
@@ -77,42 +76,39 @@ class Estimator:
 
     def instrumented(self, instrument: int, given: Collection[int]) -> tuple[Estimate, float]:
         """And the instrument's strength."""
-        question, table = self.question, self.question.table
+        question = self.question
         frame = self._frame(given, (), [instrument])
-        builder, contrasts, strength = Builder(self.rows.seed), [], math.inf
-        scores = numerals(table, question.cause)
-        samples = []
-        for sample in frame.samples:
-            values = sample.columns[question.cause].values
-            samples.append(sample.with_columns({CAUSE: Column(values if scores is None else scores[values])}))
-        lines, levels = list(map(term, frame.dense)), numerals(table, instrument)
         self._refuse_few(frame.samples[0], None)
-        try:
-            ratios = [
-                ratio_of(
-                    [pulls_of(builder, str(k), self._aimed(s, k), lines, instrument, levels) for s in samples]
-                )
-                for k in range(len(question.levels))
-            ]
-        except NoOverlap:
-            raise InputError(
-                f"The instrument {table.names[instrument]!r} does not vary among rows that are otherwise "
-                "alike, so it cannot show the effect."
-            ) from None
+        scores = numerals(question.table, question.cause)
+        ratios = [self._ratio(frame, instrument, scores, k) for k in range(len(question.levels))]
+        contrasts = []
         for high in question.highs:
             step = float(high - question.low if scores is None else scores[high] - scores[question.low])
             for level, ratio in zip(question.levels, ratios):
                 low, top = sorted(step * end for end in ratio.interval)
                 per_unit = ratio.estimate if question.number or scores is not None else None
                 at = question.shown(question.low), question.shown(high), level
-                contrasts.append(
-                    Contrast(*at, step * ratio.estimate, (low, top), per_unit, abs(step) * ratio.error)
-                )
-                strength = min(strength, ratio.strength)
+                size, error = step * ratio.estimate, abs(step) * ratio.error
+                contrasts.append(Contrast(*at, size, (low, top), per_unit, error))
         rows = int(frame.samples[0].cases)
-        return Estimate(
-            tuple(contrasts), frame.given, rows, "instrument", frame.imputed, frame.cluster, []
-        ), strength
+        found = Estimate(tuple(contrasts), frame.given, rows, "instrument", frame.imputed, frame.cluster, [])
+        return found, ratios[0].strength
+
+    def _ratio(self, frame: Frame, instrument: int, scores: np.ndarray | None, target: int) -> Ratio:
+        """`scores` are the cause's levels as numbers."""
+        table, builder, pulls = self.question.table, Builder(self.rows.seed), []
+        lines, levels = list(map(term, frame.dense)), numerals(table, instrument)
+        try:
+            for sample in frame.samples:
+                values = sample.columns[self.question.cause].values
+                sample = sample.with_columns({CAUSE: Column(values if scores is None else scores[values])})
+                pulls.append(pulls_of(builder, self._aimed(sample, target), lines, instrument, levels))
+            return ratio_of(pulls)
+        except NoOverlap:
+            raise InputError(
+                f"The instrument {table.names[instrument]!r} does not vary among rows that are otherwise "
+                "alike, so it cannot show the effect."
+            ) from None
 
     def _frame(self, needed: Collection[int], spare: Collection[int], carried: Sequence[int]) -> Frame:
         ends = self.question.cause, self.question.outcome
@@ -169,7 +165,10 @@ class Estimator:
         column = self.by.column
         if column not in sample.columns:  # it fixes the cause, or does not vary
             raise doubts.idle_groups(self.question, column)
-        codes = self.by.codes(sample.columns[column].values).astype(np.int64)
+        values = sample.columns[column].values
+        if column == self.grouping.period and self.by.cuts is not None:  # its numbers have become codes
+            values = np.unique(self.rows.column(column).values)[values]
+        codes = self.by.codes(values).astype(np.int64)
         sample = sample.with_columns({GROUP: Category(codes, sample.counts)})
         if self.by.is_cause:
             return sample, lines, []

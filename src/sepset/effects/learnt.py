@@ -51,8 +51,8 @@ def _cause_may_lead(beliefs: Beliefs, cause: str, outcome: str) -> Plan:
     back = links(flipped((a, b) for a, onward in list(beliefs.steps.items()) for b in onward))
     leading = reach(back, [outcome], earlier | {cause})  # what may lead to the outcome
     undecided = sorted((beliefs.loose[cause] - earlier - later) & leading)
-    drawn = {v for v in undecided if cause in _drawn_children(beliefs, v)}
     drawn_parents = links(flipped(beliefs.graph.directed))
+    drawn = drawn_parents[cause].intersection(undecided)
     ways: dict[frozenset[str], Way] = {}
     idle = []
     for first in _choices(undecided, drawn):
@@ -71,10 +71,6 @@ def _cause_may_lead(beliefs: Beliefs, cause: str, outcome: str) -> Plan:
     return Plan(
         "search", tuple(ways.values()), tuple(idle[:1]), "possibly" if idle else "", has_path=has_path
     )
-
-
-def _drawn_children(beliefs: Beliefs, name: str) -> set[str]:
-    return {b for a, b in beliefs.graph.directed if a == name}
 
 
 def _choices(undecided: list[str], drawn: set[str]) -> Iterator[frozenset[str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -148,12 +149,14 @@ def _table_of(study: Study, needed: tuple[str, ...]) -> Table:
 
 
 def _reading_of(result: GraphRecord) -> Reading:
-    options = {
-        field.name: result.settings[field.name] for field in fields(Reading) if field.name in result.settings
-    }
-    if isinstance(lags := options.get("lags"), str) and lags.isdigit():
-        options["lags"] = int(lags)
-    return Reading(**options)  # type: ignore[arg-type]
+    """A result keeps its options as text."""
+    names = {field.name for field in fields(Reading)}
+    options: dict[str, Any] = {name: value for name, value in result.settings.items() if name in names}
+    if options.get("lags", "auto") != "auto":
+        options["lags"] = int(options["lags"])
+    if (season := options.get("season", "auto")) != "auto":
+        options["season"] = list(map(float, season)) if isinstance(season, list) else float(season)
+    return Reading(**options)
 
 
 def _with_role(table: Table, role: str, name: str, needed: tuple[str, ...]) -> Table:

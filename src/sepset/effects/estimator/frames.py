@@ -76,14 +76,14 @@ def frame_of(
     if grouping.period is not None:
         period = renumbered(rows.column(grouping.period).values)
         base = replace(base, period=period, plain=base.plain | {grouping.period})
-        if grouping.period in held:
+        if grouping.period in held and not table.levels[grouping.period]:
             base = base.with_columns({grouping.period: Category(period, rows.counts)})
     wide = [
         v
         for v in held
         if (base.columns[v].width > _MOST_PERIODS if v == grouping.period else rows.is_wide(v))
     ]
-    samples, imputed = _without_gaps(rows, base, ends, [*held, *carried])
+    samples, imputed = _without_gaps(rows, base, ends, held, carried)
     samples = [
         replace(each, groups=(*each.groups, *(renumbered(each.columns[v].values) for v in wide)))
         for each in samples
@@ -134,9 +134,10 @@ def _relatedness(sample: Sample, end: Column, others: dict[int, Column]) -> dict
 
 
 def _without_gaps(
-    rows: Prepared, base: Sample, ends: tuple[int, int], others: list[int]
+    rows: Prepared, base: Sample, ends: tuple[int, int], held: list[int], carried: Sequence[int]
 ) -> tuple[list[Sample], int]:
     """A row that lacks an end is only averaged over, unless its gap follows a column outside the fit."""
+    others = [*held, *carried]
     gaps = {v: rows.missing(v) for v in (*ends, *others)}
     gappy = np.logical_or.reduce(list(gaps.values()))
     if not gappy.any():
@@ -145,10 +146,10 @@ def _without_gaps(
     if rows.counts @ gappy <= few:
         return [base.take(np.flatnonzero(~gappy))], 0
 
-    outside = {v: rows.column(v) for v in range(len(rows.table.names)) if v not in gaps}
+    outside = {v: rows.column(v) for v in range(len(rows.table.names)) if v not in (*ends, *held)}
     fitted, auxiliary = np.ones(len(rows), bool), set()
     for end in ends:
-        known = [v for v in (*others, ends[0]) if v != end]
+        known = [v for v in (*held, ends[0]) if v != end]
         telling = outside | ({ends[1]: rows.column(ends[1])} if end == ends[0] else {})
         found = _foretelling(rows, gaps[end], known, telling) if rows.counts @ gaps[end] > few else []
         auxiliary.update(found)

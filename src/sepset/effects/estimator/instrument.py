@@ -27,7 +27,7 @@ class Ratio(NamedTuple):
 
 
 def pulls_of(
-    builder: Builder, name: str, sample: Sample, lines: list[Term], instrument: int, scores: np.ndarray | None
+    builder: Builder, sample: Sample, lines: list[Term], instrument: int, scores: np.ndarray | None
 ) -> tuple[Quantity, Quantity]:
     """The instrument's slopes in the cause and the outcome. `scores` are a category's levels as numbers."""
     sample = sample.with_columns({_INSTRUMENT: Column(_as_number(sample, lines, instrument, scores))})
@@ -35,7 +35,7 @@ def pulls_of(
     if Model(sample, terms, _INSTRUMENT, False).explained > 1 - 1e-7:
         raise NoOverlap
     sample = replace(sample, plain=sample.plain | {_INSTRUMENT})
-    terms = builder.terms(name, sample, [term(_INSTRUMENT), *terms], OUTCOME, False)
+    terms = builder.terms("outcome", sample, [term(_INSTRUMENT), *terms], OUTCOME, False)
     found = []
     for target in (CAUSE, OUTCOME):
         model = Model(sample, terms, target, False)
