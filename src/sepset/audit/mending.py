@@ -59,6 +59,6 @@ def notices_of(fact: Fact) -> Iterator[Notice]:
                 "one-trait",
                 f"{quoted(items, 10)} look like items of one hidden trait: a single factor accounts for how "
                 "they go together, and no column does. The edges among them are probably not causal.",
-                "Replace them by their mean, or keep just one of them.",
+                "If they are a scale, replace them by its score.",
                 items,
             )

@@ -18,7 +18,10 @@ def paragraphs(record: ValidationRecord) -> list[str]:
             "go unseen."
         )
     if record.untestable:
-        said.append(f"The rows were too few to test {_counted(record.untestable, 'more independence')}.")
+        said.append(
+            f"{_counted(record.untestable, 'independence')} went untested, for want of rows or because other "
+            "columns determine one of the pair."
+        )
     if record.hidden:
         said.append(f"Hidden, and never held fixed: {listed(record.hidden)}.")
     return said

@@ -7,6 +7,7 @@ import numpy as np
 
 from sepset.data.table import Table
 from sepset.stats.ranks import scaled_ranks
+from sepset.stats.regression import residuals
 
 FLOOR = 0.1  # on a table that does not fit, the weakest partial correlation that earns an edge
 # Tuned on 39 real tables and 24 simulated ones.
@@ -73,8 +74,7 @@ def _noise_sizes(table: Table, y: int, parents: list[int], terms: dict[int, np.n
         both = both[:, rows]
     sizes, values, design = np.full(table.rows, np.nan), both[0], both[1:]
     if len(values) > len(design):
-        products = design @ design.T + 1e-9 * len(values) * np.eye(len(design))
-        left = values - np.linalg.solve(products, design @ values) @ design
+        left = residuals(values[None], design)[0]
         sizes[rows] = abs(left - np.sort(left)[len(left) // 2]).round(9)
     return sizes
 

@@ -16,8 +16,8 @@ STRONG = 0.2  # the strength of the links that are inserted even where no sparse
 _MOST_GROWTH, _MOST_GROWTH_ON_THE_WAY = 1.35, 1.5
 _FEW_EDGES, _SPARSE_EDGES_PER_COLUMN = 8, 1.5  # a graph this thin is sparse, however much it grew
 _MOST_EDGES_PER_COLUMN = 3  # with more, a table that fits the score badly has no sparse graph
-# Among many sets, one may separate a true edge by chance. So a kicked graph must pass a stricter test.
-_HIGH_AFTER_A_KICK = 0.9
+# Among many sets, one may separate a true edge by chance. So kicks need rows, and a stricter test after.
+_LEAST_ROWS_FOR_KICKS, _HIGH_AFTER_A_KICK = 800, 0.9
 _MOST_KICKS, _SPARE_EDGES = 20, 3
 _LEAST_SUSPECTS, _SUSPECTS_PER_CHANGE = 6, 2  # the more the score got wrong, the more edges are tried
 
@@ -102,6 +102,8 @@ def _strong_pass(mover: Mover, start: DagClass, bars: Bars, floor: float) -> tup
 
 def thinned(mover: Mover, graph: DagClass, bars: Bars, changes: int) -> tuple[DagClass, bool]:
     """Kick the graph, and keep what settles with fewer edges. Also says whether the work sufficed."""
+    if mover.inquiry.rows < _LEAST_ROWS_FOR_KICKS:
+        return graph, True
     tries, suspects = _MOST_KICKS, _LEAST_SUSPECTS + _SUSPECTS_PER_CHANGE * changes
     bars = bars._replace(high=bars.high * _HIGH_AFTER_A_KICK / _HIGH)
     try:

@@ -15,6 +15,7 @@ from sepset.search.flexible.scope import Pair, Scope
 _BATCH = 8  # questions between looks at the work done
 _ROUGH_ROWS = 4000  # they give a strength to within about 0.03
 _RECHECKED_AT_ONCE = 4  # deletions
+_ROWS_TO_SEE_DIMLY = 4000  # even a tenth of them is then enough
 _TRIED_AT_ONCE = 12  # insertions, by their hints. Where one passes, the weaker hints wait.
 _LEAST_SHARE_OF_ROWS = 1 / 3  # with more gaps, the score knows better than the test whether an edge is there
 # The graph's own bookkeeping, in cells of a basis: for each variable and edge, and for each move offered.
@@ -88,6 +89,8 @@ class Mover:
     def support(self, answer: Dependence) -> float:
         """The evidence for keeping an edge, as it would be without gaps. Infinite where the test is blind."""
         if math.isnan(answer.evidence) or answer.rows < _LEAST_SHARE_OF_ROWS * answer.asked:
+            return math.inf
+        if answer.dim and answer.rows < _ROWS_TO_SEE_DIMLY:
             return math.inf
         # A rare event can give no more evidence than it has rows, so the plain evidence counts too.
         return max(answer.evidence, answer.plain / 2) * self.inquiry.rows / answer.rows

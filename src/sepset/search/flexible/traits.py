@@ -76,11 +76,14 @@ def _groups(related: np.ndarray, joined: np.ndarray, tolerance: np.ndarray, rows
             offered = [
                 v for v in np.flatnonzero(free & (joined[group].sum(axis=0) >= 2)).tolist() if v not in group
             ]
-            larger = [[*group, v] for v in offered]
-            misfits = [_misfit(related[np.ix_(each, each)], rows) / tolerance[each].min() for each in larger]
-            if not offered or min(misfits) > 1:
+            offered.sort(key=lambda v: -abs(related[v, group]).sum())
+            larger = ([*group, v] for v in offered)
+            fitting = (
+                each for each in larger if _misfit(related[np.ix_(each, each)], rows) <= tolerance[each].min()
+            )
+            if (grown := next(fitting, None)) is None:
                 break
-            group = larger[int(np.argmin(misfits))]
+            group = grown
         if len(group) >= _LEAST_ITEMS:
             free[group] = False
             yield group

@@ -25,6 +25,7 @@ class Dependence(NamedTuple):
     rows: int  # that the evidence comes from
     asked: int  # the rows that were looked at, with or without gaps
     plain: float = math.nan  # the evidence for a plain link if the noise is even, as a score takes it to be
+    dim: bool = False  # as in `Residuals`, for either end: a want of evidence then says little
 
     @property
     def log_p(self) -> float:
@@ -86,6 +87,7 @@ class Products:
     rows: int
     asked: int
     lost: int  # degrees of freedom, to the fits
+    dim: bool
 
     def __add__(self, other: "Products") -> "Products":
         return Products(
@@ -96,6 +98,7 @@ class Products:
             self.rows + other.rows,
             self.asked + other.asked,
             self.lost + other.lost,
+            self.dim and other.dim,
         )
 
     def dependence(self, worth: float, even_worth: float) -> Dependence:
@@ -122,7 +125,7 @@ class Products:
         if clusters:  # from Student's t to the normal (Wallace 1959)
             evidence = (clusters - 1.5) * math.log1p(evidence / (clusters - 1))
         strength = math.sqrt(min(max(explained / free, 0), 1))
-        return Dependence(evidence, strength, self.rows, self.asked, plain)
+        return Dependence(evidence, strength, self.rows, self.asked, plain, self.dim)
 
 
 def products_of(first: Residuals, second: Residuals, modifiers: np.ndarray, block: Block) -> Products:
@@ -150,8 +153,8 @@ def products_of(first: Residuals, second: Residuals, modifiers: np.ndarray, bloc
         modified = _Sums.of(
             terms, np.outer([1, *_peaks(modifiers, None)[0]], peaks[of_a, of_b]).ravel(), block
         )
-    lost = max(first.rank, second.rank)
-    return Products(crossed, modified, even_variance.ravel(), leading.ravel(), rows, block.rows, lost)
+    lost, dim = max(first.rank, second.rank), first.dim or second.dim
+    return Products(crossed, modified, even_variance.ravel(), leading.ravel(), rows, block.rows, lost, dim)
 
 
 def _peaks(features: np.ndarray, present: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:

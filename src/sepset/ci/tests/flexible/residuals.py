@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepset.ci.tests.flexible.algebra import normal_scores, one_degree, whitened
+from sepset.ci.tests.flexible.algebra import inverse_root, normal_scores, one_degree, whitened
 from sepset.ci.tests.flexible.basis import FINER, MOST_LINKS, MOST_STEPS, Basis
 from sepset.ci.tests.flexible.kernels import binned_chi_square, score_ranks, sharpest_step, write_hats
 from sepset.ci.tests.flexible.terms import Terms, place_of_rank
@@ -19,6 +19,7 @@ _PLACES = place_of_rank(_RANKS)[None].astype(np.float32)
 _LEAST_SPREAD = 0.3  # of the mean spread, so that no row is blown up
 _WINDOWS_PER_KNOT, _STEP_CHARGE = 3, 8
 _ROWS_PER_FINE_KNOT, _FINER_CHARGE = 15, 1.8  # by chance the chi-square is about 0.75 for each knot
+_DIM_SHARE = 0.1  # measurements leave less of a penguin's species, and simulated categories have more left
 _VANISHED = 1e-6  # a share of a column's variance that single precision cannot tell from nothing
 
 
@@ -29,6 +30,7 @@ class Residuals(NamedTuple):
     present: np.ndarray | None  # the usable rows, if not all are
     # Evidence, as a chi-square of one degree, that the end is not linear in the givens with constant noise.
     bend: float
+    dim: bool  # whether the givens nearly tell some of a category's levels apart, so that few rows inform
 
 
 def residuals_of(end: Terms, basis: Basis) -> Residuals:
@@ -42,7 +44,15 @@ def residuals_of(end: Terms, basis: Basis) -> Residuals:
         present = np.zeros(basis.block.rows, bool)
         present[basis.index] = True
     features = basis.on_block(whitened(basis.weighted(rest), _VANISHED))
-    return Residuals(features, end.leading, basis.rank, present, bend)
+    dim = not len(end.lines) and _least_share_left(rest, basis.on_rows(end.own)) < _DIM_SHARE
+    return Residuals(features, end.leading, basis.rank, present, bend, dim)
+
+
+def _least_share_left(rest: np.ndarray, own: np.ndarray) -> float:
+    """Of the variance of each feature that the earlier ones leave."""
+    before, after = (inverse_root(each @ each.T, 1e-3).diagonal() for each in (own, rest))
+    shares = np.square(before) / np.where(after > 0, np.square(after), np.inf)
+    return float(shares[before > 0].min(initial=1))
 
 
 def _plain_rest(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
