@@ -49,6 +49,7 @@ nav:
   - Worked examples:
       - example-features.md
       - example-policy.md
+      - example-study.md
   - Your data:
       - files.md
       - tables.md
@@ -72,13 +73,14 @@ nav:
       - simulation.md
       - architecture.md
   - Measurements:
-      - accuracy.md
+      - measured/accuracy.md
       - measured/blankets.md
       - measured/claims.md
       - measured/effects.md
       - measured/experiments.md
       - measured/hidden.md
       - measured/tables.md
+      - measured/tests.md
       - measured/time.md
       - measured/validate.md
       - study-p3pc.md
