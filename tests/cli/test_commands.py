@@ -1,5 +1,6 @@
 """`discover`, `explain` and `test`, as a user runs them."""
 
+import functools
 import json
 import signal
 import subprocess
@@ -93,7 +94,10 @@ def test_long_work_shows_progress_and_ctrl_c_ends_it(tmp_path):
         "--method=pc-stable",
         "--alpha=0.99",
     ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A background job ignores SIGINT, and the child would inherit that.
+    heed_interrupts = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=heed_interrupts, **pipes) as process:
         try:
             assert any("subsets" in line for line in process.stderr)
             process.send_signal(signal.SIGINT)

@@ -22,7 +22,9 @@ def about_graph(fit: Fit, oriented: Oriented) -> list[Notice]:
     if table.lags is None:
         notices = relation_warnings(table, None, fit.testers[0].correlation())
     else:
-        notices = relation_warnings(table, np.flatnonzero((table.lags == 0) & (table.levels == 0)), None)
+        # Slow series are often nearly lines in each other, and their pasts still tell them apart.
+        present = np.flatnonzero((table.lags == 0) & (table.levels == 0))
+        notices = [notice for notice in relation_warnings(table, present) if notice.values.get("exact")]
     notices += notices_of(fit.facts, table.names)
     notices += _blind_pairs(fit, table)
     for tester in fit.testers:
