@@ -83,8 +83,8 @@ def lost_case(assumed: Sequence[Pair], error: NoComparison) -> Notice:
 
 def lost_levels(cause: str, levels: Sequence[Setting]) -> Notice:
     finding = (
-        f"These levels of {cause!r} are fixed by the columns that are adjusted for, so they have nothing "
-        f"to be compared with: {quoted(map(str, levels), 8)}."
+        f"These levels of {cause!r} have too few usable rows, or are fixed by the columns that are adjusted "
+        f"for, so they are not compared: {quoted(map(str, levels), 8)}."
     )
     return Notice("levels-not-compared", finding, columns=[cause])
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,7 +60,7 @@ class Estimator:
             needed = {*needed, self.by.column}
         frame = self._frame(needed, spare, [*parts.mediators, *parts.beside])
         found = []
-        for high in self.question.highs:
+        for high in self._common_highs(frame.samples[0]):
             with contextlib.suppress(NoOverlap):  # the other levels may still be compared
                 found.append(self._compare(frame, high, parts))
         if not found and set(frame.given) - set(needed):
@@ -109,6 +109,15 @@ class Estimator:
                 f"The instrument {table.names[instrument]!r} does not vary among rows that are otherwise "
                 "alike, so it cannot show the effect."
             ) from None
+
+    def _common_highs(self, sample: Sample) -> list[Any]:
+        """Gaps in the outcome may leave a level too few rows. If that is so of all, the first is refused."""
+        highs, causes = self.question.highs, sample.columns[self.question.cause].values
+        if len(highs) == 1:
+            return highs
+        return [
+            high for high in highs if sample.counts @ (sample.fitted & (causes == high)) >= FEWEST_CASES
+        ] or highs
 
     def _frame(self, needed: Collection[int], spare: Collection[int], carried: Sequence[int]) -> Frame:
         ends = self.question.cause, self.question.outcome

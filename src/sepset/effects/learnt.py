@@ -101,7 +101,7 @@ def _way(beliefs: Beliefs, cause: str, outcome: str, above: set[str], back: dict
         for a, b in sorted(beliefs.presumed)
         if (a == cause and b in between)
         or (b == cause and outcome in reach(beliefs.steps, [a], [cause]))
-        or (b == outcome and a in between)
+        or (b == outcome and a in beliefs.children[cause] and outcome not in beliefs.steps[cause])
     ]
     tentative = [
         (v, cause) for v in sorted(beliefs.parents[cause]) if beliefs.bases.get((v, cause)) == "unchecked"
