@@ -47,7 +47,9 @@ def with_faint_links(
             candidates += first_block.unmet(graph, _LEAST_HINT)
         except OutOfWorkError:
             mended = replace(mended, finished=False)
-    candidates = list(dict.fromkeys(candidates))[:_MOST_CANDIDATES]
+    candidates = list(dict.fromkeys(candidates))
+    if len(candidates) > _MOST_CANDIDATES and first_block.most_work < math.inf:
+        candidates, mended = candidates[:_MOST_CANDIDATES], replace(mended, finished=False)
     shown = set()
     for question, answer in zip(candidates, every_block.inquiry.ask(candidates)):
         if every_block.joins(answer, bars):

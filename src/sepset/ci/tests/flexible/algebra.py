@@ -17,7 +17,7 @@ def normal_scores(shares: np.ndarray) -> np.ndarray:
 def inverse_root(gram: np.ndarray, least: float = 0.0) -> np.ndarray:
     """The lower triangular matrix that makes features orthonormal, with zeros for those that add nothing."""
     root = np.zeros(gram.shape)
-    extend_root(gram.astype(np.float64), root, np.full(len(gram), least, np.float64))
+    extend_root(np.ascontiguousarray(gram, np.float64), root, np.full(len(gram), least, np.float64))
     return root
 
 

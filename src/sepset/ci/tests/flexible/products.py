@@ -119,9 +119,8 @@ class Products:
         plain, first, *further = one_degree(statistics, degrees).tolist()
         evidence = max(first, *(value - _FURTHER_CHARGE for value in further))
         # Rare events make the products' own spread too large, and uneven noise makes the even one too small.
-        explained = max(
-            (statistics[0] - degrees[0]) / even_worth, (statistics[1:] - degrees[1:]).max() / worth
-        )
+        excess = statistics - degrees
+        explained = max(excess[0] / even_worth, excess[1:].max() / worth)
         if clusters:  # from Student's t to the normal (Wallace 1959)
             evidence = (clusters - 1.5) * math.log1p(evidence / (clusters - 1))
         strength = math.sqrt(min(max(explained / free, 0), 1))
@@ -150,9 +149,8 @@ def products_of(first: Residuals, second: Residuals, modifiers: np.ndarray, bloc
         of_a, of_b = np.argwhere(leading)[:count].T
         lead = a[of_a] * b[of_b]
         terms = np.concatenate([lead, (modifiers[:, None] * lead).reshape(-1, block.rows)])
-        modified = _Sums.of(
-            terms, np.outer([1, *_peaks(modifiers, None)[0]], peaks[of_a, of_b]).ravel(), block
-        )
+        modified_peaks = np.outer([1, *_peaks(modifiers, None)[0]], peaks[of_a, of_b])
+        modified = _Sums.of(terms, modified_peaks.ravel(), block)
     lost, dim = max(first.rank, second.rank), first.dim or second.dim
     return Products(crossed, modified, even_variance.ravel(), leading.ravel(), rows, block.rows, lost, dim)
 
