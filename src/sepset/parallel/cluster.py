@@ -62,9 +62,7 @@ class Cluster(Pool):
             raise InputError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
         if client.status != "running":
             raise InputError("The Dask client is closed. Connect a new one.")
-        # An adaptive cluster starts a worker only for work, and keeps one for as long as it holds a result.
-        self._first_task = client.submit(int, pure=False)
-        _wait_for_a_worker(client)
+        self._first_task = _start_a_worker(client)
         _check_releases(client)
         self.width = max(1, sum(client.nthreads().values()))
         self._client = client
@@ -171,14 +169,22 @@ class Cluster(Pool):
                 self._client.unregister_worker_plugin(name)
 
 
-def _wait_for_a_worker(client: Any) -> None:
-    """Workers that the cluster has asked for may wait in a queue for minutes."""
+def _start_a_worker(client: Any) -> Any:
+    """Submit a task, for which an adaptive cluster starts a worker, and keeps one while its future is held.
+
+    That worker may wait in a queue for minutes. Any that were planned before the task may be dead.
+    """
+
+    def planned() -> set[object]:
+        return set() if client.cluster is None else set(client.cluster.plan)
+
+    before, task = planned(), client.submit(int, pure=False)
     while True:
         try:
             client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
-            return
+            return task
         except TimeoutError:
-            if client.cluster is None or not client.cluster.plan:
+            if planned() <= before:
                 raise InputError("The Dask cluster has no workers. Start some with `dask worker`.") from None
 
 
