@@ -22,7 +22,7 @@ class Scope:
     added: frozenset[Pair]
     removed: frozenset[Pair]
     addable: frozenset[Pair]  # those that came or went on the way, and those that decide their directions
-    doubted: frozenset[int]  # the columns that the score may model wrongly
+    doubted: frozenset[int]  # the columns that the score may model wrongly; with none, refits are not mended
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,8 @@ def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
         mended = with_faint_links(mended, first, mover, movers[1], all_rows)
 
     graph, unchanged = mended.graph, mended.graph.key == start.key
+    # Where the whole table's work ran out, a refit's smaller share would only be wasted.
+    spares_refits = unchanged or not (mended.finished or mended.verdict == "fits")
     scope = Scope(
         score_floor=fit.plan.min_effect,
         floor=floor,
@@ -85,7 +87,7 @@ def _mend_whole(scored: Fit, mover: Mover, pool: Pool) -> Fit:
         added=graph.pairs - start.pairs,
         removed=first.pairs - graph.pairs,
         addable=_addable(mover, start, graph),
-        doubted=frozenset() if unchanged else frozenset(mover.doubted),  # with none, the refits are spared
+        doubted=frozenset() if spares_refits else frozenset(mover.doubted),
     )
     fit = fit if unchanged else _with_graph(fit, graph, pool)
     fit = _with_knowledge_heard(replace(fit, plan=replace(plan, mending=scope)), mover, graph, bars)
