@@ -148,7 +148,10 @@ def test_gaps_cost_less_than_half_the_rows(kind):
     errors = np.zeros(2)
     for seed in range(3):
         frame, dag = sampled(kind, seed, nodes=20, rows=2000)
-        errors += [sepset.compare(sepset.discover(t, bootstrap=0), dag).shd for t in (with_gaps(frame, 0.1), frame[:1000])]
+        errors += [
+            sepset.compare(sepset.discover(t, bootstrap=0), dag).shd
+            for t in (with_gaps(frame, 0.1), frame[:1000])
+        ]
     assert errors[0] <= errors[1] + 3 * 3
 
 

@@ -110,7 +110,8 @@ def _restored_ranking(saved: Saved) -> Ranking:
         numbers = {name: float(row[name]) for name in ("estimate", "low", "high") if row[name] is not None}
         drivers.append(Driver(**row | numbers))
     fields = {name: value for name, value in saved.items() if name != "notices"}
-    return Ranking(**fields | {"drivers": tuple(drivers), "warnings": notices_from_dict(saved)})
+    fields |= {"drivers": tuple(drivers), "warnings": notices_from_dict(saved)}
+    return Ranking(**fields)
 
 
 def _check_graph(result: GraphRecord) -> None:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sepset._errors import InputError, unknown
@@ -130,19 +129,23 @@ def _of_table(data: object, reading: Reading, purpose: Purpose) -> Study:
 
 def _prepared(loaded: object, reading: Reading, purpose: Purpose) -> tuple[Table, DataCheck]:
     options: dict[str, Any] = {name: getattr(reading, name) for name in _COLUMN_OPTIONS}
-    checked = partial(
-        prepare,
-        **options,
-        prefer=purpose.prefer,
-        keep_copies=not purpose.adapts,
-        keep_order=purpose.keeps_order,
-        protect=purpose.needed,
-    )
+
+    def checked(data: object, notes: dict[str, str] | None = None) -> tuple[Table, DataCheck]:
+        return prepare(
+            data,
+            **options,
+            roles=notes,
+            prefer=purpose.prefer,
+            keep_copies=not purpose.adapts,
+            keep_order=purpose.keeps_order,
+            protect=purpose.needed,
+        )
+
     if not (roles := row_options(reading)):
         return checked(loaded)
     if not isinstance(loaded, Source):
         raise InputError(f"A correlation matrix has no rows, so leave out {next(iter(roles))}.")
-    return prepare_with_roles(loaded, reading, lambda source, notes: checked(source, roles=notes))
+    return prepare_with_roles(loaded, reading, checked)
 
 
 def _with_declared_weights(reading: Reading, source: Source) -> Reading:

@@ -183,7 +183,7 @@ def _stand_apart(codes: Tally, others: Tally) -> bool:
         return False
     if codes.values[0] == 8 and (gap < 3 or others.values[-1] != 1):  # a count may well jump to 8
         return False
-    if -10 < last and others.values[0] < 0 and gap < span / 2:  # a scale from -10 to 10 may have holes
+    if last > -10 and others.values[0] < 0 and gap < span / 2:  # a scale from -10 to 10 may have holes
         return False
     if codes.values[0] in (94, 95, 96):  # these are codes only beneath 97, 98 or 99
         return False
