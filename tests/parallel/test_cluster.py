@@ -84,7 +84,7 @@ def test_an_error_on_a_worker_reaches_the_user(client):
 def test_the_command_takes_a_scheduler(client):
     table = ROOT / "examples" / "shop.csv"
     done = run_command("discover", table, "--scheduler", client.scheduler.address)
-    assert done.stdout.split("Cost:")[0] == str(sepset.discover(table)).split("Cost:")[0]
+    assert done.stdout.split("Next,")[0] == str(sepset.discover(table)).split("Next,")[0]
 
 
 def test_an_unreachable_scheduler_is_a_clear_error():
