@@ -18,6 +18,9 @@ from workloads import designs, further
 import sepset
 from sepset import InputError, SepsetWarning
 from sepset.effects.estimator import builder
+from sepset.effects.estimator.columns import Number
+from sepset.effects.estimator.model import Model
+from sepset.effects.estimator.sample import Sample, term
 from sepset.effects.estimator.trees import binned, boost
 
 EXPECTED_NOTICES = {"lone_adopter": ["lone-cluster"], "rollout": ["effect-builds-up"]}
@@ -151,6 +154,22 @@ def test_terms_chosen_on_some_of_the_rows_give_the_answer_of_all(monkeypatch):
     whole = effect(table, table.columns[:4])
     monkeypatch.setattr(builder, "_MOST_ROWS", 700)
     assert abs(errors_from(effect(table, table.columns[:4]), whole.estimate)) < 0.2
+
+
+def test_a_model_s_axes_stay_orthonormal_where_its_terms_repeat_one_another():
+    frame, ones = confounded(), np.ones(800)
+    columns = {name: Number(frame[name].to_numpy(), ones) for name in "zxy"}
+    columns["sum"] = Number((frame.z + frame.x).to_numpy(), ones)
+    terms = [
+        term("z"),
+        term("x"),
+        term("sum"),
+        term("z", "curve"),
+        term("z", "score"),
+        term("z", "fine curve"),
+    ]
+    axes = Model(Sample(columns, ones, ones, ones > 0), terms, "y", False).axes
+    assert axes @ axes.T == pytest.approx(np.eye(len(axes)), abs=1e-6)
 
 
 def test_trees_find_a_box():

@@ -80,12 +80,15 @@ class Model:
     @cached_property
     def axes(self) -> np.ndarray:
         """Orthonormal features that span `design` times `root`."""
-        sizes = np.sqrt(self.inverse.diagonal())
-        variances, vectors = np.linalg.eigh(self.inverse / np.outer(sizes, sizes))
-        half = vectors.T * np.sqrt(np.maximum(variances, 0))[:, None] * sizes
-        found = half @ self.design
-        found *= self.root
-        return found
+        rooted = self.design * self.root
+        if self.logistic:
+            return np.linalg.cholesky((self.inverse + self.inverse.T) / 2).T @ rooted
+        # Where terms repeat one another, `inverse` is too rough for its root to be taken.
+        products = rooted @ rooted.T
+        sizes = np.sqrt(np.maximum(products.diagonal(), _RIDGE * self.sample.cases))
+        variances, vectors = np.linalg.eigh(products / np.outer(sizes, sizes))
+        kept = variances > _RIDGE
+        return (vectors.T[kept] / np.sqrt(variances[kept])[:, None] / sizes) @ rooted
 
     def scale(self, features: np.ndarray) -> np.ndarray:
         """Other features, on the scale of `axes`."""
