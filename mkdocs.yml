@@ -79,6 +79,7 @@ nav:
       - measured/effects.md
       - measured/experiments.md
       - measured/hidden.md
+      - measured/speed.md
       - measured/tables.md
       - measured/tests.md
       - measured/time.md
