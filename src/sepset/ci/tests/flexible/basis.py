@@ -26,7 +26,9 @@ def _products(degrees: tuple[tuple[float, ...], ...], most: int) -> list[tuple[F
     factors = [[(place, which) for which in range(len(own))] for place, own in enumerate(degrees) if own]
     if len(factors) ** 2 >= 4 * most:
         return []
-    offered = [chosen for pair in combinations(factors, 2) for chosen in product(*pair)]
+    offered: list[tuple[Factor, ...]] = []
+    for pair in combinations(factors, 2):
+        offered += product(*pair)
     if len(factors) <= _MOST_GIVENS_FOR_TRIPLES:
         firsts = [own[:_MOST_TRIPLE_FACTORS] for own in factors]
         offered += [chosen for triple in combinations(firsts, 3) for chosen in product(*triple)]
@@ -174,5 +176,6 @@ class Basis:
 
 
 def _indicators(terms: Terms) -> np.ndarray:
-    assert terms.codes is not None or not terms.indicators
-    return terms.codes == np.arange(1, terms.indicators + 1)[:, None]
+    if terms.codes is None:  # a number that these rows all lack
+        return terms.lines
+    return np.equal(terms.codes, np.arange(1, terms.indicators + 1)[:, None])

@@ -113,10 +113,10 @@ class Inquiry:
         batches: dict[frozenset[int], list[Question]] = defaultdict(list)
         for question in questions:
             batches[question.given].append(question)
-        tasks, found = list(batches.values()), {}
-        for products, work in self._pool.map(
-            _products_of, block, tasks, "flexible tests", _seconds(block, tasks)
-        ):
+        found: dict[Question, Products] = {}
+        tasks = list(batches.values())
+        done = self._pool.map(_products_of, block, tasks, "flexible tests", _seconds(block, tasks))
+        for products, work in done:
             found |= products
             self.work += work
         return found

@@ -62,7 +62,7 @@ def _plain_rest(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
     rest = own - basis.fitted(scores)
     if end.spline is None:
         gains = [_gain(scores[at, basis.straight :], rest[at], basis) for at in range(end.leading)]
-        bend = one_degree(*zip(*gains)).max() - 2 * math.log(end.leading)
+        bend = one_degree(*np.array(gains).T).max() - 2 * math.log(end.leading)
     else:
         bend = math.inf  # counts and amounts with many zeros are never linear with even noise
     return _refitted(own, rest, end.leading, basis), float(bend)

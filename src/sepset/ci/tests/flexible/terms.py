@@ -51,8 +51,8 @@ def level_ranks(codes: np.ndarray, levels: int) -> tuple[np.ndarray, int]:
     counts, first_row = np.bincount(present, minlength=levels), np.zeros(levels, np.int64)
     first_row[present[::-1]] = np.arange(len(present))[::-1]
     common = int(np.count_nonzero(counts >= _LEAST_OWN_COUNT))
-    told_apart = min(common + 1, np.count_nonzero(counts), _MOST_OWN_LEVELS)
-    return np.argsort(np.lexsort([first_row, -counts])), max(int(told_apart), 2)
+    told_apart = min(common + 1, int(np.count_nonzero(counts)), _MOST_OWN_LEVELS)
+    return np.argsort(np.lexsort([first_row, -counts])), max(told_apart, 2)
 
 
 def category_terms(codes: np.ndarray, ranks: np.ndarray, told_apart: int) -> Terms:
