@@ -68,7 +68,8 @@ class _Solver:
             return replace(found, status="not identifiable", obstacle=plan.obstacle)
         if not plan.ways:
             return self._without_effect(found, plan)
-        cases, notices, failures = [], [], []
+        cases, failures = [], []
+        notices: list[Notice] = []
         for way in plan.ways:
             try:
                 case, said = self._case(way)

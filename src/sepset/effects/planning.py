@@ -178,8 +178,8 @@ def rows_for(table: Table, plan: Plan, asked: Asked) -> Table:
     if table.targeted is None or table.roles.environment is None:
         return table
     passing = {asked.outcome, *asked.through}.union(*(way.between for way in plan.ways)) - {asked.cause}
-    spoilt = table.targeted[:, [table.index[name] for name in passing if name in table.index]].any(axis=1)
-    kept = ~spoilt[table.roles.environment]
+    acting = table.targeted[:, [table.index[name] for name in passing if name in table.index]].any(axis=1)
+    kept = ~np.isin(table.roles.environment, np.flatnonzero(acting))
     if (experiments := _experiments_on(table, asked.cause)) is not None:
         kept &= experiments
     if not kept.any():

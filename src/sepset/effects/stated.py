@@ -42,8 +42,8 @@ def plan_on_stated(
     if ways:
         return replace(plan, ways=tuple(ways), idle=idle, ruled_out="possibly" if idle else "")
 
-    route = missed_route(*asked) if beliefs.allows(cause, outcome) else None
-    missed = None if route is None else _way(beliefs, route, cause, outcome, (), by)
+    added = missed_route(*asked) if beliefs.allows(cause, outcome) else None
+    missed = None if added is None else _way(beliefs, added, cause, outcome, (), by)
     if not beliefs.learnt:
         return replace(plan, ruled_out="own graph", missed=missed, has_path=False)
     if beliefs.precedes(outcome, cause):

@@ -75,8 +75,8 @@ def rows_for_result(result: GraphRecord, data: object, reading: Reading, needed:
             )
         table = result._whole
         _refuse_matrix(table.correlation is not None)
-        for role, name in given.items():
-            table = _with_role(table, role, str(name), needed)
+        for role, column in given.items():
+            table = _with_role(table, role, str(column), needed)
         return table, beliefs, result.check.warnings
 
     reading = replace(searched, **given)  # type: ignore[arg-type]
@@ -196,7 +196,7 @@ def _read_alike(source: Source, reading: Reading, result: GraphRecord, needed: t
     if not (changed := {name: c.kind for name, c in before.items() if kinds.get(name) != c.kind}):
         return study
     coded = study.whole.coded
-    retyped = replace(reading, types={**changed, **(reading.types or {})})
+    retyped = replace(reading, types=dict([*changed.items(), *(reading.types or {}).items()]))
     study = open_study(source, retyped, Purpose(needed, adapts=False, finds_time=dated))
     table = study.whole
     for name in changed:

@@ -48,7 +48,7 @@ def _fixes(rows: Prepared, v: int, codes: np.ndarray, cause: int) -> bool:
     unusual = values != distinct[tally.argmax()]
     if counts[unusual] @ (sizes[codes[unusual]] > 1) < counts[unusual].sum() / 2:
         return False  # a rare cause, which falls on lone rows by chance
-    return isinstance(rows.column(v), Category) or np.count_nonzero(np.diff(each)) >= _MOST_RUNS
+    return isinstance(rows.column(v), Category) or int(np.count_nonzero(np.diff(each))) >= _MOST_RUNS
 
 
 def _period(rows: Prepared, labels: dict[int, np.ndarray]) -> int | None:
