@@ -93,8 +93,13 @@ def _misfit(related: np.ndarray, rows: int) -> float:
     """How badly one factor fits these correlations. Infinite unless every column is a fair item of it."""
     size = len(related)
     between = related - np.diag(related.diagonal())
-    loadings = np.linalg.eigh(related)[1][:, -1] * math.sqrt(size / 2)
-    for _ in range(30):  # least squares, for each loading given the others
+    # Under one factor r_ij r_ik = loading_i² r_jk, which gives a start that is nearly the answer.
+    squares = np.square(between).sum(axis=1)
+    shared = np.vecdot(between @ between, between) / (squares.sum() - 2 * squares + 1e-12)
+    if shared.min() < (_LEAST_LOADING / 2) ** 2:
+        return math.inf
+    loadings = np.copysign(np.sqrt(shared), related[shared.argmax()])
+    for _ in range(3):  # least squares, for each loading given the others
         loadings = (loadings + between @ loadings / (loadings @ loadings - loadings**2 + 1e-12)) / 2
     if abs(loadings).min() < _LEAST_LOADING or abs(loadings).max() > _MOST_LOADING:
         return math.inf
