@@ -6,11 +6,11 @@ import typer
 
 from sepset._notice import emit
 from sepset.cli.discover import GraphOptions
-from sepset.cli.effect import Level, Sheets, check_sheets, split_options
+from sepset.cli.effect import Level, Sheets, check_sheets, opened
 from sepset.cli.groups import with_groups
 from sepset.cli.knowledge import KnowledgeOptions
 from sepset.cli.reading import TableOptions
-from sepset.cli.running import AsJson, SearchOptions, TableFile, showing_progress
+from sepset.cli.running import AsJson, SearchOptions, TableFile
 
 
 @with_groups
@@ -30,11 +30,7 @@ def drivers(
     from sepset.run.drivers_search import drivers_from
 
     check_sheets(sheets, file, known.knowledge)
-    knowledge = known.read()
-    with showing_progress():
-        data = table.read(file)
-    with search.keywords() as common:
-        reading, searching = split_options(graph.keywords() | table.column_options() | common, knowledge)
+    with opened(file, known, graph, search, table) as (data, reading, searching):
         found = drivers_from(data, reading, searching, target, level)
     emit(found.warnings)
     print(found._json() if as_json else found)

@@ -1,5 +1,7 @@
 """`sepset effect`."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -93,11 +95,8 @@ def effect(
         _refuse_search_flags(known, graph, search)
     subject = None if graph_file is None else opened_graph(graph_file)
     seed = search.seed or (subject.settings.get("seed", 0) if isinstance(subject, GraphRecord) else 0)
-    asked, knowledge = asked_of(cause, target, **question.keywords(), seed=seed), known.read()
-    with showing_progress():
-        data = table.read(file)
-    with search.keywords() as common:
-        reading, searching = split_options(graph.keywords() | table.column_options() | common, knowledge)
+    asked = asked_of(cause, target, **question.keywords(), seed=seed)
+    with opened(file, known, graph, search, table) as (data, reading, searching):
         found = effect_from(data, reading, asked, subject, searching)
     emit(found.warnings)
     print(found.to_json() if as_json else found)
@@ -115,14 +114,22 @@ def check_sheets(paths: list[str] | None, *inputs: str | None) -> None:
         check_outputs(paths, inputs)
 
 
-def split_options(options: dict[str, Any], knowledge: Any) -> "tuple[Reading, Searching]":
+@contextlib.contextmanager
+def opened(
+    file: str, known: KnowledgeOptions, graph: GraphOptions, search: SearchOptions, table: TableOptions
+) -> "Iterator[tuple[object, Reading, Searching]]":
+    """The table and the flags as the library takes them. Progress is shown while they are held."""
     from sepset.data.reading import Reading
     from sepset.run.options import Searching
 
-    about_rows = {field.name for field in fields(Reading)}
-    reading = Reading(**{name: value for name, value in options.items() if name in about_rows})
-    rest = {name: value for name, value in options.items() if name not in about_rows}
-    return reading, Searching(**rest, knowledge=knowledge)
+    knowledge, about_rows = known.read(), {field.name for field in fields(Reading)}
+    with showing_progress():
+        data = table.read(file)
+    with search.keywords() as common:
+        options = graph.keywords() | table.column_options() | common
+        reading = Reading(**{name: value for name, value in options.items() if name in about_rows})
+        rest = {name: value for name, value in options.items() if name not in about_rows}
+        yield data, reading, Searching(**rest, knowledge=knowledge)
 
 
 def _refuse_search_flags(*groups: Any) -> None:
