@@ -22,7 +22,11 @@ def test_the_expected_freedom_is_the_mean_over_tables_with_the_same_margins(case
     for row in counts.sum(axis=1):
         for column in counts.sum(axis=0):
             n = np.arange(min(row, column) + 1)
-            mean += 2 * np.exp(stats.hypergeom.logpmf(n, cases, row, column)) @ xlogy(n, n * cases / (row * column))
+            mean += (
+                2
+                * np.exp(stats.hypergeom.logpmf(n, cases, row, column))
+                @ xlogy(n, n * cases / (row * column))
+            )
     assert freedom(counts, sepset.ci.G2(df="expected")) == pytest.approx(mean, rel=0.005)
     assert freedom(counts, sepset.ci.G2()) == 9
 
