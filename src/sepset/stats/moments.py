@@ -114,7 +114,7 @@ class Moments:
             if self._covariance is None:
                 self._covariance = self.gram
                 if self.has_gaps and is_short_and_wide(self.table):
-                    # Each gap counts as its column's mean, which weakens links but makes none.
+                    # So few rows could not predict a gap from so many columns: it counts as the mean.
                     require_memory(8 * self.gram.nbytes, "Allowing for the gaps", "Use method='pc-stable'.")
                     spread = np.sqrt(np.maximum(np.diag(self.gram), VANISHED))
                     self._covariance = self.gram / np.outer(spread, spread)

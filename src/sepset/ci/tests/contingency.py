@@ -252,7 +252,7 @@ class CountTester(Tester):
         rows = max(self.table.sample_size, 1)
         if self.settings.rows_per_cell or not largest_set or typical_cells < math.log(rows):
             return []
-        fault = "misses weak links" if self.settings.df == "expected" else "finds links that are not there"
+        fault = "misses links" if self.settings.df == "expected" else "finds links that are not there"
         name = self.settings.name
         finding = f"Given {largest_set} variables, {name!r} has more cells than rows, and then {fault}."
         remedy = "Add rows, or condition on fewer variables with max_depth."
