@@ -8,7 +8,10 @@ import pandas as pd
 
 from sepset._errors import InputError, whole_number
 from sepset._files import FilePath
+from sepset.audit.prior.earliness import Prior
 from sepset.data.reading import Name, Reading
+from sepset.data.table import Table
+from sepset.effects.beliefs import Beliefs
 from sepset.effects.drivers import ranked
 from sepset.effects.record import Driver, Ranking
 from sepset.parallel.opening import open_pool
@@ -86,6 +89,7 @@ def ranking_of(
     name = str(outcome)
     table, beliefs, notices = rows_for_result(result, data, Reading(), (name,))
     assert beliefs is not None
+    beliefs = _less_what_the_names_deny(beliefs, result, table)
     causes = [
         v for v in result.graph.nodes if v != name and v in table.index and (among is None or v in among)
     ]
@@ -94,6 +98,16 @@ def ranking_of(
             table, beliefs, name, level, causes, whole_number("seed", result.settings.get("seed", 0), 0), pool
         )
     return replace(found, warnings=(*bearing_on(notices, table, {name, *causes}), *found.warnings))
+
+
+def _less_what_the_names_deny(beliefs: Beliefs, result: GraphRecord, table: Table) -> Beliefs:
+    """On real tables the data often put a price before a lot's size. The names are the better guide."""
+    given = result.settings.get("given")
+    if isinstance(given, dict) and given.get("presume") is False:
+        return beliefs
+    prior = result._prior or Prior(table)  # a saved result has none
+    known = [arrow for arrow in beliefs.resisted if set(arrow) <= table.index.keys()]
+    return replace(beliefs, resisted=[(a, b) for a, b in known if prior.lead(a, b) >= 0])
 
 
 def refuse_series(timed: bool) -> None:
