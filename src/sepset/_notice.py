@@ -61,4 +61,4 @@ class SepsetWarning(UserWarning):
 def emit(notices: Iterable[Notice]) -> None:
     """Warn of each notice on behalf of the public function that calls this."""
     for notice in notices:
-        warnings.warn(SepsetWarning.with_code(getattr(notice, "code", ""))(notice), stacklevel=3)
+        warnings.warn(SepsetWarning.with_code(notice.code)(notice), stacklevel=3)

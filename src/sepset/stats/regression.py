@@ -127,10 +127,6 @@ class LeastSquares:
         lost = self._jitter * (self.inverse[:, : len(contrast)] @ contrast)
         return bool(self.freedom > 0 and lost @ lost <= 1e-6 * (contrast @ contrast))
 
-    @property
-    def aic(self) -> float:
-        return len(self.residuals) * (self.cases * np.log(max(self.left, 1e-300)) - 2 * self.freedom)
-
     def errors(self, contrast: np.ndarray, clusters: np.ndarray | None = None) -> np.ndarray:
         """A contrast's standard error for each target: HC3, or by cluster where rows are not independent."""
         influence = contrast @ self.inverse[: len(contrast)] @ self.design * self.residuals
