@@ -45,7 +45,8 @@ def test_a_quick_run_on_alarm_agrees_with_an_independent_implementation(tmp_path
 def test_without_networks_the_rest_runs(tmp_path):
     with pytest.warns(sepset.SepsetWarning, match="bnlearn") as caught:
         run = reproduce(None, tmp_path, True, 0, 1)
-    assert len([each for each in caught if each.category is sepset.SepsetWarning]) == 1
+    ours = [each.message for each in caught if issubclass(each.category, sepset.SepsetWarning)]
+    assert [each.args[0].code for each in ours] == ["network-skipped"]
     verdicts = {claim: verdict for claim, verdict, _ in run.verdicts}
     assert run.verdicts[0].verdict == "not tested"
     assert verdicts["IAMB and IPC-MB take fewer tests than PC"] == "holds"

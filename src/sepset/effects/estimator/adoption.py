@@ -33,11 +33,10 @@ def with_time_since(builder: Builder, assigned: Assignment) -> Assignment:
 
 def _time_since(sample: Sample) -> np.ndarray | None:
     """0 for an untreated row. None unless units adopt at different times, and none goes back."""
-    if not sample.has_units or sample.period is None:
+    start = sample.adoption()
+    if start is None or sample.period is None:
         return None
-    unit, period, treated = sample.groups[0], sample.period, sample.columns[CAUSE].values > 0
-    start = np.full(unit.max() + 1, period.max() + 1)
-    np.minimum.at(start, unit[treated], period[treated])
-    if len(np.unique(start[unit[treated]])) < 2 or (sample.fitted & ~treated & (period >= start[unit])).any():
+    start, treated = start[sample.groups[0]], sample.columns[CAUSE].values > 0
+    if len(np.unique(start[treated])) < 2:
         return None
-    return np.where(treated, period - start[unit], 0).astype(float)
+    return np.where(treated, sample.period - start, 0).astype(float)

@@ -126,7 +126,7 @@ def _shrunk(model: Model) -> np.ndarray:
 def _balanced(builder: Builder, found: Assignment, model: Model, binary: bool) -> Assignment:
     """A regression favours rows whose cause varies most, so the effect may change with that variance."""
     sample = model.sample
-    if sample.has_units or not (model.terms or sample.groups):
+    if sample.adoption() is not None or not (model.terms or sample.groups):
         return found
     if not binary:
         model = Model(
@@ -136,5 +136,7 @@ def _balanced(builder: Builder, found: Assignment, model: Model, binary: bool) -
     if not builder.decide("unbalanced", freedom > 0 and chdtrc(freedom, statistic) < LEVEL):
         return found
     balance = Number(model.link.round(9) if binary else (model.link / found.scatter).round(9), sample.counts)
-    terms = (*found.terms, term(_BALANCE), term(CAUSE) | term(_BALANCE))
+    terms = (*found.terms, term(_BALANCE))
+    if not sample.has_units:  # units are too few to pay for the product, unless the outcome's model chooses it
+        terms = (*terms, term(CAUSE) | term(_BALANCE))
     return replace(found, sample=sample.with_columns({_BALANCE: balance}), terms=terms)

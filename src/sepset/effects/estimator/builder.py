@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sepset.effects.estimator.columns import Number
-from sepset.effects.estimator.guesses import Learners, Rivals, multiplied
+from sepset.effects.estimator.columns import Number, rounded
+from sepset.effects.estimator.guesses import Learners, Rivals
 from sepset.effects.estimator.model import Model
+from sepset.effects.estimator.multiplying import scale_terms, with_scale
 from sepset.effects.estimator.sample import CAUSE, OUTCOME, Key, Sample, Term, keys_of, term
 from sepset.effects.estimator.selection import grow
 
@@ -16,7 +17,6 @@ from sepset.effects.estimator.selection import grow
 _MOST_ROWS = 20_000
 _MOSTLY = 0.7  # where more of the rows than this are fitted, it is quicker to keep the rest than to copy
 _CASES_PER_FEATURE = 20  # with fewer, fitted values are too much noise to be bent or multiplied
-_SCALE_GAIN = 7  # the chi-square, past its degrees of freedom, from which a multiplied scale is added
 
 
 @dataclass
@@ -68,7 +68,7 @@ class Builder:
         if len(keys) > 1 and not sample.groups and sample.cases > _CASES_PER_FEATURE * len(model.design):
             guesses[index] = baseline
         sample = sample.with_columns(
-            {key: Number(_rounded(each), sample.counts) for key, each in guesses.items()}
+            {key: Number(rounded(each), sample.counts) for key, each in guesses.items()}
         )
         is_new = final not in self.choices
         if is_new:
@@ -87,15 +87,15 @@ class Builder:
     def _with_scale(self, name: str, sample: Sample, terms: Sequence[Term]) -> tuple[Sample, Sequence[Term]]:
         """Where the causes of the outcome multiply, the effect is in proportion to what the others make."""
         key = f"{name} scale"
-        if len(terms) < 2 or sample.columns[OUTCOME].values.min() < 0 or self.decisions.get(key) is False:
+        alone = len(terms) + len(sample.groups) < 2
+        if alone or sample.columns[OUTCOME].values.min() < 0 or self.choices.get(key) == ():
             return sample, terms
         lines = Model(sample, terms, OUTCOME, False)
-        if sample.cases < _CASES_PER_FEATURE * len(lines.design) or (scale := multiplied(lines)) is None:
+        if sample.cases < _CASES_PER_FEATURE * len(lines.design) or (scaled := with_scale(lines)) is None:
             return sample, terms
-        scaled = sample.with_columns({key: Number(_rounded(scale), sample.counts)})
-        more = [*terms, term(key), term(CAUSE) | term(key)]
-        gain = (lines.noise / Model(scaled, more, OUTCOME, False).noise - 1) * lines.freedom
-        return (scaled, more) if self.decide(key, gain > _SCALE_GAIN) else (sample, terms)
+        if key not in self.choices:
+            self.choices[key] = scale_terms(lines, scaled)
+        return (scaled, [*terms, *self.choices[key]]) if self.choices[key] else (sample, terms)
 
     def _guesses(
         self, name: str, model: Model, keys: list[Key], baseline: np.ndarray, known: Sequence[Term] | None
@@ -149,8 +149,3 @@ class Builder:
                 ones = sample.columns[target].values[rows] > 0
                 luck *= np.where(ones, ones.mean(), 1 - ones.mean())
         return np.sort(rows[np.argsort(luck, kind="stable")[:_MOST_ROWS]])
-
-
-def _rounded(values: np.ndarray) -> np.ndarray:
-    """Standardised, and without the rounding errors that would part rows that are alike."""
-    return ((values - values.min()) / (np.ptp(values) or 1)).round(9)

@@ -1,6 +1,7 @@
 """A column as a regression sees it: a line or indicators, and the ways in which it may bend."""
 
 import copy
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ MOST_INDICATORS = 60  # a category with more levels is absorbed by its means
 _KNOTS = {
     "curve": (0.05, 0.275, 0.5, 0.725, 0.95),  # Harrell's quantiles for five knots
     "fine curve": (0.01, 0.08, 0.2, 0.35, 0.5, 0.65, 0.8, 0.92, 0.99),
+    "finest curve": tuple(np.linspace(0.005, 0.995, 25)),  # for the seasons in several years of days
 }
 _CASES_PER_KNOT, _CASES_PER_LEVEL = 20, 10
 _ATOM = 0.1  # a value that holds this share of the cases may have a step of its own
@@ -136,6 +138,8 @@ class Number(Column):
 class Dose(Number):
     """A cause. Its features must mean something at values that no row has, so they ignore the ranks."""
 
+    _powers: Mapping[str, np.ndarray]
+
     def _kinds(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         bends = list(self._knots)
         if len(self._atoms):
@@ -146,6 +150,23 @@ class Dose(Number):
 
     def _axis(self, values: np.ndarray) -> np.ndarray:
         return (values - self.usual) / self.scale
+
+    def multiplying(self, powers: Mapping[str, np.ndarray]) -> Self:
+        """With the kind "factor": the exponential of these kinds, times their coefficients."""
+        other = self.holding(self.values)
+        other._powers = powers
+        return other
+
+    def _features(self, kind: str) -> np.ndarray:
+        if kind != "factor":
+            return super()._features(kind)
+        exponent = sum(power @ self.features(each) for each, power in self._powers.items())
+        return np.expm1(np.minimum(exponent, _FAR))[None]
+
+
+def rounded(values: np.ndarray) -> np.ndarray:
+    """From 0 to 1, and without the rounding errors that would part rows that are alike."""
+    return ((values - values.min()) / (np.ptp(values) or 1)).round(9)
 
 
 def _place_knots(axis: np.ndarray, tally: np.ndarray, cases: float) -> dict[str, np.ndarray]:

@@ -16,6 +16,7 @@ _BURN_IN = 3  # turns, where several columns have gaps
 _MOST_LEVELS = 8  # that are predicted; rarer ones are drawn by their shares
 _MOST_FEATURES, _CASES_PER_FEATURE = 60, 5
 _DONORS = 0.1  # a residual is drawn from this share of the rows, whose fitted values are nearest
+_UNEVEN = 0.1  # the share of the residuals' sizes that is foretold, from which donors go by those sizes
 _SKEWED = 1.5  # from which a positive number is imputed in logarithms
 _TARGET = "imputed"
 
@@ -73,25 +74,33 @@ class _Chain:
         else:
             self.luck = rng.exponential(size=sample.cluster.max() + 1)[sample.cluster]
 
-    def _fitted(self, name: str, target: np.ndarray, share: bool) -> np.ndarray:
+    def _model(self, name: str, target: np.ndarray, share: bool) -> Model:
         sample, terms = self.sample.with_columns({_TARGET: Column(target)}), self.lines
         if self.builder is not None:
             terms = list(self.builder.terms(name, sample, terms, _TARGET, share))
-        return Model(replace(sample, weights=sample.weights * self.luck), terms, _TARGET, share).fitted
+        return Model(replace(sample, weights=sample.weights * self.luck), terms, _TARGET, share)
 
     def numbers(self, v: int) -> np.ndarray:
         column = self.sample.columns[v]
         logged = isinstance(column, Number) and column.positive and column.skew > _SKEWED
         target = np.log(column.values) if logged else column.values
-        fitted, seen = self._fitted(str(v), target, False), np.flatnonzero(self.sample.fitted)
-        seen = seen[np.argsort(fitted[seen].round(9), kind="stable")]
+        fitted = self._model(str(v), target, False).fitted
+        key, seen = self._likeness(v, fitted, target - fitted).round(9), np.flatnonzero(self.sample.fitted)
+        seen = seen[np.argsort(key[seen], kind="stable")]
         reached = np.cumsum(self.sample.counts[seen])
-        place = np.append(0, reached)[np.searchsorted(fitted[seen], fitted[self.gap])] / reached[-1]
+        place = np.append(0, reached)[np.searchsorted(key[seen], key[self.gap])] / reached[-1]
         span = 1.0 if not self.lines else max(_DONORS, min(20 / reached[-1], 1))
         place = np.clip(place - span / 2, 0, 1 - span) + span * self.rng.random(len(place))
         donors = seen[np.minimum(np.searchsorted(reached, place * reached[-1]), len(seen) - 1)]
         drawn = fitted[self.gap] + (target - fitted)[donors]
         return np.exp(drawn) if logged else drawn
+
+    def _likeness(self, v: int, fitted: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+        """What a donor must be near in. A column whose effects are U-shaped is foretold only in its spread."""
+        if self.builder is None:
+            return fitted
+        spread = self._model(f"{v} spread", abs(residuals), False)
+        return spread.fitted if self.builder.decide(f"{v} by spread", spread.explained > _UNEVEN) else fitted
 
     def categories(self, v: int) -> np.ndarray:
         codes, counts = self.sample.columns[v].values, self.sample.counts * self.sample.fitted
@@ -99,8 +108,8 @@ class _Chain:
         common = np.argsort(-tally, kind="stable")[: min(_MOST_LEVELS, np.count_nonzero(tally) - 1)]
         drawn = codes[_draw(counts * ~np.isin(codes, common), int(self.gap.sum()), self.rng)]
         chances = np.array(
-            [self._fitted(f"{v} at {level}", codes == level, True)[self.gap].clip(0, 1) for level in common]
-        ).reshape(len(common), len(drawn))
+            [self._model(f"{v} at {level}", codes == level, True).fitted[self.gap] for level in common]
+        ).reshape(len(common), len(drawn)).clip(0, 1)
         reached = np.cumsum(chances, axis=0) / np.maximum(chances.sum(axis=0), 1)
         picked = np.count_nonzero(reached < self.rng.random(len(drawn)), axis=0)
         return np.where(picked < len(common), np.append(common, 0)[picked], drawn)

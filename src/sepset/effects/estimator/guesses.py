@@ -7,9 +7,9 @@ import numpy as np
 from sepset._errors import InputError, unknown
 from sepset.ci.tests.learners import Learner, check_learner
 from sepset.effects.estimator.model import Model
-from sepset.effects.estimator.sample import CAUSE, Key, Sample, cells, keys_of, term
+from sepset.effects.estimator.sample import Key, Sample, cells, keys_of, term
 from sepset.effects.estimator.smooth import surface
-from sepset.stats.regression import Logistic, chance, residuals
+from sepset.stats.regression import residuals
 
 _FOLDS = 5
 _FEWEST_CASES = 300  # for the trees
@@ -17,8 +17,7 @@ _MOST_FEATURES = 24  # for the trees: those that the fit leans on most
 _MOST_TRAINED = 50_000  # cases, for a learner, which takes no counts
 _LEAST_CHANCE = 0.005
 _TREE_BARS = (-0.5, 0, 0.5, 1, 1.5)  # the t statistic that a guess must pass after each fold
-_MOST_SMOOTHED = 6  # columns
-_SKEWED, _CEILING = 0.8, 3
+_FEW_NUMBERS, _MOST_SMOOTHED = 3, 6  # columns
 
 
 class Rivals:
@@ -53,11 +52,7 @@ class Rivals:
         return guess
 
     def surface(self, earned: bool) -> np.ndarray | None:
-        """Only where numbers were found to interact."""
-        model = self.model
-        products = [keys_of(each).intersection(self.keys) for each in model.terms]
-        crossed = [key for keys in products if len(keys) > 1 for key in sorted(keys)]
-        numbers = [key for key in dict.fromkeys(crossed) if model.sample.columns[key].bends][:_MOST_SMOOTHED]
+        model, numbers = self.model, self._tangled()
         if not self.possible or len(numbers) < 2:
             return None
         line = (self.baseline - self.baseline.mean()) / (self.baseline.std() or 1)
@@ -65,30 +60,21 @@ class Rivals:
         guess = surface(scores, self.target, self.weights, self.folds, self.training)
         return guess if earned or self._news(guess, self.training) > _TREE_BARS[-1] else None
 
+    def _tangled(self) -> list[Key]:
+        """The numbers that interact or bend. One that bends alone may hide a surface in the few others."""
+        columns, terms = self.model.sample.columns, self.model.terms
+        numbers = [key for key in self.keys if columns[key].bends]
+        products = [keys_of(each).intersection(self.keys) for each in terms]
+        crossed = [key for keys in products if len(keys) > 1 for key in sorted(keys) if key in numbers]
+        bent = [key for key in numbers if any(term(key, kind) in terms for kind in columns[key].bends)]
+        found = list(dict.fromkeys([*crossed, *bent]))
+        return numbers if len(found) == 1 and len(numbers) <= _FEW_NUMBERS else found[:_MOST_SMOOTHED]
+
     def _news(self, guess: np.ndarray, rows: np.ndarray) -> float:
         """The robust t statistic of the guess, against the model's residuals on these rows."""
         model, known = self.model, np.array([np.ones(len(rows)), self.baseline[rows]])
         news = residuals(guess[rows], known, self.weights[rows]) * (model.root * model.scaled)[rows]
         return float(news.sum() / max(np.sqrt(news @ (news / model.sample.counts[rows])), 1e-300))
-
-
-def multiplied(model: Model) -> np.ndarray | None:
-    """For a skewed amount: its mean if the terms multiplied, as they often do for counts and costs.
-
-    A logistic fit to small shares is Poisson regression, but for a ceiling that keeps it from running away.
-    """
-    sample, total = model.sample, model.root**2
-    values = sample.columns[model.target].values
-    if model.share or sample.groups or values.min() < 0 or not model.spread:
-        return None
-    mean, deviation = np.average(values, weights=total), np.sqrt(model.spread / sample.cases)
-    if np.average(((values - mean) / deviation) ** 3, weights=total) < _SKEWED:
-        return None
-    ceiling = _CEILING * values.max()
-    fit = Logistic(values / ceiling, [model.design], total * ceiling / mean)
-    own = [each for each in model.terms if CAUSE in keys_of(each)]
-    shift = sum(fit.coefficients[1:][model.places[each]] @ model.design[model.places[each]] for each in own)
-    return chance(fit.logit - shift)
 
 
 def _leading(model: Model, keys: list[Key], baseline: np.ndarray) -> np.ndarray:

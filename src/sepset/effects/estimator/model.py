@@ -90,11 +90,13 @@ class Model:
         kept = variances > _RIDGE
         return (vectors.T[kept] / np.sqrt(variances[kept])[:, None] / sizes) @ rooted
 
+    def within(self, features: np.ndarray) -> np.ndarray:
+        """Other features, less the means that the fit absorbs."""
+        return self.fit.within(features) if isinstance(self.fit, LeastSquares) else features
+
     def scale(self, features: np.ndarray) -> np.ndarray:
         """Other features, on the scale of `axes`."""
-        if isinstance(self.fit, LeastSquares):
-            return self.fit.within(features) * self.root
-        return features * self.root
+        return self.within(features) * self.root
 
     def predict(self, other: Sample) -> "Prediction":
         return Prediction(self, other)

@@ -44,6 +44,15 @@ class Sample:
         """Those that take part in fits."""
         return float(self.counts @ self.fitted)
 
+    def adoption(self) -> np.ndarray | None:
+        """Where units adopt the cause and never go back: each unit's first treated period, or one too late."""
+        if not self.has_units or self.period is None:
+            return None
+        unit, period, cause = self.groups[0], self.period, self.columns[CAUSE].values
+        start = np.full(unit.max() + 1, period.max() + 1)
+        np.minimum.at(start, unit[cause > 0], period[cause > 0])
+        return start if (cause == (period >= start[unit]))[self.fitted].all() else None
+
     def features(self, product: Term) -> np.ndarray:
         first, *others = (self.columns[key].features(kind) for key, kind in sorted(product, key=str))
         for other in others:

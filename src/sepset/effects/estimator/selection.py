@@ -95,7 +95,7 @@ def _candidates(model: Model, involving: Collection[Key] | None) -> list[Candida
     keys = _free_columns(model)
     wanted = set(keys) if involving is None else set(involving).intersection(keys)
     bends = [term(key, kind) for key in keys if key in wanted for kind in columns[key].bends]
-    bends = [each for each in bends if each not in model.places]
+    bends = [each for each in bends if each not in model.places and _is_due(model, each)]
     own = [each for each in bends if CAUSE in keys_of(each)]
     level = _BENT_LEVEL if term(CAUSE, "curve") in model.places else _CAUSE_LEVEL
     found = [Candidate(each, level / len(own)) for each in own]
@@ -114,6 +114,12 @@ def _candidates(model: Model, involving: Collection[Key] | None) -> list[Candida
         return found + _products(model, [*factors, *parents], factors)
     near = [each for each in (*factors, *parents) if keys_of(each) & wanted]
     return found + _products(model, near, [*factors, *parents])
+
+
+def _is_due(model: Model, bend: Term) -> bool:
+    """The finest curve is slow to test, so it is tried only where the fine one was needed."""
+    ((key, kind),) = bend
+    return kind != "finest curve" or term(key, "fine curve") in model.places
 
 
 def _free_columns(model: Model) -> list[Key]:
