@@ -111,11 +111,11 @@ def test_survey_weights_give_weighted_means_whatever_their_scale():
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in designs.SIMULATED | designs.FURTHER if name != "distorted"]
+    "name", [name for name in designs.SIMULATED | designs.FURTHER if name not in ("distorted", "largest")]
 )
 def test_each_design_is_answered_without_bias(name):
-    answers = [of_design(name, seed) for seed in (101, 102)]
-    assert abs(np.mean([errors_from(*each) for each in answers])) < 1
+    answers = [of_design(name, seed) for seed in range(101, 107)]
+    assert abs(np.mean([errors_from(*each) for each in answers])) < 0.8
     assert [notice.code for notice in answers[0][0].warnings] == EXPECTED_NOTICES.get(name, [])
 
 

@@ -137,6 +137,8 @@ def _balanced(builder: Builder, found: Assignment, model: Model, binary: bool) -
         return found
     balance = Number(model.link.round(9) if binary else (model.link / found.scatter).round(9), sample.counts)
     terms = (*found.terms, term(_BALANCE))
-    if not sample.has_units:  # units are too few to pay for the product, unless the outcome's model chooses it
+    if (
+        not sample.has_units
+    ):  # units are too few to pay for the product, unless the outcome's model chooses it
         terms = (*terms, term(CAUSE) | term(_BALANCE))
     return replace(found, sample=sample.with_columns({_BALANCE: balance}), terms=terms)

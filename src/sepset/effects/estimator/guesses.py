@@ -55,8 +55,12 @@ class Rivals:
         model, numbers = self.model, self._tangled()
         if not self.possible or len(numbers) < 2:
             return None
-        line = (self.baseline - self.baseline.mean()) / (self.baseline.std() or 1)
-        scores = np.vstack([*(model.sample.features(term(key, "score")) for key in numbers), line])
+        # The lines alone stand for the other columns: the fit's curves have already seen each row's noise.
+        sample, baseline = model.sample, self.baseline
+        lines = np.vstack([np.ones(len(sample)), *(sample.features(term(key)) for key in self.keys)])
+        line = baseline - residuals(baseline, lines, self.weights)
+        places = [sample.features(term(key, sample.columns[key].factors[-1])) for key in numbers]
+        scores = np.vstack([*places, (line - line.mean()) / (line.std() or 1)])
         guess = surface(scores, self.target, self.weights, self.folds, self.training)
         return guess if earned or self._news(guess, self.training) > _TREE_BARS[-1] else None
 

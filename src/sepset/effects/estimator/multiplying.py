@@ -1,4 +1,4 @@
-"""Counts, costs and sales often multiply their causes, so an effect is in proportion to what the rest make."""
+"""Counts, costs and sales often multiply their causes, so an effect is in proportion to all the rest."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from sepset.stats.regression import Logistic, chance
 
 SCALE = "scale"  # each row's mean with the cause held at one value
 _SKEWED = 0.5  # the outcome, from which this is tried
-_CEILING = 10  # times the largest outcome
+_CEILING = 100  # times the largest outcome
 _LEAST_LEVEL = 1e-3  # of the outcome's mean, for a group whose outcomes are all 0
 _GAIN = 7  # the chi-square, past its degrees of freedom, from which terms in the scale are added
 
@@ -38,7 +38,9 @@ def with_scale(lines: Model) -> Sample | None:
     cause = sample.columns[CAUSE]
     assert isinstance(cause, Dose)
     powers = {kind: slopes[term(CAUSE, kind)] for kind in ("line", "log") if term(CAUSE, kind) in slopes}
-    return sample.with_columns({SCALE: Number(rounded(scale), sample.counts), CAUSE: cause.multiplying(powers)})
+    return sample.with_columns(
+        {SCALE: Number(rounded(scale), sample.counts), CAUSE: cause.multiplying(powers)}
+    )
 
 
 def scale_terms(lines: Model, scaled: Sample) -> tuple[Term, ...]:

@@ -45,7 +45,7 @@ class Sample:
         return float(self.counts @ self.fitted)
 
     def adoption(self) -> np.ndarray | None:
-        """Where units adopt the cause and never go back: each unit's first treated period, or one too late."""
+        """Where units adopt the cause and never go back: each one's first treated period, or one too late."""
         if not self.has_units or self.period is None:
             return None
         unit, period, cause = self.groups[0], self.period, self.columns[CAUSE].values

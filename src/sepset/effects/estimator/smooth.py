@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_BUMPS = 150
+_BUMPS = 100
 # These were tuned on confounding by products, by waves and by places on a map.
 _WIDTHS = (1, 1 / 6, 1 / 36)  # the bumps' variances, for each column
 _RIDGES = (1e-6, 1e-4, 1e-2, 1e-1)  # shares of the bumps' mean sum of squares
