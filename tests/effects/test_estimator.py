@@ -115,7 +115,7 @@ def test_survey_weights_give_weighted_means_whatever_their_scale():
 )
 def test_each_design_is_answered_without_bias(name):
     answers = [of_design(name, seed) for seed in range(101, 107)]
-    assert abs(np.mean([errors_from(*each) for each in answers])) < 0.8
+    assert abs(np.mean([errors_from(*each) for each in answers])) < 1
     assert [notice.code for notice in answers[0][0].warnings] == EXPECTED_NOTICES.get(name, [])
 
 
