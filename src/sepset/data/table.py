@@ -17,6 +17,7 @@ class Correlations(NamedTuple):
     """The correlations that the data check computed, and what it computed them from."""
 
     matrix: np.ndarray
+    skew: np.ndarray  # the size of each column's skewness
     columns: tuple[np.ndarray, ...]
     counts: np.ndarray | None
 
@@ -66,10 +67,13 @@ class Table:
     @property
     def known_correlation(self) -> np.ndarray | None:
         """The columns' correlations, if they were given, or computed for just these rows and columns."""
+        return self.correlation if (found := self.still_checked) is None else found.matrix
+
+    @property
+    def still_checked(self) -> Correlations | None:
         found = self.checked
-        if found is not None and found.columns is self.columns and found.counts is self.counts:
-            return found.matrix
-        return self.correlation
+        holds = found is not None and found.columns is self.columns and found.counts is self.counts
+        return found if holds else None
 
     @cached_property
     def cases(self) -> int:

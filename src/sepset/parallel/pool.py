@@ -17,6 +17,7 @@ from sepset._waiting import outcome_of
 Outcome = TypeVar("Outcome")
 
 _QUICK_SECONDS = 0.002  # below this, handing work to a thread costs more than it saves
+_UNNOTICED_SECONDS = 0.05  # for which Ctrl-C may go unheard, where a thread would gain nothing else
 _CHUNK_SECONDS = 0.2
 _thread = threading.local()
 _NEVER = np.zeros(1, np.uint8)
@@ -98,7 +99,7 @@ class Threads(Pool):
         stage: str,
         seconds: float = np.inf,
     ) -> list[Outcome]:
-        if seconds < _QUICK_SECONDS:
+        if seconds < (_QUICK_SECONDS if self.width > 1 else _UNNOTICED_SECONDS):
             return super().map(function, shared, chunks, stage)
         futures = [self._executor.submit(function, shared, chunk) for chunk in chunks]
         outcomes: list[Outcome] = []

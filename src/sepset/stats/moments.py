@@ -79,21 +79,17 @@ class Moments:
         self._lock = threading.RLock()
         self._covariance: np.ndarray | None = None
         self._precision: np.ndarray | None = None
-        if table.correlation is not None:
-            self.features = Features(
-                _NOTHING, np.arange(len(table.names) + 1), np.zeros(len(table.names)), {}
-            )
-            self.gram = np.array(table.correlation, order="C")
+        plain = features is None and not local and table.targeted is None
+        checked = table.still_checked if plain else None
+        if checked is not None or table.correlation is not None:
+            skew = np.zeros(len(table.names)) if checked is None else checked.skew
+            self.features = Features(_NOTHING, np.arange(len(skew) + 1), skew, {})
+            self.gram = np.array(table.known_correlation, order="C")
         else:
             self.features = features or build_features(table, False, pool)
             if not local:
                 _warn_if_slow(table, len(self.features.values), pool)
-            if local:
-                self.gram = _NOTHING
-            elif features is None and table.known_correlation is not None:
-                self.gram = np.array(table.known_correlation, order="C")
-            else:
-                self.gram = gram_matrix(self.features.values, table.counts, pool)
+            self.gram = _NOTHING if local else gram_matrix(self.features.values, table.counts, pool)
         self.gram[np.diag_indices_from(self.gram)] += ridge
         if self.has_gaps:
             self.present = np.array([table.present(v) for v in range(len(table.names))])

@@ -47,7 +47,9 @@ def assemble(
     where = [position[column] for column in ordered]
     matrix = correlation[np.ix_(where, where)]
     matrix.flags.writeable = False
-    return replace(table, checked=Correlations(matrix, table.columns, table.counts))
+    skews = dict(zip(summary.columns, summary.skew.tolist()))
+    skew = np.array([skews[column] for column in ordered])
+    return replace(table, checked=Correlations(matrix, skew, table.columns, table.counts))
 
 
 def _ties(typed: list[Column], summary: Profile) -> list[Tie]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sepset.data.check.column import Column
 
-BLOCK_CELLS = 65_536
+BLOCK_CELLS = 32_768
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Profile:
     gaps: np.ndarray
     center: np.ndarray
     scale: np.ndarray
+    skew: np.ndarray  # its size
     kurtosis: np.ndarray  # blind to scale, offset, sign and row order
     projection: np.ndarray  # on a fixed random vector: blind to scale, offset and sign
 
@@ -26,7 +27,7 @@ class Profile:
 def profile(columns: list[Column], rows: int, weights: np.ndarray | None = None) -> Profile:
     probe = np.random.default_rng(0).random(rows if columns else 0) - 0.5
     step = max(1, BLOCK_CELLS // rows)
-    summary = np.zeros((7, len(columns)))
+    summary = np.zeros((8, len(columns)))
     with np.errstate(all="ignore"):  # the caller refuses infinities, and drops constants
         for start in range(0, len(columns), step):
             block = np.array([column.values for column in columns[start : start + step]])
@@ -60,9 +61,10 @@ def _summarise(block: np.ndarray, probe: np.ndarray, weights: np.ndarray | None)
     if absent is not None:
         block[absent] = 0
     projection = abs(np.vecdot(block, probe))
-    block *= block
-    variance = total(block) / present
-    kurtosis = np.vecdot(block, block if weights is None else block * weights) / present / variance**2
+    squares = block * block
+    weighted = squares if weights is None else squares * weights
+    variance = weighted.sum(axis=1) / present
+    kurtosis = np.vecdot(squares, weighted) / present / variance**2
     spread = np.sqrt(variance)
     return (
         low,
@@ -70,6 +72,7 @@ def _summarise(block: np.ndarray, probe: np.ndarray, weights: np.ndarray | None)
         gaps,
         np.ldexp(mean, exponent),
         np.ldexp(spread, exponent),
+        abs(np.vecdot(block, weighted)) / present / spread**3,
         kurtosis,
         projection / spread,
     )
