@@ -116,12 +116,13 @@ def speed_up(job):
 def cores():
     """The default search on 20,000 rows, and `drivers`. It takes about two minutes."""
     print_row("Workload", "Job", "One thread, s", "Speed-up on two", "Its range")
-    for name in available(["linear-50-4:20000", "additive-20-3:20000", "mixed-30-3:20000", "alarm:20000"]):
+    for name in available(["linear-30-4:20000", "additive-20-3:20000", "mixed-30-3:20000", "alarm:20000"]):
         frame, dag = workload(name)
         result = sepset.discover(frame)  # compiles the kernels, or loads them
         print_row(name, "discover", *speed_up(partial(sepset.discover, frame)))
         if name.startswith(("linear", "mixed")):
-            print_row(name, "drivers", *speed_up(partial(result.drivers, busiest_arrow(dag)[1])))
+            outcome = max(frame.select_dtypes("float"), key=lambda column: len(dag.ancestors(column)))
+            print_row(name, "drivers", *speed_up(partial(result.drivers, outcome)))
 
 
 def threads():

@@ -163,7 +163,7 @@ def gram_matrix(values: np.ndarray, counts: np.ndarray | None, pool: Pool) -> np
 def _fill_tile(shared: tuple[np.ndarray, np.ndarray], tile: slice) -> None:
     values, gram = shared
     own, earlier = values[tile], slice(0, tile.start)
-    gram[tile, tile] = own @ own.T / values.shape[1]
+    gram[tile, tile] = np.dot(own, own.T) / values.shape[1]
     np.matmul(own, values[earlier].T, out=gram[tile, earlier])
     gram[tile, earlier] /= values.shape[1]
     for start in range(0, tile.start, 64):  # narrow strips keep the transposition in the cache

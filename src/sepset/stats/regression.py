@@ -57,7 +57,7 @@ class LeastSquares:
         size = len(matrix) - len(targets)
         self.means = (matrix.sum(axis=1) if weights is None else matrix @ weights) / self.cases
         matrix -= self.means[:, None]
-        self.products = gram = self._weighted(matrix) @ matrix.T
+        self.products = gram = np.dot(self._weighted(matrix), matrix.T)  # unlike @, it always frees the GIL
         self.sizes = [np.bincount(codes, weights) for codes in groups]
         if groups:
             self._group_means = self._absorb(matrix)
@@ -199,7 +199,7 @@ class Logistic:
             self.logit = self.coefficients @ design
             self.fitted = chance(self.logit)
             rooted = design * np.sqrt(self.weights * self.fitted * (1 - self.fitted))
-            self.inverse = np.linalg.inv(rooted @ rooted.T + np.diag(self._ridge))
+            self.inverse = np.linalg.inv(np.dot(rooted, rooted.T) + np.diag(self._ridge))
             slope = design @ (self.weights * (target - self.fitted)) - self._ridge * self.coefficients
             step = self.inverse @ slope
             if step @ slope < _SETTLED * max(1.0, 1e-4 * loss) or not remaining:

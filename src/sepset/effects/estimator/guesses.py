@@ -13,6 +13,7 @@ from sepset.stats.regression import residuals
 
 _FOLDS = 5
 _FEWEST_CASES = 300  # for the trees
+_PLAIN_FROM = 5000  # rows, on which whatever trees could find would also show as some curve or product
 _MOST_FEATURES = 24  # for the trees: those that the fit leans on most
 _MOST_TRAINED = 50_000  # cases, for a learner, which takes no counts
 _LEAST_CHANCE = 0.005
@@ -34,9 +35,12 @@ class Rivals:
         self.folds = _folds(model.sample, keys, seed)
         sizes = np.bincount(self.folds[training], minlength=_FOLDS)
         self.possible = len(keys) > 1 and model.sample.cases >= _FEWEST_CASES and sizes.all()
+        self.straight = all(
+            each == term(key) for each in model.terms for key in keys_of(each).intersection(keys)
+        )
 
     def trees(self, earned: bool) -> np.ndarray | None:
-        if not self.possible:
+        if not self.possible or (not earned and self.straight and len(self.training) >= _PLAIN_FROM):
             return None
         from sepset.effects.estimator.trees import binned, boost
 

@@ -64,7 +64,7 @@ class Model:
         mean = chance(link)
         return mean, np.maximum(mean * (1 - mean), _LEAST_SLOPE)
 
-    @property
+    @cached_property
     def noise(self) -> float:
         """The variance of `scaled`, if the model holds."""
         if self.logistic:
@@ -84,7 +84,7 @@ class Model:
         if self.logistic:
             return np.linalg.cholesky((self.inverse + self.inverse.T) / 2).T @ rooted
         # Where terms repeat one another, `inverse` is too rough for its root to be taken.
-        products = rooted @ rooted.T
+        products = np.dot(rooted, rooted.T)
         sizes = np.sqrt(np.maximum(products.diagonal(), _RIDGE * self.sample.cases))
         variances, vectors = np.linalg.eigh(products / np.outer(sizes, sizes))
         kept = variances > _RIDGE

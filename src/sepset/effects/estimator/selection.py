@@ -1,6 +1,6 @@
 """Forward selection of curves and products, by score tests that allow for uneven and clustered noise."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ _MOST_COLUMNS = 60  # that may bend or enter products: those most related to the
 _MOST_PRODUCTS = 16  # of each family, that pass the rough screen to the exact test
 _MOST_WIDTH, _MOST_PARENT_WIDTH, _MOST_DEGREE = 64, 8, 3
 _MOST_ADDED = 40  # features, in one round
+_BATCH_CELLS = 200_000
 _CHARGE = 4  # for each feature, in ranking terms that pass: the simpler of two rivals goes first
 _NEW = 1e-6  # the least share of a block's sum of squares that counts as a new direction
 
@@ -49,14 +50,7 @@ def grow(model: Model, involving: Collection[Key] | None = None) -> Model:
 
 def admitted(model: Model, candidates: Sequence[Candidate]) -> list[Term]:
     """Those that pass, best first, each tested again beside the ones before it."""
-    if not candidates:
-        return []
-    blocks = [model.sample.features(each.term) for each in candidates]
-    ends = np.cumsum([len(block) for block in blocks])[:-1]
-    stack = model.scale(np.concatenate(blocks))
-    sizes = [part.sum() for part in np.split(np.einsum("ij,ij->i", stack, stack), ends)]
-    stack -= (stack @ model.axes.T) @ model.axes
-    waiting = list(zip(candidates, np.split(stack, ends), sizes))
+    waiting = [found for some in _in_batches(model, candidates) for found in _promising(model, some)]
     left, room, found = model.scaled, min(_MOST_ADDED, model.freedom / 2), []
     while waiting and room > 0:
         scores = [_score(model, block, size, left, each.bar) for each, block, size in waiting]
@@ -72,22 +66,62 @@ def admitted(model: Model, candidates: Sequence[Candidate]) -> list[Term]:
     return found
 
 
+def _in_batches(
+    model: Model, candidates: Sequence[Candidate]
+) -> Iterator[list[tuple[Candidate, np.ndarray]]]:
+    """With their features, as many at a time as stay in the processor's cache."""
+    batch, cells = [], 0
+    for each in candidates:
+        batch.append((each, model.sample.features(each.term)))
+        cells += batch[-1][1].size
+        if cells > _BATCH_CELLS:
+            yield batch
+            batch, cells = [], 0
+    if batch:
+        yield batch
+
+
+def _promising(
+    model: Model, batch: list[tuple[Candidate, np.ndarray]]
+) -> Iterator[tuple[Candidate, np.ndarray, float]]:
+    """Those that pass the plain test, each with what the model leaves of it and its sum of squares before."""
+    stack = model.scale(np.concatenate([block for _, block in batch]))
+    known, sums, end = np.dot(stack, model.axes.T), np.dot(stack, model.scaled), 0
+    sums -= known @ np.dot(model.axes, model.scaled)
+    for each, block in batch:
+        own = slice(end, end := end + len(block))
+        products = np.dot(stack[own], stack[own].T)
+        half = _root(products - known[own] @ known[own].T, size := float(products.trace()))
+        if _may_pass(model, half @ sums[own], each.bar):
+            yield each, stack[own] - known[own] @ model.axes, size
+
+
+def _root(products: np.ndarray, size: float) -> np.ndarray:
+    """What makes features with these sums of products orthonormal, less the directions that are not new."""
+    variances, vectors = np.linalg.eigh(products)
+    new = variances > _NEW * size
+    return vectors.T[new] / np.sqrt(variances[new])[:, None]
+
+
+def _may_pass(model: Model, scores: np.ndarray, bar: float) -> bool:
+    """By the plain score test. A robust variance could only lower it."""
+    if not len(scores) or model.freedom < _CASES_PER_FEATURE * len(scores):
+        return False
+    return bool(chdtrc(len(scores), scores @ scores / model.noise) < bar)
+
+
 def _score(model: Model, block: np.ndarray, size: float, left: np.ndarray, bar: float) -> Score:
     """The score test, divided by the mean of its robust variances (Rao and Scott 1981)."""
-    variances, vectors = np.linalg.eigh(block @ block.T)
-    new = variances > _NEW * size
-    half = vectors.T[new] / np.sqrt(variances[new])[:, None]
-    gain = float(np.sum((half @ (block @ left)) ** 2))
-    if not len(half) or model.freedom < _CASES_PER_FEATURE * len(half):
-        return Score(0.0, block[:0])
-    if chdtrc(len(half), gain / model.noise) >= bar:  # a robust variance could only lower it
+    half = _root(np.dot(block, block.T), size)
+    scores = half @ np.dot(block, left)
+    if not _may_pass(model, scores, bar):
         return Score(0.0, block[:0])
     axes, sample = half @ block, model.sample
     if sample.cluster is None:
         robust = np.einsum("ij,ij->j", axes, axes) @ (left * left / sample.counts)
     else:
         robust = sum(np.sum(np.bincount(sample.cluster, axis * left) ** 2) for axis in axes)
-    return Score(gain / max(robust / len(axes), model.noise), axes)
+    return Score(float(scores @ scores) / max(robust / len(axes), model.noise), axes)
 
 
 def _candidates(model: Model, involving: Collection[Key] | None) -> list[Candidate]:
@@ -142,8 +176,8 @@ def _products(model: Model, lefts: list[Term], rights: list[Term]) -> list[Candi
     widths = np.outer([len(block) for block in a], [len(block) for block in b])
     owners = [np.repeat(np.eye(len(side)), [len(block) for block in side], axis=1) for side in (a, b)]
     first, second = np.concatenate(a), np.concatenate(b)
-    sums = (first * (model.root * model.scaled)) @ second.T
-    variances = (first * model.root) ** 2 @ (second * second).T
+    sums = np.dot(first * (model.root * model.scaled), second.T)
+    variances = np.dot((first * model.root) ** 2, (second * second).T)
     gains = owners[0] @ (sums**2 / np.maximum(variances * model.noise, 1e-300)) @ owners[1].T
     promise = np.sqrt(gains) - np.sqrt(widths)
 

@@ -12,7 +12,7 @@ from sepset.ci.tests.flexible.screen import Hints
 from sepset.search.flexible.classes import DagClass
 from sepset.search.flexible.scope import Pair, Scope
 
-_BATCH = 8  # questions between looks at the work done
+_BATCH, _FAMILY_BATCH = 8, 32  # questions and screens between looks at the work done
 _ROUGH_ROWS = 4000  # they give a strength to within about 0.03
 _RECHECKED_AT_ONCE = 4  # deletions
 _ROWS_TO_SEE_DIMLY = 4000  # even a tenth of them is then enough
@@ -58,9 +58,9 @@ class Mover:
     def hints(self, families: Sequence[Family]) -> list[Hints]:
         self._spend(_WORK_PER_OFFER * len(families))
         fresh = [family for family in families if not self.inquiry.has_hints(family)]
-        for first in range(0, len(fresh), _BATCH):
+        for first in range(0, len(fresh), _FAMILY_BATCH):
             self._spend(0)
-            self.inquiry.hints(fresh[first : first + _BATCH])
+            self.inquiry.hints(fresh[first : first + _FAMILY_BATCH])
         return self.inquiry.hints(families)
 
     def _spend(self, work: int) -> None:

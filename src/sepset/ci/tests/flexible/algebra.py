@@ -1,4 +1,7 @@
-"""Whitening, chi-squares and normal scores. Throughout this package, features are the rows of an array."""
+"""Whitening, chi-squares and normal scores. Throughout this package, features are the rows of an array.
+
+Sums over rows are taken with `np.dot`, since `@` holds the GIL whenever its result is small.
+"""
 
 import math
 
@@ -23,7 +26,7 @@ def inverse_root(gram: np.ndarray, least: float = 0.0) -> np.ndarray:
 
 def whitened(features: np.ndarray, least_share: float = 1e-6) -> np.ndarray:
     """Each feature less its fit on the earlier ones, with a mean square of 1; or zeros, if it vanishes."""
-    root = inverse_root(features @ features.T / features.shape[1], least_share)
+    root = inverse_root(np.dot(features, features.T) / features.shape[1], least_share)
     return np.dot(root.astype(np.float32), features)
 
 

@@ -117,7 +117,7 @@ class Basis:
             fresh[:] = self.within_groups(fresh)
         if self.root_weights is not None:
             fresh *= self.root_weights
-        products = (fresh @ self._terms[: self.size].T).astype(np.float64)
+        products = np.dot(fresh, self._terms[: self.size].T).astype(np.float64)
         self._root[first : self.size] = 0
         extend_root(products, self._root, np.full(len(fresh), _EMPTY))
 
@@ -162,7 +162,8 @@ class Basis:
         """Targets by terms. A square is what the term explains beyond the terms before it."""
         terms, targets = self._terms[: self.size], self.weighted(targets)
         # BLAS copies both matrices before it multiplies them, which a few products with vectors avoid.
-        moments = np.array([terms @ row for row in targets]) if len(targets) < 4 else targets @ terms.T
+        few = len(targets) < 4
+        moments = np.array([np.dot(terms, row) for row in targets]) if few else np.dot(targets, terms.T)
         return moments @ self._root[: self.size, : self.size].T
 
     def fitted(self, scores: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ class _Sums:
     @classmethod
     def of(cls, terms: np.ndarray, peaks: np.ndarray, block: Block) -> "_Sums":
         # Two rare events that never met would seem to have no variance, so one meeting is added.
-        variance, by_group = terms @ terms.T + np.diag(peaks), None
+        variance, by_group = np.dot(terms, terms.T) + np.diag(peaks), None
         if block.groups is not None:
             counted = [*terms, terms.any(axis=0)]
             by_group = np.array([np.bincount(block.groups, row, block.group_count) for row in counted])
@@ -143,7 +143,7 @@ def products_of(first: Residuals, second: Residuals, modifiers: np.ndarray, bloc
     if peaks.size <= _MOST_PRODUCTS:
         crossed = _Sums.of((a[:, None] * b).reshape(-1, block.rows), peaks.ravel(), block)
     else:
-        crossed = _Sums((a @ b.T).ravel().astype(np.float64))
+        crossed = _Sums(np.dot(a, b.T).ravel().astype(np.float64))
     leading, modified = np.outer(leads_a, leads_b), None
     if len(modifiers) and (count := _MOST_MODIFIED // (1 + len(modifiers))):
         of_a, of_b = np.argwhere(leading)[:count].T

@@ -50,7 +50,7 @@ def residuals_of(end: Terms, basis: Basis) -> Residuals:
 
 def _least_share_left(rest: np.ndarray, own: np.ndarray) -> float:
     """Of the variance of each feature that the earlier ones leave."""
-    before, after = (inverse_root(each @ each.T, 1e-3).diagonal() for each in (own, rest))
+    before, after = (inverse_root(np.dot(each, each.T), 1e-3).diagonal() for each in (own, rest))
     shares = np.square(before) / np.where(after > 0, np.square(after), np.inf)
     return float(shares[before > 0].min(initial=1))
 

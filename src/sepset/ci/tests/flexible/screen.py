@@ -37,7 +37,7 @@ class Screen:
         features = self._features
         return self._cases.cache(
             ("related", self._block.number, v),
-            lambda: features[self._rows_of(v)] @ features.T / self._block.rows,
+            lambda: np.dot(features[self._rows_of(v)], features.T) / self._block.rows,
         )
 
     def hints(self, y: int, given: Collection[int]) -> Hints:
@@ -53,7 +53,8 @@ class Screen:
             modified = basis.leave(basis.on_rows(rest[:1] * fits.modifiers[:_MOST_FEATURES]))
             rest = np.concatenate([rest, basis.on_block(modified)])
         rest = whitened(rest)
-        squares = np.square(self._features @ rest.T) / (self._block.rows * self._unknown(fits.given)[:, None])
+        squares = np.square(np.dot(self._features, rest.T))
+        squares = squares / (self._block.rows * self._unknown(fits.given)[:, None])
         squares *= self._cases.worth / self._cases.inflation * (1 - residuals.rank / basis.rows)
         starts = self._starts[:-1]
         degrees = self._degrees * np.count_nonzero(rest.any(axis=1))
