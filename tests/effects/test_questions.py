@@ -243,3 +243,25 @@ def test_the_command_ranks_a_raw_file(searched, tmp_path):
     flags = "--tier", "z", "--tier", "x", "--tier", "m", "--bootstrap", 0, "--no-flexible", "--n-jobs", 1
     found = json.loads(run_command("drivers", tmp_path / "t.csv", "y", *flags, "--json").stdout)
     assert [driver["cause"] for driver in found["drivers"]] == ["z", "x", "m", "plan", "idle"]
+
+
+def test_a_cause_that_the_search_turns_round_is_still_ranked():
+    """A rare event hangs on a balance, and the score would rather have the balance follow it."""
+    rng = np.random.default_rng(0)
+    student = rng.random(8000) < 0.3
+    c = (rng.normal(size=8000) + 0.5 * student).clip(-1.6)
+    table = pd.DataFrame({"a": student, "b": rng.normal(size=8000) - 3 * student, "c": c})
+    table["y"] = rng.logistic(size=8000) < 2.7 * c - 0.6 * student - 6
+    found = sepset.discover(table, knowledge=Knowledge(outcomes=["y"]), n_jobs=1).drivers("y", n_jobs=1)
+    assert found.set_index("cause").verdict["c"] == "driver"
+
+
+@pytest.mark.filterwarnings("ignore:Derived categories")
+def test_bands_of_the_outcome_are_no_driver_and_are_not_adjusted_for():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 1500))
+    table = pd.DataFrame({"a": a, "b": b, "y": a + b + noise}).assign(low=lambda t: t.y < -0.5)
+    result = sepset.discover(table, knowledge=Knowledge(outcomes=["y"]), n_jobs=1)
+    found = result.drivers("y", n_jobs=1).set_index("cause")
+    assert found.verdict["low"] == "cannot be told"
+    assert list(found.per_unit[["a", "b"]]) == pytest.approx([1, 1], abs=0.08)
+    assert "low" not in result.effect("a", "y").adjustment

@@ -1,6 +1,7 @@
 """Every column's total effect on one outcome, ranked."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +14,17 @@ from sepset.effects.answer import answer
 from sepset.effects.beliefs import Beliefs
 from sepset.effects.doubts import NoComparison
 from sepset.effects.estimator.prepared import Prepared
+from sepset.effects.estimator.screening import relatedness
 from sepset.effects.over_time.answer import course_of
-from sepset.effects.planning import Asked
+from sepset.effects.planning import Asked, restating
 from sepset.effects.question import Question, outcome_level
 from sepset.effects.record import Answer, Driver, Interval, Ranking
 from sepset.graph.walk import links, reach
 from sepset.parallel.pool import Pool
 
 _VERDICTS = ("driver", "no effect shown", "cannot be told")
+# A dependence that is screened off had a p-value under the first, and keeps under the second of its log p.
+_CLEAR, _FADED = 1e-6, 0.2
 
 
 class _Shared(NamedTuple):
@@ -36,26 +40,44 @@ def ranked(
 ) -> Ranking:
     """By how far each interval lies from 0, so that a large and uncertain estimate does not lead."""
     chosen = outcome_level(table, table.index[outcome], level)
-    followers: set[str] = set()
+    rows = Prepared(table, seed, together=True)
+    followers: dict[str, str] = {}  # with the reason
     last = apart = beliefs
     if beliefs.learnt and not beliefs.graph.is_pag:
-        followers = _seem_to_follow(beliefs, outcome)
+        note = f"The data suggest that it follows {outcome}, and then it has no effect."
+        followers = dict.fromkeys(_seem_to_follow(beliefs, outcome, rows), note) | restating(table, outcome)
         last = _outcome_last(beliefs, outcome)
-        apart = _followers_last(last, outcome, followers)
-    shared = _Shared(table, Prepared(table, seed, together=True), outcome, chosen, seed)
+        apart = _followers_last(last, outcome, set(followers))
+    shared = _Shared(table, rows, outcome, chosen, seed)
     tasks = [(cause, last if cause in followers else apart) for cause in causes]
     found = pool.local.map(_driver, shared, tasks, "ranking the drivers")
-    drivers = [_judged(driver, outcome, driver.cause in followers, len(causes)) for driver, _ in found]
+    drivers = [_judged(driver, followers.get(driver.cause), len(causes)) for driver, _ in found]
     drivers.sort(key=lambda d: (_VERDICTS.index(d.verdict), -_clearance(d), -abs(d.estimate or 0), d.cause))
     notices = tuple(dict.fromkeys(notice for _, said in found for notice in said))
     return Ranking(outcome, chosen, tuple(drivers), notices, table.cases, outcome in table.logged)
 
 
-def _seem_to_follow(beliefs: Beliefs, outcome: str) -> set[str]:
-    """By the data, and with nothing in the knowledge against it but that the outcome is one."""
+def _seem_to_follow(beliefs: Beliefs, outcome: str, rows: Prepared) -> set[str]:
+    """By the data, and with nothing in the knowledge against it but that the outcome is one.
+
+    The outcome must screen the column off from two of its own causes. On real tables, an arrow out of the
+    outcome with less behind it is right only about half the time, and the user's word counts for more.
+    """
     firm = [arrow for arrow in beliefs.arrows if beliefs.bases.get(arrow) == "firm"]
-    followers = links([*firm, *beliefs.resisted])[outcome]
-    return {v for v in followers if v not in beliefs.exogenous and not beliefs.known_after(v) - {outcome}}
+    later, index = links([*firm, *beliefs.resisted])[outcome], rows.table.index
+    neighbours = {*beliefs.parents[outcome], *beliefs.children[outcome], *beliefs.loose[outcome]}
+    causes = {index[v]: rows.column(index[v]) for v in sorted(neighbours - later) if v in index}
+
+    def is_screened_off(v: int) -> bool:
+        present = ~(rows.missing(v) | rows.missing(index[outcome]))
+        alone, given = (
+            relatedness(replace(rows.sample(held), fitted=present), rows.column(v), causes)
+            for held in ([], [index[outcome]])
+        )
+        return sum(alone[u] < _CLEAR and given[u] > alone[u] ** _FADED for u in causes) >= 2
+
+    free = [v for v in later if v not in beliefs.exogenous and not beliefs.known_after(v) - {outcome}]
+    return {v for v in free if v in index and is_screened_off(index[v])}
 
 
 def _outcome_last(beliefs: Beliefs, outcome: str) -> Beliefs:
@@ -71,12 +93,12 @@ def _followers_last(beliefs: Beliefs, outcome: str, followers: set[str]) -> Beli
     return beliefs.assuming(lambda a, b: b in followers and a not in after)
 
 
-def _judged(driver: Driver, outcome: str, follows: bool, columns: int) -> Driver:
+def _judged(driver: Driver, follows: str | None, columns: int) -> Driver:
+    """`follows` is the reason to think that the column does not come before the outcome."""
+    if follows and driver.verdict != "no effect shown":
+        return driver._replace(verdict="cannot be told", rests_on="order", note=follows)
     if driver.verdict != "driver" or driver.estimate is None or driver.low is None or driver.high is None:
         return driver
-    if follows:
-        note = f"The data suggest that it follows {outcome}, and then it has no effect."
-        return driver._replace(verdict="cannot be told", rests_on="order", note=note)
     widened = _stretched(driver.estimate, (driver.low, driver.high), _stretch(columns))
     if driver.status == "no path" and not _distance(widened):
         note = f"The search drew no path, and among {columns:,} columns an effect this small may be chance."

@@ -66,6 +66,8 @@ def plan_for(rows: Prepared, beliefs: Beliefs | None, asked: Asked) -> Plan:
         plan = _beside_graph(Plan("adjust", (way,)), table, beliefs, asked)
         return replace(plan, notices=(*plan.notices, *_not_held(table, grouping, cause, way.needed)))
     if beliefs.learnt and not beliefs.graph.is_pag:
+        if again := restating(table, outcome).keys() - set(asked.columns):
+            beliefs = beliefs.assuming(lambda a, b: b in again and a not in again)
         plan = plan_on_learnt(
             _with_design(beliefs, table, grouping, asked, randomised), cause, outcome, asked.through
         )
@@ -197,3 +199,14 @@ def _experiments_on(table: Table, cause: str) -> np.ndarray | None:
     v = table.index[cause]
     rows = table.targeted[table.roles.environment, v]
     return rows if len(np.unique(table.columns[v][rows & table.present(v)])) > 1 else None
+
+
+def restating(table: Table, outcome: str) -> dict[str, str]:
+    """The outcome's bands, and the measure of which it is bands, are the outcome again. Each has a reason."""
+    found = {}
+    for fine, coarse in table.determined:
+        if fine == outcome:
+            found[coarse] = f"It is worked out from {outcome}."
+        elif coarse == outcome:
+            found[fine] = f"It defines {outcome}."
+    return found

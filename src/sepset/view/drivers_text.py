@@ -30,8 +30,16 @@ def text(ranking: Ranking) -> str:
         ]
     else:
         lines = [f"No column was shown to drive {ranking.outcome}."]
+    faint = [
+        each for each in idle if each.low is not None and each.high is not None and each.low * each.high > 0
+    ]
+    idle = [each for each in idle if each not in faint]
+    if faint:
+        lines += ["", f"Faint signs, which among {len(ranking.drivers):,} columns may be chance:"]
+        lines += [_aside(each._replace(note=""), units) for each in faint[:_MOST_UNTOLD]]
+        idle = faint[_MOST_UNTOLD:] + idle
     if untold:
-        lines += ["", "Cannot be told:", *(_untold(each, units) for each in untold[:_MOST_UNTOLD])]
+        lines += ["", "Cannot be told:", *(_aside(each, units) for each in untold[:_MOST_UNTOLD])]
         if untold[_MOST_UNTOLD:]:
             lines.append(f"  and {len(untold) - _MOST_UNTOLD:,} more")
     if idle:
@@ -69,11 +77,11 @@ def _numbers(driver: Driver, units: Units) -> tuple[str, str]:
     return signed(estimate), interval_words(estimate)
 
 
-def _untold(driver: Driver, units: Units) -> str:
+def _aside(driver: Driver, units: Units) -> str:
     if driver.estimate is None or driver.start is None or driver.end is None:
         return f"  {driver.cause}: {driver.note}"
     change = change_words(driver.start, driver.end)
-    return f"  {driver.cause} ({change}): {_numbers(driver, units)[1]}. {driver.note}"
+    return f"  {driver.cause} ({change}): {_numbers(driver, units)[1]}. {driver.note}".rstrip()
 
 
 def _ascii(words: str) -> str:

@@ -20,6 +20,7 @@ from sepset.data.check.no_answer import codes_by_label, codes_by_value
 from sepset.data.check.numbers import in_logarithms, refuse_infinite, suggest_logarithms
 from sepset.data.check.profile import Profile, profile
 from sepset.data.check.record import DataCheck
+from sepset.data.check.rescaled import set_aside_rescaled
 from sepset.data.check.weights import count_warnings
 from sepset.data.limits import MAX_LEVELS, MIN_ROWS
 from sepset.data.read.frames import from_memory
@@ -66,6 +67,8 @@ def prepare(
     remarks = Remarks()
     typed, summary = _typed_without_codes(source, choices, prefer, weights, remarks)
     _set_aside(typed, cases, choices, remarks)
+    if not keep_copies:
+        set_aside_rescaled(summary, choices, remarks)
     note_transposed(typed, source.row_names is not None, remarks)
     if all(column.aside for column in typed):
         raise InputError(" ".join(["No usable column remains.", *remarks.notices()])[:2000])

@@ -15,6 +15,7 @@ from sepset.stats.regression import chance
 _RARE = 0.03  # of an arm's mean chance: a row with less has almost no like in that arm
 _THIN = 0.1  # the share of such rows from which they are left out
 _FEWEST_KEPT = 10  # cases in each arm
+_FEWEST_AT_AN_END = 3  # cases of the rarer arm
 _DETERMINED = 1 - 1e-7
 _BALANCE, _HELPER = "balance", "helper"
 
@@ -135,10 +136,21 @@ def _balanced(builder: Builder, found: Assignment, model: Model, binary: bool) -
     statistic, freedom = _evidence(model)
     if not builder.decide("unbalanced", freedom > 0 and chdtrc(freedom, statistic) < LEVEL):
         return found
-    balance = Number(model.link.round(9) if binary else (model.link / found.scatter).round(9), sample.counts)
+    values = _where_both_arms_are(model) if binary else model.link / found.scatter
+    balance = Number(values.round(9), sample.counts)
     terms = (*found.terms, term(_BALANCE))
     if (
         not sample.has_units
     ):  # units are too few to pay for the product, unless the outcome's model chooses it
         terms = (*terms, term(CAUSE) | term(_BALANCE))
     return replace(found, sample=sample.with_columns({_BALANCE: balance}), terms=terms)
+
+
+def _where_both_arms_are(model: Model) -> np.ndarray:
+    """The fitted link, held level where one arm runs out, or a lone row there would carry the answer."""
+    sample = model.sample
+    order = np.argsort(model.link, kind="stable")
+    treated, counts = sample.columns[CAUSE].values[order] > 0, (sample.counts * sample.fitted)[order]
+    low = model.link[order][np.argmax(np.cumsum(counts * treated) >= _FEWEST_AT_AN_END)]
+    high = model.link[order][::-1][np.argmax(np.cumsum((counts * ~treated)[::-1]) >= _FEWEST_AT_AN_END)]
+    return model.link.clip(low, high) if low < high else model.link

@@ -9,7 +9,7 @@ from sepset.effects.estimator.columns import Category, Column
 from sepset.effects.estimator.grouping import Grouping, is_constant_within
 from sepset.effects.estimator.prepared import ENVIRONMENT, Prepared
 from sepset.effects.estimator.sample import Key, Sample, renumbered
-from sepset.effects.estimator.screening import p_values, within_budget
+from sepset.effects.estimator.screening import p_values, relatedness, within_budget
 from sepset.effects.estimator.selection import LEVEL
 
 _FEW_GAPS = 0.02  # up to this share of the cases, rows with gaps are left out
@@ -111,7 +111,7 @@ def _worth_holding(
         return spare
 
     sample = replace(rows.sample(held), fitted=present)
-    of_cause, of_outcome = (_relatedness(sample, rows.column(v), columns) for v in ends)
+    of_cause, of_outcome = (relatedness(sample, rows.column(v), columns) for v in ends)
     wide = [v for v in spare if rows.is_wide(v) and max(of_cause[v], of_outcome[v]) < LEVEL]
     ranked = sorted((v for v in spare if not rows.is_wide(v)), key=lambda v: of_cause[v] * of_outcome[v])
     crowded = set(coarse).difference(within_budget([v for v in ranked if v in coarse], columns, coarse_room))
@@ -121,16 +121,6 @@ def _worth_holding(
         bar = min(LEVEL, 1 / len(ranked))
         ranked = [v for v in ranked if pairs[v][0] < bar or pairs[v][1] < min(_RELATED_TO_BOTH, bar**0.5)]
     return [*within_budget(ranked, columns, room), *wide]
-
-
-def _relatedness(sample: Sample, end: Column, others: dict[int, Column]) -> dict[int, float]:
-    """A category is judged by its three commonest levels."""
-    if not isinstance(end, Category):
-        return p_values(sample, end.values, others)
-    tally = np.bincount(end.values, sample.counts)
-    levels = np.argsort(-tally, kind="stable")[: max(min(end.width, 3), 1)]
-    found = [p_values(sample, end.values == level, others) for level in levels]
-    return {v: min(len(found) * min(each[v] for each in found), 1) for v in others}
 
 
 def _without_gaps(

@@ -19,6 +19,16 @@ def p_values(sample: Sample, target: np.ndarray, others: Mapping[int, Column]) -
     return {v: _p_value(model, column) for v, column in others.items()}
 
 
+def relatedness(sample: Sample, end: Column, others: dict[int, Column]) -> dict[int, float]:
+    """A category is judged by its three commonest levels."""
+    if not isinstance(end, Category):
+        return p_values(sample, end.values, others)
+    tally = np.bincount(end.values, sample.counts)
+    levels = np.argsort(-tally, kind="stable")[: max(min(end.width, 3), 1)]
+    found = [p_values(sample, end.values == level, others) for level in levels]
+    return {v: min(len(found) * min(each[v] for each in found), 1) for v in others}
+
+
 def _p_value(model: Model, column: Column) -> float:
     if not column.width:
         return 1.0
