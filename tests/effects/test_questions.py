@@ -256,12 +256,32 @@ def test_a_cause_that_the_search_turns_round_is_still_ranked():
     assert found.set_index("cause").verdict["c"] == "driver"
 
 
-@pytest.mark.filterwarnings("ignore:Derived categories")
 def test_bands_of_the_outcome_are_no_driver_and_are_not_adjusted_for():
     a, b, noise = np.random.default_rng(0).normal(size=(3, 1500))
     table = pd.DataFrame({"a": a, "b": b, "y": a + b + noise}).assign(low=lambda t: t.y < -0.5)
-    result = sepset.discover(table, knowledge=Knowledge(outcomes=["y"]), n_jobs=1)
-    found = result.drivers("y", n_jobs=1).set_index("cause")
+    with pytest.warns(sepset.SepsetWarning, match="Derived categories"):
+        result = sepset.discover(table, knowledge=Knowledge(outcomes=["y"]), n_jobs=1)
+        found, of_a = result.drivers("y", n_jobs=1).set_index("cause"), result.effect("a", "y")
     assert found.verdict["low"] == "cannot be told"
     assert list(found.per_unit[["a", "b"]]) == pytest.approx([1, 1], abs=0.08)
-    assert "low" not in result.effect("a", "y").adjustment
+    assert "low" not in of_a.adjustment
+
+
+def test_a_cause_that_does_the_same_at_both_quartiles_is_still_a_driver():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 1500))
+    table = pd.DataFrame({"a": a, "b": b, "y": a**2 + 0.3 * b + noise})
+    found = sepset.discover(table, knowledge=Knowledge(outcomes=["y"]), n_jobs=1).drivers("y", n_jobs=1)
+    first = found.iloc[0]
+    assert (first.cause, first.verdict) == ("a", "driver")
+    assert first.low < first.end**2 - first.start**2 < first.high
+
+
+def test_rows_that_lack_both_ends_do_not_weaken_a_trial():
+    rng = np.random.default_rng(0)
+    x, far = rng.random(4000) < 0.75, rng.normal(size=4000)
+    table = pd.DataFrame({"x": x * 1.0, "amount": x * rng.gamma(2, size=4000), "far": far})
+    table["y"] = (rng.random(4000) < 0.35 + 0.45 * x) * 1.0
+    table.loc[rng.logistic(size=4000) < far - 0.4, ["x", "amount", "y"]] = np.nan
+    found = sepset.effect(table, "x", "y", adjust=[])
+    seen = table.groupby("x").y.mean()
+    assert found.estimate == pytest.approx(seen[1] - seen[0], abs=0.005)

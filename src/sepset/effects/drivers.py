@@ -1,6 +1,7 @@
 """Every column's total effect on one outcome, ranked."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from sepset.effects.estimator.prepared import Prepared
 from sepset.effects.estimator.screening import relatedness
 from sepset.effects.over_time.answer import course_of
 from sepset.effects.planning import Asked, restating
-from sepset.effects.question import Question, outcome_level
+from sepset.effects.question import Question, outcome_level, tails
 from sepset.effects.record import Answer, Driver, Interval, Ranking
 from sepset.graph.walk import links, reach
 from sepset.parallel.pool import Pool
@@ -131,7 +132,20 @@ def _driver(shared: _Shared, task: tuple[str, Beliefs]) -> tuple[Driver, list[No
         idle = nothing._replace(status="no path", verdict="no effect shown", note=note)
         return idle._replace(estimate=0.0, low=low, high=high), []
     kept = [notice for notice in found.warnings if notice.code in ("lone-cluster", "weak-instrument")]
-    return _measured(found), kept
+    driver = _measured(found)
+    if driver.verdict == "no effect shown" and cause in beliefs.parents[shared.outcome]:
+        driver = max([driver, *_in_the_tails(shared, beliefs, asked)], key=_clearance)
+    return driver, kept
+
+
+def _in_the_tails(shared: _Shared, beliefs: Beliefs, asked: Asked) -> Iterator[Driver]:
+    """A direct cause may do the same at both quartiles, if its effect is U-shaped or lies at one end."""
+    pairs = tails(shared.table, shared.table.index[asked.cause])
+    for pair in pairs:
+        with contextlib.suppress(InputError):
+            found = answer(shared.table, beliefs, replace(asked, values=pair), shared.rows)
+            if found.leading is not None:
+                yield _measured(found, others=len(pairs))
 
 
 def _in_the_same_step(shared: _Shared, beliefs: Beliefs, driver: Driver) -> Driver:
@@ -157,10 +171,10 @@ def _in_the_same_step(shared: _Shared, beliefs: Beliefs, driver: Driver) -> Driv
     return driver if _distance((low, high)) else driver._replace(verdict="no effect shown")
 
 
-def _measured(found: Answer) -> Driver:
+def _measured(found: Answer, others: int = 0) -> Driver:
     """A category is shown by its clearest contrast, with the interval widened for the number tried."""
     assert found.leading is not None
-    stretch = _stretch(len(found.leading.contrasts))
+    stretch = _stretch(len(found.leading.contrasts) + others)
     alike = [
         [_stretched(each.estimate, each.interval, stretch) for each in contrasts]
         for contrasts in zip(*(case.contrasts for case in found.cases))

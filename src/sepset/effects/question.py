@@ -3,6 +3,7 @@
 import math
 import numbers
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -141,6 +142,18 @@ def outcome_level(table: Table, outcome: int, level: Any) -> str | None:
             "of one. Name it with level= or --level."
         )
     return levels[0]
+
+
+def tails(table: Table, cause: int) -> list[tuple[float, float]]:
+    """From a number's or a count's lowest decile to its median, and from there to its highest decile."""
+    rows = table.complete_rows([cause])
+    values, counts = table.columns[cause][rows], None if table.counts is None else table.counts[rows]
+    if table.levels[cause]:
+        if (scores := numerals(table, cause)) is None:
+            return []
+        values = scores[values]
+    points = np.unique(np.quantile(values, [0.1, 0.5, 0.9], weights=counts, method="inverted_cdf"))
+    return list(pairwise((np.exp(points) if table.names[cause] in table.logged else points).tolist()))
 
 
 def _quartile_levels(tally: np.ndarray, scores: np.ndarray) -> tuple[int, list[int]]:

@@ -137,11 +137,13 @@ def _without_gaps(
         return [base.take(np.flatnonzero(~gappy))], 0
 
     outside = {v: rows.column(v) for v in range(len(rows.table.names)) if v not in (*ends, *held)}
-    fitted, auxiliary = np.ones(len(rows), bool), set()
+    # A row with neither end could only repeat what the imputing models assume.
+    fitted, auxiliary = ~(gaps[ends[0]] & gaps[ends[1]]), set()
     for end in ends:
         known = [v for v in (*held, ends[0]) if v != end]
         telling = outside | ({ends[1]: rows.column(ends[1])} if end == ends[0] else {})
-        found = _foretelling(rows, gaps[end], known, telling) if rows.counts @ gaps[end] > few else []
+        lone = gaps[end] & fitted
+        found = _foretelling(rows, lone, known, telling) if rows.counts @ lone > few else []
         auxiliary.update(found)
         if not found:
             fitted &= ~gaps[end]
