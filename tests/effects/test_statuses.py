@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from support import ROOT, run_command, shared
+from workloads import designs
 
 import sepset
 from sepset import Graph, InputError, Knowledge, SepsetWarning
@@ -263,3 +264,23 @@ def test_the_command_agrees_with_the_equations_of_the_shop(tmp_path):
     assert not found["warnings"] and "queue_minutes" in (tmp_path / "page.html").read_text(encoding="utf-8")
     refused = run_command(*question, "--require", "weekend,staff")
     assert refused.returncode == 2 and refused.stderr.startswith("error: --require steers a search")
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_an_arrow_that_confounding_turned_round_does_not_rule_the_effect_out(seed):
+    table, _, truth = designs.make("thresholds", seed)
+    result = sepset.discover(table, n_jobs=1)
+    assert ("y", "x") in result.claimed.directed
+    found = result.effect("x", "y", values=(0, 1))
+    assert found.status == "ambiguous"
+    assert found.leading.estimate == pytest.approx(truth, abs=0.1)
+    assert result.drivers("y", n_jobs=1).set_index("cause").verdict["x"] == "driver"
+
+
+def test_a_true_effect_of_the_outcome_still_gets_0_and_the_other_case():
+    a, b, u, v = np.random.default_rng(0).normal(size=(4, 2000))
+    table = pd.DataFrame({"a": a, "b": b, "y": a + b + u, "x": a + b + u + v})
+    found = sepset.effect(table, "x", "y", values=(0, 1))
+    assert (found.status, found.estimate, found.interval) == ("no path", 0, None)
+    assert found.if_missed.estimate == pytest.approx(0.5, abs=0.05)
+    assert "If x comes first after all" in str(found)

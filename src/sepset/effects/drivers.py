@@ -20,6 +20,7 @@ from sepset.effects.over_time.answer import course_of
 from sepset.effects.planning import Asked, restating
 from sepset.effects.question import Question, outcome_level, tails
 from sepset.effects.record import Answer, Driver, Interval, Ranking
+from sepset.effects.screening_off import reaches_past
 from sepset.graph.walk import links, reach
 from sepset.parallel.pool import Pool
 
@@ -78,7 +79,9 @@ def _seem_to_follow(beliefs: Beliefs, outcome: str, rows: Prepared) -> set[str]:
         return sum(alone[u] < _CLEAR and given[u] > alone[u] ** _FADED for u in causes) >= 2
 
     free = [v for v in later if v not in beliefs.exogenous and not beliefs.known_after(v) - {outcome}]
-    return {v for v in free if v in index and is_screened_off(index[v])}
+    placed = beliefs.assuming(lambda a, b: a == outcome and b in later)
+    screened = [v for v in free if v in index and is_screened_off(index[v])]
+    return {v for v in screened if not reaches_past(rows, placed, outcome, v)}
 
 
 def _outcome_last(beliefs: Beliefs, outcome: str) -> Beliefs:

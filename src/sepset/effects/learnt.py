@@ -21,24 +21,39 @@ def plan_on_learnt(beliefs: Beliefs, cause: str, outcome: str, mediators: tuple[
         return _through(beliefs, sure, cause, outcome, mediators)
     if outcome not in beliefs.earlier(cause):
         return _cause_may_lead(beliefs, cause, outcome)
-    after = reach(beliefs.children, [outcome])
-    before = {cause, *beliefs.earlier(cause)}
-    against = sorted((a, b) for a, b in beliefs.presumed if a in after and b in before)
-    plan = _cause_may_lead(_ordered(beliefs.without(against), [[cause], [outcome]]), cause, outcome)
-    ways = tuple(
+    against = [arrow for arrow in route(beliefs, outcome, cause) if arrow in beliefs.presumed]
+    ways = _after_all(beliefs.without(against), cause, outcome)
+    return Plan("search", ways, (tuple(against),), "presumption")
+
+
+def route(beliefs: Beliefs, start: str, end: str) -> list[Pair]:
+    """The believed arrows that lead from one column to another."""
+    after, before = reach(beliefs.children, [start]), {end, *beliefs.earlier(end)}
+    return sorted((a, b) for a, b in beliefs.arrows if a in after and b in before)
+
+
+def most_adjusted_first(ways: tuple[Way, ...]) -> tuple[Way, ...]:
+    """If the search turned the main arrow round, the directions that it drew beside it are no guide."""
+    return tuple(sorted(ways, key=lambda way: -len(way.needed | way.spare)))
+
+
+def _after_all(beliefs: Beliefs, cause: str, outcome: str) -> tuple[Way, ...]:
+    """The ways if the cause comes first, once the arrows against that are doubted."""
+    plan = _cause_may_lead(_ordered(beliefs, [[cause], [outcome]]), cause, outcome)
+    return tuple(
         replace(way, assumed=tuple(dict.fromkeys([(cause, outcome), *way.assumed]))) for way in plan.ways
     )
-    return Plan("search", ways, (tuple(against),), "presumption")
 
 
 def _outcome_first(sure: Beliefs, cause: str, outcome: str) -> Plan:
     required = links(arrow for arrow in sure.arrows if sure.bases.get(arrow) == "required")
     if sure.precedes(outcome, cause) or cause in reach(required, [outcome]):
         return Plan("search", ruled_out="knowledge", has_path=False)
-    after, before = reach(sure.children, [outcome]), {cause, *sure.earlier(cause)}
-    route = sorted((a, b) for a, b in sure.arrows if a in after and b in before)
-    unchecked = tuple(arrow for arrow in route if sure.bases.get(arrow) == "unchecked")
-    return Plan("search", ruled_out="data", has_path=False, tentative=unchecked)
+    against = route(sure, outcome, cause)
+    unchecked = tuple(arrow for arrow in against if sure.bases.get(arrow) == "unchecked")
+    ways = _after_all(sure.without(against), cause, outcome) if (outcome, cause) in against else ()
+    missed = most_adjusted_first(ways)[0] if ways else None
+    return Plan("search", ruled_out="data", missed=missed, has_path=False, tentative=unchecked)
 
 
 def _ordered(beliefs: Beliefs, tiers: list[Collection[str]]) -> Beliefs:

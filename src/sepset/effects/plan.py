@@ -35,7 +35,7 @@ class Plan:
 
     Attributes:
         idle: For each case in which there is no effect, its assumed arrows.
-        missed: The way if the graph lacks an arrow from the cause to the outcome.
+        missed: The way if the graph should have an arrow from the cause to the outcome.
         has_path: False if the ways only measure an effect that the graph does not show.
         tentative: With no ways: the arrows that rule the effect out, and that no refits have checked.
     """

@@ -11,8 +11,9 @@ from sepset.data.table import Table
 from sepset.effects.beliefs import Beliefs
 from sepset.effects.estimator.grouping import Grouping, grouping_of
 from sepset.effects.estimator.prepared import Prepared
-from sepset.effects.learnt import no_mediator, plan_on_learnt
+from sepset.effects.learnt import most_adjusted_first, no_mediator, plan_on_learnt, route
 from sepset.effects.plan import Plan, Way
+from sepset.effects.screening_off import reaches_past
 from sepset.effects.stated import follows_cause, objections, plan_on_stated
 from sepset.effects.terms import numerals
 from sepset.graph.graph import Graph
@@ -68,9 +69,12 @@ def plan_for(rows: Prepared, beliefs: Beliefs | None, asked: Asked) -> Plan:
     if beliefs.learnt and not beliefs.graph.is_pag:
         if again := restating(table, outcome).keys() - set(asked.columns):
             beliefs = beliefs.assuming(lambda a, b: b in again and a not in again)
-        plan = plan_on_learnt(
-            _with_design(beliefs, table, grouping, asked, randomised), cause, outcome, asked.through
-        )
+        beliefs = _with_design(beliefs, table, grouping, asked, randomised)
+        plan = plan_on_learnt(beliefs, cause, outcome, asked.through)
+        if plan.ruled_out == "data" and reaches_past(rows, beliefs, outcome, cause):
+            doubted = [arrow for arrow in route(beliefs, outcome, cause) if beliefs.bases[arrow] != "known"]
+            plan = plan_on_learnt(beliefs.without(doubted), cause, outcome, asked.through)
+            plan = replace(plan, ways=most_adjusted_first(plan.ways))
         return replace(plan, source="experiment") if randomised else plan
     if randomised:
         beliefs = replace(beliefs, graph=_cut_off(beliefs.graph, cause))

@@ -42,9 +42,13 @@ def _without_effect(answer: Answer) -> list[list[str]]:
         unchecked = answer.cases[0].tentative
         arrows = f"Arrows that no refits have checked ({_arrows(unchecked)})" if unchecked else "Firm arrows"
         lead = f"{arrows} put {outcome} before {cause}, so setting {cause} would change nothing in {outcome}."
+        remedy = f"If you know that {cause} comes first, say so with {_order_flags(cause, outcome)}."
+        if answer.if_missed is None:
+            return [[lead], [remedy]]
         return [
             [lead],
-            [f"If you know that {cause} comes first, say so with {_order_flags(cause, outcome)}."],
+            _case(answer, answer.if_missed, f"If {cause} comes first after all, setting"),
+            [remedy],
         ]
     found = [[f"Your graph has no path from {cause} to {outcome}, so setting {cause} changes nothing in it."]]
     if (missed := answer.if_missed) is not None:
