@@ -21,20 +21,34 @@ def plan_on_learnt(beliefs: Beliefs, cause: str, outcome: str, mediators: tuple[
         return _through(beliefs, sure, cause, outcome, mediators)
     if outcome not in beliefs.earlier(cause):
         return _cause_may_lead(beliefs, cause, outcome)
-    against = [arrow for arrow in route(beliefs, outcome, cause) if arrow in beliefs.presumed]
+    against = [arrow for arrow in _route(beliefs, outcome, cause) if arrow in beliefs.presumed]
     ways = _after_all(beliefs.without(against), cause, outcome)
     return Plan("search", ways, (tuple(against),), "presumption")
 
 
-def route(beliefs: Beliefs, start: str, end: str) -> list[Pair]:
+def _route(beliefs: Beliefs, start: str, end: str) -> list[Pair]:
     """The believed arrows that lead from one column to another."""
     after, before = reach(beliefs.children, [start]), {end, *beliefs.earlier(end)}
     return sorted((a, b) for a, b in beliefs.arrows if a in after and b in before)
 
 
-def most_adjusted_first(ways: tuple[Way, ...]) -> tuple[Way, ...]:
-    """If the search turned the main arrow round, the directions that it drew beside it are no guide."""
-    return tuple(sorted(ways, key=lambda way: -len(way.needed | way.spare)))
+def plan_if_turned_round(beliefs: Beliefs, cause: str, outcome: str, mediators: tuple[str, ...]) -> Plan:
+    """With the arrows that put the outcome first undecided. It leads with the case that misleads a search."""
+    against = [arrow for arrow in _route(beliefs, outcome, cause) if beliefs.bases.get(arrow) != "known"]
+    doubted = beliefs.without(against)
+    plan = plan_on_learnt(doubted, cause, outcome, mediators)
+    if mediators or not plan.ways:
+        return plan
+    first = _confounded(beliefs, doubted, cause, outcome)
+    held = [way.needed | way.spare for way in first]
+    rest = [way for way in plan.ways if way.needed | way.spare not in held]
+    return replace(plan, ways=(*first, *rest))
+
+
+def _confounded(beliefs: Beliefs, doubted: Beliefs, cause: str, outcome: str) -> tuple[Way, ...]:
+    """The way, if any, in which the cause comes first and the outcome's other causes come before both."""
+    others = (beliefs.parents[outcome] | beliefs.loose[outcome]) - {cause} - beliefs.known_after(cause)
+    return _after_all(_ordered(doubted, [others, [cause], [outcome]]), cause, outcome)[:1]
 
 
 def _after_all(beliefs: Beliefs, cause: str, outcome: str) -> tuple[Way, ...]:
@@ -49,10 +63,10 @@ def _outcome_first(sure: Beliefs, cause: str, outcome: str) -> Plan:
     required = links(arrow for arrow in sure.arrows if sure.bases.get(arrow) == "required")
     if sure.precedes(outcome, cause) or cause in reach(required, [outcome]):
         return Plan("search", ruled_out="knowledge", has_path=False)
-    against = route(sure, outcome, cause)
+    against = _route(sure, outcome, cause)
     unchecked = tuple(arrow for arrow in against if sure.bases.get(arrow) == "unchecked")
-    ways = _after_all(sure.without(against), cause, outcome) if (outcome, cause) in against else ()
-    missed = most_adjusted_first(ways)[0] if ways else None
+    ways = _confounded(sure, sure.without(against), cause, outcome) if (outcome, cause) in against else ()
+    missed = ways[0] if ways else None
     return Plan("search", ruled_out="data", missed=missed, has_path=False, tentative=unchecked)
 
 

@@ -11,7 +11,7 @@ from sepset.data.table import Table
 from sepset.effects.beliefs import Beliefs
 from sepset.effects.estimator.grouping import Grouping, grouping_of
 from sepset.effects.estimator.prepared import Prepared
-from sepset.effects.learnt import most_adjusted_first, no_mediator, plan_on_learnt, route
+from sepset.effects.learnt import no_mediator, plan_if_turned_round, plan_on_learnt
 from sepset.effects.plan import Plan, Way
 from sepset.effects.screening_off import reaches_past
 from sepset.effects.stated import follows_cause, objections, plan_on_stated
@@ -72,9 +72,7 @@ def plan_for(rows: Prepared, beliefs: Beliefs | None, asked: Asked) -> Plan:
         beliefs = _with_design(beliefs, table, grouping, asked, randomised)
         plan = plan_on_learnt(beliefs, cause, outcome, asked.through)
         if plan.ruled_out == "data" and reaches_past(rows, beliefs, outcome, cause):
-            doubted = [arrow for arrow in route(beliefs, outcome, cause) if beliefs.bases[arrow] != "known"]
-            plan = plan_on_learnt(beliefs.without(doubted), cause, outcome, asked.through)
-            plan = replace(plan, ways=most_adjusted_first(plan.ways))
+            plan = plan_if_turned_round(beliefs, cause, outcome, asked.through)
         return replace(plan, source="experiment") if randomised else plan
     if randomised:
         beliefs = replace(beliefs, graph=_cut_off(beliefs.graph, cause))
