@@ -285,3 +285,14 @@ def test_rows_that_lack_both_ends_do_not_weaken_a_trial():
     found = sepset.effect(table, "x", "y", adjust=[])
     seen = table.groupby("x").y.mean()
     assert found.estimate == pytest.approx(seen[1] - seen[0], abs=0.005)
+
+
+def test_groups_may_answer_a_price_by_different_powers():
+    rng = np.random.default_rng(0)
+    market, loyal = rng.normal(size=20_000), rng.integers(2, size=20_000)
+    price = np.exp(2 + 0.5 * market + 0.3 * rng.normal(size=20_000))
+    sales = rng.poisson(np.exp(4 + 0.8 * market) * price ** (0.5 * loyal - 1))
+    table = pd.DataFrame({"market": market, "loyal": loyal, "price": price, "sales": sales})
+    found = sepset.effect(table, "price", "sales", adjust=["market"], by="loyal", values=(5, 10))
+    for level, power in (("0", -1), ("1", -0.5)):
+        assert found.by[level].estimate == pytest.approx(np.exp(4.32) * (10**power - 5**power), rel=0.05)

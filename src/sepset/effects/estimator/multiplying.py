@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sepset.effects.estimator.columns import Dose, Number, rounded
+from sepset.effects.estimator.columns import Category, Dose, Number, rounded
 from sepset.effects.estimator.model import Model
 from sepset.effects.estimator.sample import CAUSE, Sample, Term, keys_of, term
 from sepset.effects.estimator.selection import LEVEL, Candidate, admitted
@@ -28,6 +28,8 @@ def with_scale(lines: Model) -> Sample | None:
     if np.average(((values - mean) / deviation) ** 3, weights=total) < _SKEWED:
         return None
     terms = [*lines.terms, *_logarithms(lines)]
+    if term(CAUSE, "log") in terms:
+        terms += [term(CAUSE, "log") | group for group in _groups(lines)]
     blocks = [sample.features(each) for each in terms]
     levels = [_log_level(codes, values / mean, total) for codes in sample.groups]
     ceiling = _CEILING * values.max()
@@ -47,10 +49,19 @@ def scale_terms(lines: Model, scaled: Sample) -> tuple[Term, ...]:
     """Those that earn a place. A line in the cause is kept where it will do, since it has a size per unit."""
     scale, factor = term(SCALE), term(CAUSE, "factor")
     if scaled.columns[CAUSE].bends and _earn(lines.on(scaled, [*lines.terms, scale]), factor, factor | scale):
-        return scale, factor, factor | scale
+        # A group's own factor is not known, but lies near some mix of the common one and a line.
+        shapes = [scale, factor | scale, term(CAUSE) | scale] if _groups(lines) else []
+        own = [shape | group for shape in shapes for group in _groups(lines)]
+        return tuple(dict.fromkeys([scale, factor, factor | scale, *shapes, *own]))
     if _earn(lines.on(scaled, lines.terms), scale, term(CAUSE) | scale):
         return scale, term(CAUSE) | scale
     return ()
+
+
+def _groups(lines: Model) -> list[Term]:
+    """The category, if any, whose levels are each to have an effect of their own."""
+    found = [each - term(CAUSE) for each in lines.terms if term(CAUSE) < each]
+    return [each for each in found if isinstance(lines.sample.columns[min(keys_of(each), key=str)], Category)]
 
 
 def _earn(model: Model, *terms: Term) -> bool:
