@@ -8,6 +8,7 @@ import time
 import numpy as np
 import pandas as pd
 from common import available, in_new_process, peak_gigabytes, print_row, run_parts, timed, workload
+from workloads.real import TIERED
 
 import sepset
 from sepset.studies.blankets import measure
@@ -99,11 +100,10 @@ def wide():
 
 def real():
     """The default on each real table with tiers. All its blankets together cost more than any one."""
-    import real
 
     print_row("Table", "Columns", "CPU s for all targets", "Mean members")
-    for name in real.TIERED:
-        frame = real.make(name)[0]
+    for name in TIERED:
+        frame = workload(name)[0]
         blankets, seconds = timed(lambda frame=frame: sepset.markov_blankets(frame, n_jobs=1), budget=1.5)
         size = np.mean([len(blanket.members) for blanket in blankets.values()])
         print_row(name, len(blankets), f"{seconds:.2f}", f"{size:.1f}")
@@ -111,12 +111,11 @@ def real():
 
 def selector():
     """Five folds, with selection inside each. The score is a random forest's accuracy, or its R²."""
-    import real
     from sklearn.model_selection import KFold
 
     print_row("Table", "Selection", "Score", "Standard error", "Columns kept", "CPU s")
     for name, (outcome, classes) in OUTCOMES.items():
-        frame = real.make(name)[0].dropna()
+        frame = workload(name)[0].dropna()
         X = frame.sample(min(len(frame), _MOST_SELECTOR_ROWS), random_state=0)
         y = X.pop(outcome)
         folds = [row for split in KFold(5).split(X) for row in one_fold(X, y, classes, *split)]

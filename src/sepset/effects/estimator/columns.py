@@ -152,7 +152,7 @@ class Dose(Number):
         return (values - self.usual) / self.scale
 
     def multiplying(self, powers: Mapping[str, np.ndarray]) -> Self:
-        """With the kind "factor": the exponential of these kinds, times their coefficients."""
+        """With the kind "factor": an exponential in these kinds, for each set of their coefficients."""
         other = self.holding(self.values)
         other._powers = powers
         return other
@@ -160,8 +160,8 @@ class Dose(Number):
     def _features(self, kind: str) -> np.ndarray:
         if kind != "factor":
             return super()._features(kind)
-        exponent = sum(power @ self.features(each) for each, power in self._powers.items())
-        return np.expm1(np.minimum(exponent, _FAR))[None]
+        exponents = sum(powers[:, None] * self.features(each) for each, powers in self._powers.items())
+        return np.expm1(np.minimum(exponents, _FAR))
 
 
 def rounded(values: np.ndarray) -> np.ndarray:

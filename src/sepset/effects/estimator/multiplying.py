@@ -39,7 +39,7 @@ def with_scale(lines: Model) -> Sample | None:
     scale = chance(fit.logit - shift + np.average(shift, weights=total))
     cause = sample.columns[CAUSE]
     assert isinstance(cause, Dose)
-    powers = {kind: slopes[term(CAUSE, kind)] for kind in ("line", "log") if term(CAUSE, kind) in slopes}
+    powers = _powers(lines, slopes)
     return sample.with_columns(
         {SCALE: Number(rounded(scale), sample.counts), CAUSE: cause.multiplying(powers)}
     )
@@ -49,13 +49,23 @@ def scale_terms(lines: Model, scaled: Sample) -> tuple[Term, ...]:
     """Those that earn a place. A line in the cause is kept where it will do, since it has a size per unit."""
     scale, factor = term(SCALE), term(CAUSE, "factor")
     if scaled.columns[CAUSE].bends and _earn(lines.on(scaled, [*lines.terms, scale]), factor, factor | scale):
-        # A group's own factor is not known, but lies near some mix of the common one and a line.
-        shapes = [scale, factor | scale, term(CAUSE) | scale] if _groups(lines) else []
-        own = [shape | group for shape in shapes for group in _groups(lines)]
-        return tuple(dict.fromkeys([scale, factor, factor | scale, *shapes, *own]))
+        own = [each | group for each in (scale, factor, factor | scale) for group in _groups(lines)]
+        return scale, factor, factor | scale, *own
     if _earn(lines.on(scaled, lines.terms), scale, term(CAUSE) | scale):
         return scale, term(CAUSE) | scale
     return ()
+
+
+def _powers(lines: Model, slopes: dict[Term, np.ndarray]) -> dict[str, np.ndarray]:
+    """The cause's coefficients. With groups, those of the two that differ most, between which the rest lie."""
+    powers = {kind: slopes[term(CAUSE, kind)] for kind in ("line", "log") if term(CAUSE, kind) in slopes}
+    for group in _groups(lines):
+        codes = lines.sample.features(group)
+        by_row = {kind: power + slopes[term(CAUSE, kind) | group] @ codes for kind, power in powers.items()}
+        cause = lines.sample.columns[CAUSE]
+        steepness = sum(power * cause.features(kind).std() for kind, power in by_row.items())
+        powers = {kind: power[[np.argmin(steepness), np.argmax(steepness)]] for kind, power in by_row.items()}
+    return powers
 
 
 def _groups(lines: Model) -> list[Term]:
