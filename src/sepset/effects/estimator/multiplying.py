@@ -57,7 +57,7 @@ def scale_terms(lines: Model, scaled: Sample) -> tuple[Term, ...]:
 
 
 def _powers(lines: Model, slopes: dict[Term, np.ndarray]) -> dict[str, np.ndarray]:
-    """The cause's coefficients. With groups, those of the two that differ most, between which the rest lie."""
+    """The cause's coefficients. With groups, those of the two that differ most, as the rest lie between."""
     powers = {kind: slopes[term(CAUSE, kind)] for kind in ("line", "log") if term(CAUSE, kind) in slopes}
     for group in _groups(lines):
         codes = lines.sample.features(group)
