@@ -258,11 +258,11 @@ def test_a_cause_that_the_search_turns_round_is_still_ranked():
 
 def test_bands_of_the_outcome_are_no_driver_and_are_not_adjusted_for():
     a, b, noise = np.random.default_rng(0).normal(size=(3, 1500))
-    table = pd.DataFrame({"a": a, "b": b, "y": a + b + noise}).assign(low=lambda t: t.y < -0.5)
+    table = pd.DataFrame({"a": a, "b": b, "y": a + b + noise}).assign(low=lambda t: t.y < -0.5, big=a > 1)
     with pytest.warns(sepset.SepsetWarning, match="Derived categories"):
         result = sepset.discover(table, knowledge=Knowledge(outcomes=["y"]), n_jobs=1)
         found, of_a = result.drivers("y", n_jobs=1).set_index("cause"), result.effect("a", "y")
-    assert found.verdict["low"] == "cannot be told"
+    assert list(found.verdict[["low", "big"]]) == ["cannot be told"] * 2
     assert list(found.per_unit[["a", "b"]]) == pytest.approx([1, 1], abs=0.08)
     assert "low" not in of_a.adjustment
 

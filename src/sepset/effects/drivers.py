@@ -27,6 +27,8 @@ from sepset.parallel.pool import Pool
 _VERDICTS = ("driver", "no effect shown", "cannot be told")
 # A dependence that is screened off had a p-value under the first, and keeps under the second of its log p.
 _CLEAR, _FADED = 1e-6, 0.2
+_NO_OVERLAP = "It does not vary among rows that are otherwise alike."
+_NEARLY_ALL = 0.95
 
 
 class _Shared(NamedTuple):
@@ -119,12 +121,15 @@ def _driver(shared: _Shared, task: tuple[str, Beliefs]) -> tuple[Driver, list[No
     cause, beliefs = task
     nothing = Driver(cause, "not identifiable", None, None, None, None, None, None, "cannot be told", "", "")
     asked = Asked(cause, shared.outcome, level=shared.level, seed=shared.seed, brief=True)
+    for fine, coarse in shared.table.determined:
+        if coarse == cause and fine != shared.outcome:
+            return nothing._replace(note=f"It is worked out from {fine}, so it cannot be changed alone."), []
     try:
         if shared.table.roles.time is not None:
             return _in_the_same_step(shared, beliefs, nothing), []
         found = answer(shared.table, beliefs, asked, shared.rows)
     except NoComparison:
-        return nothing._replace(note="It does not vary among rows that are otherwise alike."), []
+        return nothing._replace(note=_NO_OVERLAP), []
     except InputError as error:
         return nothing._replace(note=str(error)), []
     if found.status == "not identifiable":
@@ -134,11 +139,20 @@ def _driver(shared: _Shared, task: tuple[str, Beliefs]) -> tuple[Driver, list[No
         note = f"The graph has no path from it to {shared.outcome}."
         idle = nothing._replace(status="no path", verdict="no effect shown", note=note)
         return idle._replace(estimate=0.0, low=low, high=high), []
+    if _has_no_overlap(found):
+        return nothing._replace(note=_NO_OVERLAP), []
     kept = [notice for notice in found.warnings if notice.code in ("lone-cluster", "weak-instrument")]
     driver = _measured(found)
     if driver.verdict == "no effect shown" and cause in beliefs.parents[shared.outcome]:
         driver = max([driver, *_in_the_tails(shared, beliefs, asked)], key=_clearance)
     return driver, kept
+
+
+def _has_no_overlap(found: Answer) -> bool:
+    """Then its one number comes from the shape of the fit, and would only mislead a ranking."""
+    shares = [notice.values.get("share") for notice in found.warnings if notice.code == "thin-overlap"]
+    lone = found.leading is not None and len(found.leading.contrasts) == 1
+    return lone and any(isinstance(share, float) and share > _NEARLY_ALL for share in shares)
 
 
 def _in_the_tails(shared: _Shared, beliefs: Beliefs, asked: Asked) -> Iterator[Driver]:
