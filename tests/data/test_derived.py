@@ -149,3 +149,24 @@ def test_the_check_leaves_its_correlations_for_the_tests(rng, unit):
     expected = frame.loc[frame.index.repeat(counts), list(table.names)].corr()
     np.testing.assert_allclose(table.known_correlation, expected, atol=1e-12)
     assert table.take(np.arange(100)).known_correlation is None
+
+
+def test_a_flag_that_moves_a_number_far_is_not_cut_from_it(rng):
+    fraud = rng.random(ROWS) < 0.01
+    loss = rng.normal(size=ROWS) + 40 * fraud
+    assert not found(pd.DataFrame({"fraud": fraud, "loss": loss}), "derived-category")
+    assert found(pd.DataFrame({"high": loss > 1.5, "loss": loss}), "derived-category")
+
+
+def test_rows_past_a_threshold_of_their_cause_are_not_odd(rng):
+    rain = np.append(rng.normal(size=ROWS - 1), 4.6)
+    damage = rng.normal(size=ROWS) + (rain > 2.7) * rng.normal(40, 4, ROWS)
+    table, _ = prepare(pd.DataFrame({"rain": rain, "damage": damage}))
+    assert without_odd_rows(table, True)[0].rows == ROWS
+
+
+def test_a_flag_for_any_is_not_said_to_sum_to_one_with_its_kinds(rng):
+    kind = rng.integers(4, size=ROWS)
+    flags = pd.DataFrame({"any": kind > 0, **{name: kind == i for i, name in enumerate("abc", 1)}})
+    (notice,) = (n for n in sepset.check(flags).warnings if n.code == "indicators-sum-to-one")
+    assert "are each fixed by the others" in notice

@@ -196,3 +196,44 @@ def test_a_file_s_labels_decide(rng, tmp_path):
     check = sepset.check(tmp_path / "t.dta")
     assert [column.missing for column in check.columns] == [30, 20, 0]
     assert sepset.check(tmp_path / "t.dta", missing=[]).columns[0].levels == 3
+
+
+def items(answers, code, columns="abc"):
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {name: [code if i % 15 == 0 else rng.choice(answers) for i in range(ROWS)] for name in columns}
+    )
+
+
+def gaps(table):
+    return [column.missing for column in prepare(table)[1].columns]
+
+
+@pytest.mark.parametrize("code", [8, 55, 90, 255, -10])
+def test_a_value_that_stands_apart_from_several_scales_is_a_code(code):
+    assert gaps(items(range(1, 6), code)) == [20] * 3
+    assert gaps(items(range(1, 6), code, "a")) == [0]
+
+
+@pytest.mark.parametrize("code", [32767, 65535, 2**31 - 1, 1e20, 9.96921e36, -999.25])
+def test_what_programs_fill_gaps_with_is_a_code(code):
+    assert gaps(items(np.linspace(-3, 150, 999), code, "a")) == [20]
+
+
+def test_huge_numbers_that_do_not_repeat_are_real():
+    assert gaps(pd.DataFrame({"mass": 10.0 ** np.linspace(-30, 40, ROWS)})) == [0]
+
+
+@pytest.mark.parametrize("word", ["Did not answer", "Don't know/Refused (VOL.)", "Undisclosed", "-99"])
+def test_other_ways_to_write_no_answer(word):
+    assert gaps(items(["red", "green", "blue"], word, "a")) == [20]
+
+
+@pytest.mark.parametrize("word", ["Unknown", "DK/NA", "(Missing)", "Skipped"])
+def test_a_word_for_not_known_is_missing_where_it_would_join_columns(word):
+    assert gaps(items(["red", "green", "blue"], word)) == [20] * 3
+    assert gaps(items(["red", "green", "blue"], word, "a")) == [0]
+
+
+def test_denmark_is_an_answer():
+    assert gaps(items(["SE", "FI", "DE"], "DK")) == [0] * 3

@@ -18,7 +18,7 @@ _LEAST_ROWS, _LEAST_TAIL, _TAIL_SHARE = 100, 5, 0.015
 _DECADES = 4  # of rarity, by which a row must lie beyond the tail of the others
 _MOST_COLUMNS, _LEAST_VALUES = 100, 10
 _CHANCE_OF_EXPLANATION = 0.01  # shared among the columns
-_FAR = 4  # standard deviations: a column that is this far out in an odd row cannot be what explains it
+_FAR = 4  # standard deviations: a column that is this far out in most odd rows cannot be what explains them
 _MOST_EVENTS = 10  # groups of odd rows, each of which takes a pass over the table
 _RARE = 0.1  # of the rows
 
@@ -87,7 +87,7 @@ def _odd_rows(table: Table) -> tuple[np.ndarray, list[int]]:
     unexplained = np.ones(len(rows), bool)
     events = np.unique(extreme[extreme.sum(axis=1) > 1], axis=0)
     for event in events[np.argsort(-events.sum(axis=1), kind="stable")[:_MOST_EVENTS]]:
-        far = measured[(sizes[:, event] > _FAR).any(axis=1)]
+        far = measured[np.median(sizes[:, event], axis=1) > _FAR]
         if _is_explained(table, rows[event], set(far.tolist())):
             unexplained &= ~event
     extremes = sizes[:, unexplained].max(axis=1, initial=0)

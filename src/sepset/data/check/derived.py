@@ -18,6 +18,8 @@ _HEAD = 256  # rows that are enough to rule nearly every pair out
 _LEAST_CHANCES = 20  # how often two unrelated columns would have disagreed
 _MOST_ZEROS = 0.2
 _MOST_NAMED = 10
+# A gap of so many times the usual step on its denser side comes by chance to few cuts.
+_WIDE_GAP, _BESIDE_CUT = 25, 10
 
 
 def with_derived(table: Table) -> tuple[Table, list[Notice]]:
@@ -29,8 +31,9 @@ def with_derived(table: Table) -> tuple[Table, list[Notice]]:
     determined = sorted((names[fine], names[coarse]) for fine, coarse in _determined(table))
     notices = []
     for group in groups[:_MOST_NAMED]:
+        tie = "always sum to one" if _sum_to_one(table, group) else "are each fixed by the others"
         finding = (
-            f"The indicators {quoted(group, 30)} always sum to one, so they are the levels of one category. "
+            f"The indicators {quoted(group, 30)} {tie}, so they are the levels of one category. "
             "Edges among them mean nothing, and an edge at one stands for the group."
         )
         notices.append(Notice("indicators-sum-to-one", finding, "Merge them into one column.", group))
@@ -48,6 +51,13 @@ def with_derived(table: Table) -> tuple[Table, list[Notice]]:
     notices += _about_repeated_levels(table, determined)
     notices += _about_products(table)
     return replace(table, one_hot=tuple(groups), determined=tuple(determined)), notices
+
+
+def _sum_to_one(table: Table, group: tuple[str, ...]) -> bool:
+    """They do not if one marks its level with a 0, as "any" does beside a flag for each kind."""
+    members = [table.index[name] for name in group]
+    rows = table.complete_rows(members)
+    return bool((np.sum([table.columns[v][rows] for v in members], axis=0) == 1).all())
 
 
 def _about_repeated_levels(table: Table, determined: list[tuple[str, str]]) -> list[Notice]:
@@ -171,8 +181,25 @@ def _determines(table: Table, fine: int, coarse: int) -> bool:
         np.minimum.at(low, codes, values)
         np.maximum.at(high, codes, values)
         holds, free = (np.sort(high[sizes > 0])[:-1] < np.sort(low[sizes > 0])[1:]).all(), len(sizes)
+        holds = holds and not _are_clumps(values, np.sort(high[sizes > 0])[:-1])
     cases = max(sizes.sum(), 1)
     return bool(holds and (cases - free) * (1 - np.square(sizes / cases).sum()) >= _LEAST_CHANCES)
+
+
+def _are_clumps(values: np.ndarray, tops: np.ndarray) -> bool:
+    """Whether a wide gap follows each of these values. The category then moves the number, as fraud a loss.
+
+    A cut through a number falls between two values that are about as close as their neighbours are.
+    """
+    distinct = np.unique(values)
+    for top in np.searchsorted(distinct, tops).tolist():
+        steps = np.diff(distinct[max(top - _BESIDE_CUT, 0) : top + 1])
+        steps_above = np.diff(distinct[top + 1 : top + 2 + _BESIDE_CUT])
+        if not len(steps) or not len(steps_above):  # a heap, such as the zeros that a flag marks
+            return False
+        if distinct[top + 1] - distinct[top] < _WIDE_GAP * min(np.median(steps), np.median(steps_above)):
+            return False
+    return True
 
 
 def _positive(table: Table) -> dict[int, np.ndarray | None]:

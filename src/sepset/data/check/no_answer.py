@@ -1,6 +1,7 @@
 """Cells that stand for no answer, by their label or by their value. They are made missing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -9,12 +10,13 @@ from sepset._errors import quoted
 from sepset.data.check.choices import Choices
 from sepset.data.check.column import Column
 from sepset.data.check.profile import Profile
-from sepset.data.check.sentinels import Tally, find_codes, is_usual_code, spell_code, tally
+from sepset.data.check.sentinels import LEAST_SHARING, Tally, find_codes, is_usual_code, spell_code, tally
 from sepset.data.read.cells import count_levels
 from sepset.data.remarks import Remarks
 from sepset.data.source import Declared, RawColumn, Source, Words, spell
 
 MOST_WORDS = 500  # a column with more is free text
+MOST_LEVELS_IF_SHARED = 30  # among more, a word that only may mean no answer is left alone
 MOST_SHARE = 0.5  # of the cases: a plain word that more of them hold is an answer
 OUTLYING = 1.3  # standard deviations: a third of the cases cannot lie further out than 1.41
 MOST_COLUMNS_WITH_FAR_VALUES = 1000  # among more, some greatest value always stands apart
@@ -23,15 +25,23 @@ _UNANSWERED = (
     r"refus(ed|al|e)( to (answer|say|respond))?|declined? to (answer|say|state|respond|specify)|"
     r"((i )?(would |'d )?)?(prefer|rather|choose)s? not( to)?( (answer|say|respond|disclose))?|"
     r"(i )?do(es)?(n'?t| not) know|(i )?(can'?t|cannot) (say|choose)|no (answer|response|reply)|"
-    r"not (answered|stated|ascertained|reported|recorded)|unanswered|non-?response"
+    r"(did not|didn'?t|do(es)?(n'?t| not) (want|wish) to) (answer|say|respond|disclose)|"
+    r"not (answered|stated|ascertained|reported|recorded|disclosed)|unanswered|undisclosed|non-?response"
 )
 # These may be real levels of a text column, but not where a file gives them as the label of a code.
 _NOT_KNOWN = (
     r"declined|(system[ -])?missing( (value|data))?|unknown|not (known|sure|applicable|asked|available)|"
     r"inap(plicable)?\.?|(valid |legitimate )?skip(ped)?|does not apply|(not in universe|niu)|dk|na|iap|rf"
 )
+# In a text column these count once several columns have them, since they would then join those columns.
+_SHARED = r"missing( (value|data))?|unknown|not (known|asked|provided)|skipped|d/?k|nk"
+# These do not count by themselves, but may stand beside one that does, as in "Don't know/Refused (VOL.)".
+_BESIDE = r"vol(unteered)?|no opinion|unsure|ref"
 _WORD = re.compile(_UNANSWERED)
+_SHARED_WORD = re.compile(_SHARED)
 _LABEL = re.compile(f"{_UNANSWERED}|{_NOT_KNOWN}")
+_ANY_PART = re.compile(f"{_UNANSWERED}|{_NOT_KNOWN}|{_SHARED}|{_BESIDE}")
+_NUMERIC_CODE = re.compile(r"-9+|9{2,}")
 _CODE_FIRST = re.compile(r"^\W*\d+\W+")
 _BETWEEN_PHRASES = re.compile(r"[/,;()\[\]]| or | - ")
 # Beside one of these, "refused" is what became of an application or an offer.
@@ -47,13 +57,13 @@ def codes_by_label(
     source: Source, choices: Choices, counts: np.ndarray | None, remarks: Remarks
 ) -> dict[str, set[str]]:
     """For each column, the words and the labelled codes that say that there was no answer."""
-    found = {}
+    found, shared = {}, _shared_words(source, choices)
     for name, raw in zip(source.names, source.columns):
         if not (isinstance(raw, Words) or name in source.declared):
             continue
         if name in choices.left_out or choices.keeps_codes(name):
             continue
-        labelled = _labelled(raw, source.declared.get(name, Declared()).value_labels, counts)
+        labelled = _labelled(raw, source.declared.get(name, Declared()).value_labels, shared, counts)
         if labelled:
             found[name] = set(labelled)
             labels = sorted(label[:40] for label in labelled.values())
@@ -62,7 +72,24 @@ def codes_by_label(
     return found
 
 
-def _labelled(raw: RawColumn, value_labels: Mapping[float, str], counts: np.ndarray | None) -> dict[str, str]:
+def _shared_words(source: Source, choices: Choices) -> set[str]:
+    """Words such as "Unknown" that several text columns hold."""
+    columns: Counter[str] = Counter()
+    for name, raw in zip(source.names, source.columns):
+        if (
+            isinstance(raw, Words)
+            and name not in choices.left_out
+            and len(raw.words) <= MOST_LEVELS_IF_SHARED
+        ):
+            if all(len(word) == 2 and word.isupper() for word in raw.words):  # among countries, DK is Denmark
+                continue
+            columns.update(word for word in raw.words if _says(_SHARED_WORD, word))
+    return {word for word, count in columns.items() if count >= LEAST_SHARING}
+
+
+def _labelled(
+    raw: RawColumn, value_labels: Mapping[float, str], shared: set[str], counts: np.ndarray | None
+) -> dict[str, str]:
     """Each such word or code that the column holds, with its label."""
     if isinstance(raw, np.ndarray):
         codes = (code for code, label in value_labels.items() if _says(_LABEL, label))
@@ -70,9 +97,9 @@ def _labelled(raw: RawColumn, value_labels: Mapping[float, str], counts: np.ndar
     if not isinstance(raw, Words) or len(raw.words) > MOST_WORDS:
         return {}
     phrases = _LABEL if raw.stands_for else _WORD
-    words = [word for word in raw.words if _says(phrases, word)]
+    words = [word for word in raw.words if word in shared or _says(phrases, word)]
     if not words:
-        return {}
+        return _code_among_words(raw)
     if any(_ACCEPTANCE.search(word.lower()) for word in raw.words):
         words = [word for word in words if not _REFUSAL.fullmatch(word.lower())]
     cases = dict(zip(raw.words, count_levels(raw.codes, len(raw.words), counts)))
@@ -85,6 +112,18 @@ def _labelled(raw: RawColumn, value_labels: Mapping[float, str], counts: np.ndar
     return {word: word for word in words}
 
 
+def _code_among_words(raw: Words) -> dict[str, str]:
+    """A -99 that is the only number among plain words is a code that was left without its label."""
+    if raw.numbers is None or not 2 <= len(raw.words) <= MOST_LEVELS_IF_SHARED:
+        return {}
+    numbers = raw.numbers[~np.isnan(raw.numbers)]
+    if not 0 < len(numbers) < MOST_SHARE * np.count_nonzero(raw.codes >= 0) or numbers.min() < numbers.max():
+        return {}
+    code = spell(float(numbers[0]))
+    plain = not any(map(str.isdigit, "".join(raw.words)))
+    return {code: code} if plain and _NUMERIC_CODE.fullmatch(code) else {}
+
+
 def _says(phrases: re.Pattern[str], label: str) -> bool:
     """Whether a label has only these phrases, as "9. Don't know / refused" has, and "Missing teeth" not."""
     if len(label) > 80:
@@ -92,7 +131,7 @@ def _says(phrases: re.Pattern[str], label: str) -> bool:
     plain = _CODE_FIRST.sub("", label.lower().replace("’", "'").replace("_", " ").replace("n/a", "na"))
     parts = [part.strip(" .") for part in _BETWEEN_PHRASES.split(plain)]
     parts = [part for part in parts if part]
-    return any(map(phrases.fullmatch, parts)) and all(map(_LABEL.fullmatch, parts))
+    return any(map(phrases.fullmatch, parts)) and all(map(_ANY_PART.fullmatch, parts))
 
 
 def codes_by_value(

@@ -5,6 +5,7 @@ cases hold it than the tail of a real quantity could. The constants were tuned o
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,7 +27,12 @@ ZERO_GAP = 4  # standard deviations of the other values
 MOST_SHARE, MOST_SHARE_IF_FAR = 1 / 3, 0.8
 MOST_ENDING_IN_NINE = 0.4  # of the other cases; more, and they are prices
 
-_USUAL = re.compile(r"9+[4-9]|9*(66|77|88)|([678])\2{2,}|9+\.9+|9{4,}\.\d+|[7-9]")
+LEAST_SHARING = 2  # columns
+
+_USUAL = re.compile(r"9+[4-9]|9{3,}\d|9*(66|77|88)|([678])\2{2,}|9+\.9+|9{3,}\.\d+|[7-9]")
+# What programs fill a gap with: the ends of the integer types, and floats beyond any measurement.
+_INTEGER_LIMITS = frozenset(2**bits - less for bits in (15, 16, 31, 32) for less in (0, 1))
+_LEAST_FILL = 1e20
 
 
 class Tally(NamedTuple):
@@ -42,6 +48,7 @@ class Suspects(NamedTuple):
     codes: tuple[float, ...]
     chance: float  # that the tail of a real quantity would look so
     may_be_real: bool  # whatever the chance
+    beside_a_scale: bool  # whether the other values count up from 0 or 1, and these are a minority
 
 
 class Codes(NamedTuple):
@@ -64,7 +71,9 @@ def spell_code(value: float) -> str:
 
 @lru_cache(maxsize=4096)
 def is_usual_code(value: float) -> bool:
-    """Whether surveys often use this value for missing: 9, 99, 998, 7777, or a small negative number."""
+    """Whether this value often means missing: 9, 99, 998, 7777, 32767, or a small negative number."""
+    if abs(value) in _INTEGER_LIMITS or abs(value) >= _LEAST_FILL:
+        return True
     return (-9 <= value < 0 and value == int(value)) or bool(_USUAL.fullmatch(spell_code(abs(value))))
 
 
@@ -73,6 +82,7 @@ def find_codes(tallies: Iterable[tuple[str, Tally]], columns: int) -> dict[str, 
     suspects = {name: ends for name, found in tallies if any(ends := _suspects(found))}
     share = min(1.0, FEW_COLUMNS / columns)
     known = _known_codes(suspects, SURE * share)
+    shared = _shared_codes(suspects, SURE * share)
     found = {}
     for name, ends in suspects.items():
         sure: list[float] = []
@@ -80,9 +90,10 @@ def find_codes(tallies: Iterable[tuple[str, Tally]], columns: int) -> dict[str, 
         for runs in ends:
             for run in runs:
                 is_known = known.issuperset(run.codes)
-                if (not run.may_be_real and run.chance < (POSSIBLE if is_known else SURE * share)) or (
-                    is_known and run.codes[0] < 0 and not is_usual_code(run.codes[0])
-                ):
+                stands_alone = not run.may_be_real and run.chance < (POSSIBLE if is_known else SURE * share)
+                is_odd_negative = is_known and run.codes[0] < 0 and not is_usual_code(run.codes[0])
+                is_shared = run.beside_a_scale and run.chance < POSSIBLE and shared.issuperset(run.codes)
+                if stands_alone or is_odd_negative or is_shared:
                     sure += run.codes
                 elif run.chance < POSSIBLE * share:
                     possible += run.codes
@@ -102,6 +113,15 @@ def _known_codes(suspects: dict[str, list[list[Suspects]]], bar: float) -> set[f
         known |= negative & seen
         seen |= negative
     return known
+
+
+def _shared_codes(suspects: dict[str, list[list[Suspects]]], bar: float) -> set[float]:
+    """The values that stand apart from the scales of several columns, as 8 does from items of 1 to 5."""
+    columns: Counter[float] = Counter()
+    for ends in suspects.values():
+        runs = [run for end in ends for run in end if run.beside_a_scale and run.chance < bar]
+        columns.update({code for run in runs for code in run.codes})
+    return {code for code, count in columns.items() if count >= LEAST_SHARING}
 
 
 def _suspects(column: Tally) -> list[list[Suspects]]:
@@ -159,7 +179,8 @@ def _usual_suspects(column: Tally, longest: int, other_end: int) -> Iterator[Sus
             chance *= (span / (span + gap)) ** 2  # as for a tail with a finite variance
         if chance < POSSIBLE:
             start = size
-            yield Suspects(tuple(codes.values.tolist()), chance, _may_be_real(codes, others))
+            may_be_real = _may_be_real(codes, others)
+            yield Suspects(tuple(codes.values.tolist()), chance, may_be_real, _beside_a_scale(codes, others))
 
 
 def _gap_and_span(codes: Tally, others: Tally) -> tuple[float, float]:
@@ -185,7 +206,9 @@ def _stand_apart(codes: Tally, others: Tally) -> bool:
         return False
     if last > -10 and others.values[0] < 0 and gap < span / 2:  # a scale from -10 to 10 may have holes
         return False
-    if codes.values[0] in (94, 95, 96):  # these are codes only beneath 97, 98 or 99
+    if codes.values[0] in (94, 95, 96) and gap < REMOTE_GAP * span:  # else codes only beneath 97 to 99
+        return False
+    if abs(last) >= _LEAST_FILL and codes.cases[-1] == 1:  # physics has such numbers, but they do not repeat
         return False
     if codes.cases.sum() == 1 and (abs(last) < 10 or gap < REMOTE_GAP * span):
         return False
@@ -238,6 +261,10 @@ def _is_scale(others: Tally) -> bool:
     return others.values.min() in (0, 1) and bool((abs(np.diff(others.values)) == 1).all())
 
 
+def _beside_a_scale(codes: Tally, others: Tally) -> bool:
+    return _is_scale(others) and bool(codes.cases.sum() < others.cases.sum())
+
+
 def _are_prices(others: Tally) -> bool:
     magnitudes = abs(others.values)
     nines = (np.floor(magnitudes) % 10 == 9) | (magnitudes % 1 > 0.985)
@@ -256,14 +283,18 @@ def _unusual_suspects(column: Tally, other_end: int) -> Iterator[Suspects]:
             return
         codes = Tally(column.values[:size], column.cases[:size])
         gap, span = _gap_and_span(codes, others)
-        if size == 1 and last <= 0 < others.values[0] and len(others.values) > MOST_CODES:
+        if size == 1 and last < 0 and _is_scale(others):
+            apart = gap > span
+        elif size == 1 and last <= 0 < others.values[0] and len(others.values) > MOST_CODES:
             apart = last < 0 or gap > ZERO_GAP * _spread(others)
         else:
             least = REMOTE_GAP if len(others.values) > MOST_CODES else DOSE_STEP
+            if _is_scale(others):
+                least = REMOTE_GAP
             apart = gap > max(least * span, 10 * abs(last - codes.values[0]), 10)
         if apart:
             chance = _chance_of_heap(codes, others) * (span / (span + gap)) ** 2
-            yield Suspects(tuple(codes.values.tolist()), chance, True)
+            yield Suspects(tuple(codes.values.tolist()), chance, True, _beside_a_scale(codes, others))
 
 
 def _spread(column: Tally) -> float:
