@@ -199,3 +199,15 @@ def test_every_deletion_is_one_arrow_from_some_member(seed):
                 assert thinner.pairs == graph.pairs - {(min(x, y), max(x, y))}
                 arrows = [(a, b) for b, causes in enumerate(thinner.dag) for a in causes]
                 assert sepset.Graph(range(size), arrows).d_separated(x, y, given)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_event_past_a_threshold_keeps_its_edge(seed):
+    rng = np.random.default_rng(seed)
+    rain, price, noise = rng.normal(size=(3, 5000))
+    cost = 2 * price + noise + (rain > 2.6) * rng.normal(40, 4, 5000)
+    result = discover(pd.DataFrame({"rain": rain, "price": price, "cost": cost}))
+    assert {frozenset(edge[:2]) - {"cost"} for edge in result.graph.edges} == {
+        frozenset(["rain"]),
+        frozenset(["price"]),
+    }

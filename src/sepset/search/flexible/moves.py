@@ -92,10 +92,12 @@ class Mover:
             return math.inf
         if answer.dim and answer.rows < _ROWS_TO_SEE_DIMLY:
             return math.inf
-        # A rare event can give no more evidence than it has rows, so the plain evidence counts too.
-        return max(answer.evidence, answer.plain / 2) * self.inquiry.rows / answer.rows
+        # A rare event can give no more evidence than it has rows, so these other kinds count too.
+        return max(answer.evidence, answer.plain / 2, answer.far / 2) * self.inquiry.rows / answer.rows
 
     def separates(self, answer: Dependence, bars: Bars) -> bool:
+        if answer.far > 2 * bars.high:  # a strength in ranks says nothing of what a rare event is worth
+            return False
         support = self.support(answer)
         return support < bars.low or (support < math.inf and answer.strength < bars.weakest)
 

@@ -26,6 +26,7 @@ class Dependence(NamedTuple):
     asked: int  # the rows that were looked at, with or without gaps
     plain: float = math.nan  # the evidence for a plain link if the noise is even, as a score takes it to be
     dim: bool = False  # as in `Residuals`, for either end: a want of evidence then says little
+    far: float = 0.0  # the evidence that one end is high, or low, where the other has its rare events
 
     @property
     def log_p(self) -> float:
@@ -88,6 +89,7 @@ class Products:
     asked: int
     lost: int  # degrees of freedom, to the fits
     dim: bool
+    far: np.ndarray  # for each end: the other's total on its far rows, and that total's variance
 
     def __add__(self, other: "Products") -> "Products":
         return Products(
@@ -99,6 +101,7 @@ class Products:
             self.asked + other.asked,
             self.lost + other.lost,
             self.dim and other.dim,
+            self.far + other.far,
         )
 
     def dependence(self, worth: float, even_worth: float) -> Dependence:
@@ -124,7 +127,8 @@ class Products:
         if clusters:  # from Student's t to the normal (Wallace 1959)
             evidence = (clusters - 1.5) * math.log1p(evidence / (clusters - 1))
         strength = math.sqrt(min(max(explained / free, 0), 1))
-        return Dependence(evidence, strength, self.rows, self.asked, plain, self.dim)
+        far = float((self.far[:, 0] ** 2 / np.maximum(self.far[:, 1], 1e-9)).max()) * even_worth
+        return Dependence(evidence, strength, self.rows, self.asked, plain, self.dim, far)
 
 
 def products_of(first: Residuals, second: Residuals, modifiers: np.ndarray, block: Block) -> Products:
@@ -152,7 +156,13 @@ def products_of(first: Residuals, second: Residuals, modifiers: np.ndarray, bloc
         modified_peaks = np.outer([1, *_peaks(modifiers, None)[0]], peaks[of_a, of_b])
         modified = _Sums.of(terms, modified_peaks.ravel(), block)
     lost, dim = max(first.rank, second.rank), first.dim or second.dim
-    return Products(crossed, modified, even_variance.ravel(), leading.ravel(), rows, block.rows, lost, dim)
+    far = np.zeros((2, 2))
+    for out, signs, other, squares in ((far[0], first.far, b, squares_b), (far[1], second.far, a, squares_a)):
+        if signs is not None:
+            out[:] = signs @ other[0], np.count_nonzero(signs * other[0]) * squares[0] / max(rows, 1)
+    return Products(
+        crossed, modified, even_variance.ravel(), leading.ravel(), rows, block.rows, lost, dim, far
+    )
 
 
 def _peaks(features: np.ndarray, present: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:

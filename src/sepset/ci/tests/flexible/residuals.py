@@ -20,6 +20,8 @@ _LEAST_SPREAD = 0.3  # of the mean spread, so that no row is blown up
 _WINDOWS_PER_KNOT, _STEP_CHARGE = 3, 8
 _ROWS_PER_FINE_KNOT, _FINER_CHARGE = 15, 1.8  # by chance the chi-square is about 0.75 for each knot
 _DIM_SHARE = 0.1  # measurements leave less of a penguin's species, and simulated categories have more left
+# Far rows lie so many mean residuals out, and twice as far as the next, which even a Cauchy tail seldom does.
+_FAR, _FAR_GAP, _LEAST_FAR_ROWS, _MOST_FAR_SHARE = 8, 2, 5, 0.03
 _VANISHED = 1e-6  # a share of a column's variance that single precision cannot tell from nothing
 
 
@@ -31,21 +33,35 @@ class Residuals(NamedTuple):
     # Evidence, as a chi-square of one degree, that the end is not linear in the givens with constant noise.
     bend: float
     dim: bool  # whether the givens nearly tell some of a category's levels apart, so that few rows inform
+    far: np.ndarray | None = None  # per row: 1 or -1 at a rare event, which ranks would hide; None if none
 
 
 def residuals_of(end: Terms, basis: Basis) -> Residuals:
     basis.reset()
+    far = None
     if end.jacobian is None:
         rest, bend = _plain_rest(end, basis)
     else:
-        rest, bend = _ranked_noise(end, basis)
+        rest, bend, far = _ranked_noise(end, basis)
     present = None
     if basis.index is not None:
         present = np.zeros(basis.block.rows, bool)
         present[basis.index] = True
     features = basis.on_block(whitened(basis.weighted(rest), _VANISHED))
     dim = not len(end.lines) and _least_share_left(rest, basis.on_rows(end.own)) < _DIM_SHARE
-    return Residuals(features, end.leading, basis.rank, present, bend, dim)
+    return Residuals(features, end.leading, basis.rank, present, bend, dim, far)
+
+
+def _far_rows(rest: np.ndarray, basis: Basis) -> np.ndarray | None:
+    """The signs of the residuals that lie in a clump beyond a wide gap, as the losses of a flood do."""
+    size = abs(rest[0])
+    if size.max() < _FAR * size.mean():
+        return None
+    ordered = np.sort(size)[-max(int(_MOST_FAR_SHARE * len(size)), _LEAST_FAR_ROWS + 1) :]
+    gaps = np.flatnonzero(ordered[1:] > _FAR_GAP * ordered[:-1])
+    if not len(gaps) or len(ordered) - 1 - gaps[0] < _LEAST_FAR_ROWS:
+        return None
+    return basis.on_block(np.sign(rest) * (size > ordered[gaps[0]]))[0]
 
 
 def _least_share_left(rest: np.ndarray, own: np.ndarray) -> float:
@@ -68,18 +84,19 @@ def _plain_rest(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
     return _refitted(own, rest, end.leading, basis), float(bend)
 
 
-def _ranked_noise(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
-    """Polynomials in the rank of the residual, once that is divided by its fitted spread."""
+def _ranked_noise(end: Terms, basis: Basis) -> tuple[np.ndarray, float, np.ndarray | None]:
+    """Polynomials in the rank of the residual over its fitted spread, with `bend` and `far`."""
     scales = basis.within_groups(basis.on_rows(end.lines))
     scores = basis.scores(scales)
     fitted = basis.fitted(scores)
     raw, normal = np.log(abs(scales - fitted).mean(axis=1) + 1e-9)
     chosen = slice(1, 2) if normal - end.jacobian < raw else slice(0, 1)  # by a Laplace likelihood
     rest = scales[:1] - fitted[:1]
+    far = _far_rows(rest, basis)
     curve, curved_terms = _gain(scores[0, basis.straight :], rest, basis)
     rest = _refitted(scales[chosen], scales[chosen] - fitted[chosen], 1, basis)
     if np.square(rest).mean() < _VANISHED:
-        return np.zeros((len(_POLYNOMIALS), basis.rows), np.float32), 0.0
+        return np.zeros((len(_POLYNOMIALS), basis.rows), np.float32), 0.0, None
     size = abs(rest)
     scores = basis.scores(size)
     spread = basis.fitted(scores)
@@ -89,7 +106,7 @@ def _ranked_noise(end: Terms, basis: Basis) -> tuple[np.ndarray, float]:
     bend = one_degree([curve, varying, trend], [curved_terms, varying_terms, trend_terms]).max()
     polynomials = np.empty((len(_POLYNOMIALS), basis.rows), np.float32)
     score_ranks((rest / np.maximum(spread, _LEAST_SPREAD * size.mean()))[0], _POLYNOMIALS, polynomials)
-    return basis.leave(polynomials), float(bend)
+    return basis.leave(polynomials), float(bend), far
 
 
 def _gain(scores: np.ndarray, rest: np.ndarray, basis: Basis) -> tuple[float, int]:
