@@ -279,3 +279,28 @@ def test_a_hidden_cause_is_found_beside_categories_and_curves(shape):
     assert result.explain("x", "y").edge == "<->"
     crossing = [("a1", "y"), ("a2", "y"), ("b1", "x"), ("b2", "x")]
     assert not any(result.explain(a, b).edge for a, b in crossing)
+
+
+def linked_pair(rng, shape, rows=5000):
+    a1, a2, b1, b2, hidden = rng.normal(size=(5, rows))
+    x, y = np.array([shape(a1) + a2, b1 + shape(b2)]) + hidden + rng.normal(size=(2, rows))
+    return pd.DataFrame({"a1": a1, "a2": a2, "b1": b1, "b2": b2, "x": x, "y": y})
+
+
+@quiet
+@pytest.mark.parametrize("seed", range(3))
+def test_a_link_between_skewed_columns_takes_no_detour(seed):
+    table = linked_pair(np.random.default_rng(seed), np.square)
+    edges = sepset.discover(table, hidden=True, bootstrap=0, n_jobs=1).graph.edges
+    assert len(edges) == 5 and ("x", "y", "<->") in edges
+
+
+@quiet
+@pytest.mark.parametrize("seed", range(3))
+def test_parabolas_beside_a_link_keep_their_edges(seed):
+    rng = np.random.default_rng(seed)
+    z = rng.normal(size=5000)
+    table = linked_pair(rng, np.positive)
+    table = table.assign(z=z, p=z * z + rng.normal(size=5000), q=z * z + rng.normal(size=5000))
+    edges = sepset.discover(table, hidden=True, bootstrap=0, n_jobs=1).graph.edges
+    assert {frozenset("zp"), frozenset("zq")} <= {frozenset(edge[:2]) for edge in edges}

@@ -10,11 +10,12 @@ import numpy as np
 from sepset.data.table import Table
 from sepset.graph.constraints import Constraints
 from sepset.graph.mag import LinkedDag
+from sepset.graph.marks import ARROWHEAD, TAIL
 from sepset.parallel.pool import Pool, stop_flag
 from sepset.score.gaussian import GaussianScore
-from sepset.search.by_score.hidden.districts import fitter_for
+from sepset.search.by_score.hidden.districts import MOST_MEMBERS, fitter_for
 from sepset.search.by_score.hidden.moves import DRAWS, make_moves
-from sepset.search.by_score.hidden.terms import Terms, terms_of
+from sepset.search.by_score.hidden.terms import MOST_FURTHER_FEATURES, Terms, terms_of
 from sepset.search.by_score.hidden.working import CHILD, LINKED, NEEDED, PARENT, graph_of, working_of
 from sepset.search.by_score.refit import FORBIDDEN, FREE, REQUIRED
 from sepset.search.by_score.rules import rules_for
@@ -25,6 +26,7 @@ from sepset.search.pag_orientation import linkable
 _RUNS, _RESAMPLE_RUNS = 4, 1
 _MOVES = 250  # per variable, in each run
 _HOT, _COLD = 4.0, 0.7
+_DODGED = 1.1  # times the usual charge; unskewed columns stay well below it
 _STAGES = 10  # after each, the best graph takes what it can from the present one; the last is at zero heat
 
 
@@ -56,7 +58,48 @@ def anneal(start: LinkedDag, fit: Fit, score: GaussianScore, pool: Pool) -> Link
     for size, count in enumerate(np.sum(weighed, axis=0).tolist()):
         ledger.count(score.tester.settings.name, size, count)
     best: _Scored = reduce(partial(_merged, task), found)
-    return best.graph
+    return _simplified(task, best).graph
+
+
+def _simplified(task: _Task, best: _Scored) -> _Scored:
+    """Start again from the graph's MAG, if that has an edge whose charge the graph dodges.
+
+    A pair of skewed variables pays more for an edge, which links by way of a third can dodge, at the cost of
+    a false edge. The MAG joins the pair anyway, so here it pays no more than its ends do elsewhere.
+    """
+    marks = best.graph.mag()
+    into = [{a for a in ends if marks[a][b] == ARROWHEAD} for b, ends in enumerate(marks)]
+    parents = [{a for a in causes if marks[b][a] == TAIL} for b, causes in enumerate(into)]
+    mag = LinkedDag(parents, [near - causes for near, causes in zip(into, parents)])
+    inflation, least = task.terms.inflation.copy(), task.terms.inflation.min(axis=1)
+    for b, near in enumerate(into):
+        for a in near - best.graph.parents[b] - best.graph.links[b]:
+            if b not in best.graph.parents[a]:
+                inflation[a, b] = inflation[b, a] = max(least[a], least[b])
+    if not (task.terms.inflation > _DODGED * inflation).any() or not _may_start(task, mag):
+        return best
+    again = task._replace(start=mag, terms=task.terms._replace(inflation=inflation))
+    return _merged(task, best, _run(again, _RUNS, hottest=0.0)[0])
+
+
+def _may_start(task: _Task, graph: LinkedDag) -> bool:
+    """Whether the graph keeps the rules, and each of its districts is small enough to fit."""
+    terms, rules = task.terms, task.rules
+    for v, (causes, links) in enumerate(zip(graph.parents, graph.links)):
+        district = graph.district(v)
+        near = set(district).union(*(graph.parents[u] for u in district))
+        further = sum(int(terms.widths[u, w]) - 1 for u in district for w in graph.parents[u])
+        if len(district) > MOST_MEMBERS or len(near) > terms.most_parents + 1:
+            return False
+        if not terms.held[v] and further > MOST_FURTHER_FEATURES:
+            return False
+        if len(rules) and (
+            any(rules[v, u] & PARENT for u in causes)
+            or any(rules[v, u] & LINKED for u in links)
+            or not causes.issuperset(np.flatnonzero(rules[v] & PARENT << NEEDED).tolist())
+        ):
+            return False
+    return _is_valid(graph, rules)
 
 
 def _rules_of(
@@ -82,7 +125,7 @@ def _rules_of(
     return rules
 
 
-def _run(task: _Task, number: int) -> tuple[_Scored, np.ndarray]:
+def _run(task: _Task, number: int, hottest: float = _HOT) -> tuple[_Scored, np.ndarray]:
     rng, size = np.random.default_rng([task.seed, 3, number]), len(task.start.parents)
     work = working_of(task.start, task.rules)
     fit, weighed = fitter_for(task.terms, work), np.zeros(work.bits.shape[1] + 1, np.int64)
@@ -94,7 +137,7 @@ def _run(task: _Task, number: int) -> tuple[_Scored, np.ndarray]:
             raise KeyboardInterrupt
         return _Scored(graph_of(work), scores)
 
-    stages = np.array_split(np.geomspace(_HOT, _COLD, _MOVES * size), _STAGES)
+    stages = np.array_split(np.geomspace(_HOT, _COLD, _MOVES * size) * (hottest / _HOT), _STAGES)
     return reduce(partial(_merged, task), map(after, [np.empty(0), *stages[:-1], 0 * stages[-1]])), weighed
 
 

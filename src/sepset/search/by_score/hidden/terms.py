@@ -29,11 +29,16 @@ def terms_of(score: GaussianScore, dag: Parents, mended: set[int]) -> Terms:
     """The `mended` variables are held, since this score cannot see what was found at them."""
     own, is_category = np.diff(score.starts), score.tester.table.levels > 0
     widths = np.tile(np.where(is_category, own, np.minimum(own, 1)).astype(np.int16), (len(own), 1))
-    for effect, cause in _curved_arrows(score, dag, ~is_category & (own > 1)):
+    curved = list(_curved_arrows(score, dag, ~is_category & (own > 1)))
+    for effect, cause in curved:
         widths[effect, cause] = own[cause]
     further = np.array([sum(widths[v, u] - 1 for u in causes) for v, causes in enumerate(dag)])
     held = (is_category & (own > 1)) | (own == 0) | (further > MOST_FURTHER_FEATURES)
     held[list(mended)] = True
+    # This score sees a curve only one way round. If a held variable keeps it from turning, it would be lost.
+    backward = [(effect, cause) for effect, cause in curved if effect in dag[cause]]
+    while stuck := [cause for effect, cause in backward if held[effect] and not held[cause]]:
+        held[stuck] = True
     penalty = score.penalty
     inflation = score.charge_matrix() / penalty
     return Terms(
@@ -59,9 +64,12 @@ def _curved_arrows(score: GaussianScore, dag: Parents, curved: np.ndarray) -> It
     bar = max(score.penalty, _LEAST_CURVE_SHARE * score.rows)
     for effect, causes in enumerate(dag):
         for cause in causes if blocks[effect] else ():
-            if curved[cause] and gain(effect, blocks[cause][1:]) > bar:
+            acting = blocks[cause]
+            if curved[cause] and gain(effect, acting[1:]) > bar:
                 yield effect, cause
-            if curved[effect] and gain(effect, blocks[cause]) < score.penalty:
+            elif curved[cause]:
+                acting = acting[:1]
+            if curved[effect] and gain(effect, acting) < score.penalty:
                 yield cause, effect
 
 
