@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+_YEARS = 1800, 2100  # two whole numbers between these are written as years are, without a comma
+
 
 def figure(value: float, digits: int = 2, signed: bool = False, beside: float | None = None) -> str:
     """Rounded to `digits` of its own, or of the number `beside`, but never coarser than a whole number."""
@@ -21,6 +23,8 @@ def setting(value: float | str, other: float | str) -> str:
     if isinstance(value, str) or isinstance(other, str):
         return str(value)
     text = figure(value, 3, beside=value - other)
+    if all(_YEARS[0] <= each <= _YEARS[1] and each == int(each) for each in (value, other)):
+        text = text.replace(",", "")
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 

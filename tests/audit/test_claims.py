@@ -184,3 +184,10 @@ def test_a_graph_file_holds_the_data_s_graph_and_says_which_way_an_edge_is_claim
     assert sepset.read_graph(tmp_path / "edges.csv") == result.graph
     assert (row.basis, row.frequency_as_drawn, row.firm) == ("presumed", 1, False)
     assert row.claimed == ("forward" if row["from"] == "age" else "backward")
+
+
+@pytest.mark.filterwarnings("ignore::sepset.SepsetWarning")
+def test_names_do_not_dispute_bands_that_were_cut_from_a_number():
+    weight = np.random.default_rng(0).normal(7, 1.5, 600)
+    result = discover(pd.DataFrame({"weight": weight, "lowbirthweight": weight < 5.5}))
+    assert ("weight", "lowbirthweight") in result.claimed.directed

@@ -47,7 +47,9 @@ def claims_of(fit: Fit, graph: Oriented, refits: Sequence[Oriented], exact: bool
         else:
             basis = "firm" if refits else "unchecked"
         experiment = graph.reasons.get((a, b), ("",))[0] == "knowledge"  # it acts as knowledge does
-        presumable = not (any(known) or experiment or one_category)
+        # Bands that were cut from a number follow it, whatever they are called.
+        cut = not table.levels[a] and (names[a], names[b]) in table.determined
+        presumable = not (any(known) or experiment or one_category or cut)
         claims.append(Claim(names[kept[0]], names[kept[1]], kept[2], basis, recurs, 0, presumable))
     return claims
 

@@ -8,6 +8,7 @@ from sepset.results.pairs import EdgeRecord
 from sepset.view.commands import question_words, shell_line
 
 _MANY_OPEN = 0.25  # of the links; clean simulated tables have about a twentieth tentative
+_TIES = ("product-relation", "linear-relation", "indicators-sum-to-one", "exclusive-indicators")
 
 
 def next_step(result: GraphRecord, command: Sequence[str] | None) -> str:
@@ -16,6 +17,10 @@ def next_step(result: GraphRecord, command: Sequence[str] | None) -> str:
     counts = Counter(edge.basis for edge in edges)
     outcomes = [name for name in result._knowledge_by_name.outcomes if name in result.graph.nodes]
     arrows = [edge for edge in edges if edge.kind == "->" and edge.basis != "required" and edge.recurs]
+    # That one column is made from another is no effect worth asking about.
+    tied = [set(notice.columns) for notice in result.warnings if notice.code in _TIES]
+    made = set() if result._table is None else set(map(frozenset, result._table.determined))
+    arrows = [e for e in arrows if frozenset(e[:2]) not in made and not any(t >= set(e[:2]) for t in tied)]
 
     def step(purpose: str, python: str, flags: str) -> str:
         return f"Next, {purpose}: {python if command is None else flags}"

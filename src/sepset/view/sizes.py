@@ -8,6 +8,7 @@ from sepset.data.timeline import Step
 from sepset.effects.strength import Strength
 
 _LOG_STEP = math.log(1.1)  # a cause in logarithms has no unit, so its slope is quoted for 10% more
+_ROUNDING = 1e-9  # of a share
 _MOST_LOG = 700  # the largest whose percentage is still a float
 
 
@@ -17,7 +18,7 @@ def size_short(strength: Strength) -> str:
         return ""
     if strength.sign == "curved":
         return f"curved, partial r {strength.partial_correlation:z.2f}"
-    if strength.size is None:
+    if not _has_size(strength):
         return f"partial r {strength.partial_correlation:{'+z' if strength.sign else 'z'}.2f}"
     change, step = _change(strength)
     if step is None:
@@ -33,7 +34,7 @@ def size_short(strength: Strength) -> str:
 
 def size_sentence(strength: Strength, step: Step, labels: Mapping[str, str]) -> str:
     """The same in full, with the variables under their `labels`. It is empty if there is no size."""
-    if strength.size is None:
+    if not _has_size(strength):
         return ""
     cause, effect = labels[strength.cause], labels[strength.effect]
     change, per = _change(strength)
@@ -47,6 +48,13 @@ def size_sentence(strength: Strength, step: Step, labels: Mapping[str, str]) -> 
     when = f" {step.later(strength.lag)}" if strength.lag else ""
     amount = _amount(strength, change, signed=False)
     return f"{opening}, {effect} is {amount} {'lower' if change < 0 else 'higher'}{when}."
+
+
+def _has_size(strength: Strength) -> bool:
+    """Where only rare levels differ, the common ones that a size compares differ by rounding alone."""
+    if strength.size is None:
+        return False
+    return strength.low != strength.high and (strength.level is None or abs(strength.size) > _ROUNDING)
 
 
 def _change(strength: Strength) -> tuple[float, str | None]:
