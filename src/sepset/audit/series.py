@@ -7,7 +7,7 @@ import numpy as np
 from sepset._errors import quoted
 from sepset._notice import Notice
 from sepset.data.read.levels import labels_of
-from sepset.data.timeline import Step
+from sepset.data.timeline import Step, Timeline
 from sepset.design.time import facts
 
 _PER_DAY = {"second": 86_400, "minute": 1440}
@@ -90,7 +90,10 @@ def notices_of(fact: facts.TimeFact) -> Iterator[Notice]:
             )
 
 
-def _cycle(step: Step, period: float) -> str:
+def _cycle(timeline: Timeline, period: float) -> str:
+    step = timeline.step
+    if timeline.is_month(period):
+        return "1 month"
     if step.unit in _PER_DAY:
         step = Step(step.size / _PER_DAY[step.unit], "day")
     return step.span(period)
@@ -103,7 +106,7 @@ def _background(fact: facts.Lagged) -> Iterator[str]:
     else:
         yield "a smooth trend"
         if periods := sorted({cycle.period for cycle in timeline.cycles}):
-            yield f"cycles of {' and '.join(_cycle(timeline.step, period) for period in periods)}"
+            yield f"cycles of {' and '.join(_cycle(timeline, period) for period in periods)}"
         if timeline.breaks:
             dates = labels_of(timeline.stamps_at(np.array(timeline.breaks)))
             yield f"{'a break' if len(dates) == 1 else 'breaks'} at {', '.join(dates)}"

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+DAYS_PER_MONTH = 365.25 / 12
+
 
 class Step(NamedTuple):
     """The time from one row of a series to the next, such as 5 minutes."""
@@ -47,6 +49,12 @@ class Timeline:
     unit_trends: bool = False  # each unit of a panel follows a line of its own
     switches: frozenset[str] = frozenset()  # the columns that seldom change, as a law does
     differenced: tuple[str, ...] = ()  # the columns that the user replaced by their changes
+
+    def is_month(self, period: float) -> bool:
+        """Whether this is the cycle of a calendar month, whose length varies."""
+        days_per_week = {"day": 7, "weekday": 5}.get(self.step.unit, 0)
+        is_dated = self.stamps.dtype.kind == "M"
+        return is_dated and abs(period * self.step.size - DAYS_PER_MONTH * days_per_week / 7) < 1e-6
 
     def local_steps(self, time: np.ndarray) -> np.ndarray:
         """These steps by the local clock."""

@@ -62,8 +62,13 @@ def unit_terms(table: Table) -> np.ndarray:
 
 def cycle_terms(table: Table, cycle: Cycle) -> np.ndarray:
     """Rows by harmonics. They go by the local clock, as people do."""
-    time = time_of(table)
-    phase = timeline_of(table).local_steps(time) % cycle.period / cycle.period
+    time, timeline = time_of(table), timeline_of(table)
+    if timeline.is_month(cycle.period):
+        days = timeline.stamps_at(time).astype("M8[D]")
+        first, following = ((days.astype("M8[M]") + later).astype("M8[D]") for later in (0, 1))
+        phase = (days - first) / (following - first)
+    else:
+        phase = timeline.local_steps(time) % cycle.period / cycle.period
     angles = 2 * np.pi * np.outer(phase, np.arange(1, cycle.harmonics + 1))
     terms = np.hstack([np.cos(angles), np.sin(angles)])
     return np.hstack([terms * _centred(time)[:, None] ** power for power in range(cycle.power + 1)])

@@ -10,7 +10,7 @@ from sepset.data.read.cells import split_labels, to_number
 from sepset.data.read.levels import cell_texts, labels_of, levels_of
 from sepset.data.read.stamps import stamps_of
 from sepset.data.source import RawColumn, Words
-from sepset.data.timeline import Step
+from sepset.data.timeline import DAYS_PER_MONTH, Step
 
 _SLACK = 0.1  # of a step: a logger's jitter, summer time and unequal months are all within it
 _LEAST_REGULAR = 0.5  # the share of successive stamps that must be one step apart
@@ -24,6 +24,7 @@ _DURATIONS = {
     "second": _SECOND,
 }
 _LATEST_CHANGE, _LEAST_DAYS_BETWEEN_CHANGES = 4, 300  # the hour at which clocks go back
+_LEAST_WORKING_DAYS = 4  # in a week whose other days are skipped
 _PLAIN_PERIODS = (4.0, 7.0, 12.0, 24.0)
 # A column of plain numbers may say what they count, by its name. Each has the periods that it suggests.
 _COUNTED = {
@@ -109,7 +110,9 @@ def on_grid(times: np.ndarray, units: np.ndarray, names: Sequence[str]) -> Grid:
     gaps = np.diff(ticks)
     step = _commonest(gaps[follows])
     regular = float(np.mean(abs(gaps[follows] / step - 1) <= _SLACK))
-    named, periods = _counted_step(step, names[-1]) if measure == "number" else _dated_step(step, measure)
+    named, periods = (
+        _counted_step(step, names[-1]) if measure == "number" else _dated_step(step, measure, times)
+    )
     whole = follows & (abs(gaps / step - np.round(gaps / step)) <= _SLACK) & (gaps > step / 2)
     if regular < (_LEAST_WITH_ABSENCES if whole[follows].mean() >= _LEAST_WHOLE else _LEAST_REGULAR):
         length = f"{step:.4g}" if measure == "number" else named.span()
@@ -146,9 +149,21 @@ def _ticks(times: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, str]:
         apart = np.diff(days.view(np.int64))[follows]
         if same_day and np.diff(months.view(np.int64))[follows].all() and (apart % 28).any():
             return (months - months.min()).astype(np.float64), "month"
-        if apart.all() and np.median(apart) == 1 and (apart == 3).any() and np.is_busday(days).all():
-            return np.busday_count(days.min(), days).astype(np.float64), "weekday"
+        week = _working_week(days)
+        if (
+            apart.all()
+            and np.median(apart) == 1
+            and _LEAST_WORKING_DAYS <= week.sum() < 7
+            and (apart > 1).any()
+        ):
+            measure = "weekday" if week.sum() == 5 else "working day"
+            return np.busday_count(days.min(), days, week).astype(np.float64), measure
     return nanoseconds - nanoseconds.min(), "nanosecond"
+
+
+def _working_week(times: np.ndarray) -> np.ndarray:
+    """From Monday: the days of the week that occur."""
+    return np.bincount((times.astype("M8[D]").view(np.int64) + 3) % 7, minlength=7) > 0
 
 
 def _commonest(gaps: np.ndarray) -> float:
@@ -169,15 +184,18 @@ def _counted_step(step: float, name: str) -> tuple[Step, tuple[float, ...]]:
     return Step(step, unit), tuple(period / step for period in _COUNTED[unit] if period >= 2 * step)
 
 
-def _dated_step(step: float, measure: str) -> tuple[Step, tuple[float, ...]]:
+def _dated_step(step: float, measure: str, times: np.ndarray) -> tuple[Step, tuple[float, ...]]:
     """The step in the largest unit that suits it, and the periods that it suggests."""
     sizes: dict[str, float]
     if measure == "month":
         sizes, periods = {"year": 12, "quarter": 3, "month": 1}, [12.0]
-    elif measure == "weekday":
-        sizes, periods = {"weekday": 1}, [5, _YEAR * 5 / 7]
+    elif measure in ("weekday", "working day"):
+        week = int(_working_week(times).sum())
+        sizes, periods = {measure: 1}, [week, DAYS_PER_MONTH * week / 7, _YEAR * week / 7]
     else:
         sizes, periods = _DURATIONS, [_DAY, 7 * _DAY, _YEAR * _DAY]
+        if abs(step / _DAY - 1) < _SLACK:
+            periods.append(DAYS_PER_MONTH * _DAY)
     counts = {unit: step / size for unit, size in sizes.items()}
     if even := [unit for unit, count in counts.items() if round(count) and abs(count - round(count)) < 0.01]:
         unit = even[0]

@@ -11,7 +11,7 @@ from sepset.data.table import Table
 from sepset.design.background import Background, as_floats, with_columns
 from sepset.design.time.breaks import next_break
 from sepset.design.time.calendar import by_wave, calendar_of, with_units
-from sepset.design.time.cycles import LEAST_CYCLES, next_cycle, plain_cycle
+from sepset.design.time.cycles import LEAST_CYCLES, next_cycle, plain_cycle, unforeseen_cycle
 from sepset.design.time.lagging import (
     ages,
     earlier_rows,
@@ -25,6 +25,8 @@ from sepset.design.time.placing import refuse_few_steps
 from sepset.design.time.surprises import surprises_of
 from sepset.design.time.switches import find_switches
 from sepset.design.time.unit_trends import has_unit_trends
+
+_MOST_UNFORESEEN = 4  # periods that the clock does not suggest
 
 
 def as_series(
@@ -45,17 +47,21 @@ def as_series(
         table = with_timeline(table, periods=periods, cycles=cycles)
     table = with_timeline(table, unit_trends=has_unit_trends(table))
     if not by_wave(table):
-        table = _with_calendar(with_timeline(table, switches=find_switches(table)))
+        table = _with_calendar(with_timeline(table, switches=find_switches(table)), season is None)
     aside = _fixed_columns(table)
     return with_timeline(table, switches=timeline_of(table).switches - aside.keys()), aside
 
 
-def _with_calendar(table: Table) -> Table:
+def _with_calendar(table: Table, seeks_periods: bool) -> Table:
     """Add the cycle that explains most, or else the clearest break, until there is neither."""
+    most_periods = len(timeline_of(table).periods) + (_MOST_UNFORESEEN if seeks_periods else 0)
     while True:
         timeline, surprises = timeline_of(table), surprises_of(table)
         if (cycle := next_cycle(table, timeline.periods, surprises)) is not None:
             table = with_timeline(table, cycles=(*timeline.cycles, cycle))
+        elif len(timeline.periods) < most_periods and (cycle := unforeseen_cycle(table, surprises)):
+            periods = (*timeline.periods, cycle.period)
+            table = with_timeline(table, periods=periods, cycles=(*timeline.cycles, cycle))
         elif (step := next_break(table, surprises)) is not None:
             table = with_timeline(table, breaks=tuple(sorted([*timeline.breaks, step])))
         else:
