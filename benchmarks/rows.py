@@ -162,7 +162,12 @@ def responses():
 
 def policies():
     print_row("Rollouts", "Bias", "Coverage", "Warned of an earlier trend")
-    settings = {"30 of 50 adopt": {}, "2 of 50 adopt": {"treated": 0.04}, "adopters drift": {"drift": 0.1}}
+    settings = {
+        "30 of 50 adopt": {},
+        "2 of 50 adopt": {"treated": 0.04},
+        "48 of 50 adopt": {"treated": 0.96},
+        "adopters drift": {"drift": 0.1},
+    }
     for label, options in settings.items():
         runs = []
         for seed in range(ROLLOUTS):

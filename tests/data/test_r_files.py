@@ -113,3 +113,7 @@ def test_a_labelled_survey_gives_one_graph_in_every_format(extension):
     graph = sepset.discover(path, bootstrap=0, n_jobs=1).graph
     assert graph == sepset.discover(text, bootstrap=0, n_jobs=1).graph
     assert {("region", "trust"), ("age", "trust"), ("trust", "voted")} <= set(graph.directed)
+
+
+def test_a_yearly_series_brings_its_dates():
+    assert sepset.read_table(FILES / "series.rds").time.dt.year.tolist() == [2000, 2001, 2002, 2003, 2004]

@@ -180,3 +180,58 @@ def test_questions_with_no_answer_get_a_clear_message():
     ]:
         with pytest.raises(InputError, match=message):
             policy_effect(frame, **options)
+
+
+def policy_panel(seed, adopters, units=40, noise=1.0):
+    """The effect is 1, from the seventh of twelve waves. `noise` is the adopters' own."""
+    rng = np.random.default_rng(seed)
+    unit, time = np.divmod(np.arange(units * 12), 12)
+    policy = (unit < adopters) & (time >= 6)
+    y = lfilter([1], [1, -0.5], rng.normal(size=(units, 12))).ravel() * np.where(unit < adopters, noise, 1)
+    return pd.DataFrame({"unit": unit, "time": time, "policy": policy, "y": y + policy})
+
+
+@pytest.mark.parametrize(("adopters", "noise"), [(38, 1), (3, 3)])
+def test_a_policys_interval_covers_with_few_controls_or_few_noisy_adopters(adopters, noise):
+    intervals = [
+        policy_effect(policy_panel(seed, adopters, noise=noise), horizon=0).interval for seed in range(40)
+    ]
+    assert np.mean([low <= 1 <= high for low, high in intervals]) >= 0.85
+
+
+def test_counts_that_grow_by_the_same_percentage_are_compared_so():
+    frame, rng = policy_panel(0, 20), np.random.default_rng(0)
+    sizes = rng.normal(size=40) + (np.arange(40) < 20)
+    without = np.exp(4 + sizes[frame.unit] + 0.1 * frame.time)
+    found = policy_effect(frame.assign(y=rng.poisson(without * (1 - 0.2 * frame.policy))))
+    assert found.estimate == pytest.approx(-0.2 * without[frame.policy].mean(), rel=0.2)
+    assert "same percentage" in str(found) and not found.warnings
+    assert "in parallel" in str(policy_effect(frame.assign(y=frame.y + 20 + sizes[frame.unit] + frame.time)))
+
+
+def test_a_policy_takes_weights_and_columns_to_adjust_for():
+    frame, rng = policy_panel(0, 20), np.random.default_rng(1)
+    frame["x"] = rng.normal(size=len(frame)) + 0.3 * frame.time * (frame.unit < 20)
+    frame["y"] += frame.x
+    frame["w"] = rng.uniform(1, 9, len(frame))
+    design = np.column_stack([np.eye(40)[frame.unit], np.eye(12)[frame.time], frame.x])
+    root = np.sqrt(frame.w * ~frame.policy).to_numpy()
+    gaps = frame.y - design @ np.linalg.lstsq(design * root[:, None], frame.y * root)[0]
+    found = policy_effect(frame, adjust="x", weights="w")
+    assert found.estimate == pytest.approx(np.average(gaps, weights=frame.w * frame.policy), abs=1e-5)
+    assert "weighted by w" in str(found) and "adjusted for x" in str(found)
+    for option in ("adjust", "weights"):
+        with pytest.raises(InputError, match=f"cannot take {option}, unless"):
+            sepset.effect(frame, "x", "y", time="time", unit="unit", **{option: "w"})
+
+
+def test_an_unchecked_arrow_does_not_put_the_outcome_first():
+    rng = np.random.default_rng(0)
+    x = lfilter([1], [1, -0.6], rng.normal(size=400))
+    frame = pd.DataFrame({"t": range(400), "x": x, "y": x + rng.normal(size=400)})
+    result = sepset.discover(frame, time="t", n_jobs=1, bootstrap=0)
+    assert result.graph.directed == (("x", "y"),)
+    assert result.effect("x", "y", horizon=0).status == "identified"
+    assert result.effect("y", "x", horizon=0).status == "ambiguous"
+    known = sepset.discover(frame, time="t", n_jobs=1, knowledge=sepset.Knowledge(tiers=[["x"], ["y"]]))
+    assert known.effect("y", "x", horizon=0).status == "no path"

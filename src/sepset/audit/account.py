@@ -8,8 +8,9 @@ from sepset.audit import mending, series
 from sepset.design.design import Fact
 from sepset.design.groups import WithinGroups
 from sepset.design.survey import Clustered, Weighted
-from sepset.design.time.facts import TimeFact
+from sepset.design.time.facts import Rough, TimeFact
 from sepset.search import facts
+from sepset.search.flexible.scope import NoSparseGraph
 
 Facts = Iterable[Fact | str]  # a stage of one's own may just give a sentence or a `Notice`
 
@@ -49,8 +50,12 @@ def sentences_of(told: Facts) -> Iterator[str]:
 
 
 def notices_of(told: Facts, names: Sequence[str]) -> Iterator[Notice]:
+    told = list(told)
+    is_rough = any(isinstance(fact, Rough) for fact in told)
     for fact in told:
         match fact:
+            case NoSparseGraph() if is_rough:  # that notice has said so
+                pass
             case Notice():
                 yield fact
             case TimeFact():

@@ -112,3 +112,5 @@ def _background(fact: facts.Lagged) -> Iterator[str]:
             yield f"{'a break' if len(dates) == 1 else 'breaks'} at {', '.join(dates)}"
     if fact.unit is not None:
         yield f"the {'level and slope' if timeline.unit_trends else 'level'} of each {fact.unit!r}"
+        if timeline.unit_cycle:
+            yield f"a cycle of {_cycle(timeline, timeline.unit_cycle)} for each {fact.unit!r}"

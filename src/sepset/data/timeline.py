@@ -47,6 +47,7 @@ class Timeline:
     cycles: tuple[Cycle, ...] = ()
     breaks: tuple[int, ...] = ()  # the steps at which several columns jump to a new level
     unit_trends: bool = False  # each unit of a panel follows a line of its own
+    unit_cycle: int = 0  # in steps: the period of a cycle that each unit follows in its own way
     switches: frozenset[str] = frozenset()  # the columns that seldom change, as a law does
     differenced: tuple[str, ...] = ()  # the columns that the user replaced by their changes
 

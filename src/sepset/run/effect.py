@@ -10,6 +10,7 @@ from sepset.audit.validation import violation_notices
 from sepset.data.reading import Name, Names, Reading
 from sepset.data.table import Table
 from sepset.design.steps import design_for
+from sepset.effects.over_time.scope import graph_for_response
 from sepset.effects.planning import Asked
 from sepset.graph.graph import Graph
 from sepset.graph.knowledge import Knowledge
@@ -17,7 +18,7 @@ from sepset.graph.reading import read_with_origin
 from sepset.parallel.pool import Pool, single_threaded_blas
 from sepset.results.graph_record import GraphRecord
 from sepset.run.effect_answer import Effect, asked_of, effect_on, effect_on_result, refuse_without_time
-from sepset.run.effect_rows import rows_for_adjustment, rows_for_graph
+from sepset.run.effect_rows import beliefs_of, rows_for_adjustment, rows_for_graph
 from sepset.run.load import load
 from sepset.run.naming import result_of
 from sepset.run.options import Searching
@@ -134,15 +135,21 @@ def effect_from(
     if not timed:
         refuse_without_time(asked)
     steered = searching.knowledge or searching.saved().keys() - {"seed"}
-    if isinstance(data, Graph) or (asked.adjust is not None and not steered):
+    # Over time, only a policy takes weights, and it needs no graph.
+    needs_no_graph = asked.adjust is not None or (timed and reading.weights is not None)
+    if isinstance(data, Graph) or (needs_no_graph and not steered):
         return effect_on(rows_for_adjustment(data, reading, asked.columns), asked, lambda: Graph([]))
 
     study = study_for_search(data, reading, searching, GRAPH_METHODS, asked.columns)
     for name in asked.columns:
         study.position(name)
     if timed:
-        rows = study.whole, None, study.notices
-        return effect_on(rows, asked, lambda: result_of(run_graph(study, searching)).graph)
+
+        def searched() -> Graph:
+            beliefs = beliefs_of(result_of(run_graph(study, searching)))
+            return graph_for_response(beliefs, asked.cause, asked.outcome)
+
+        return effect_on((study.whole, None, study.notices), asked, searched)
     result = result_of(run_graph(study, searching))
     found = effect_on_result(result, None, Reading(), asked)
     about_search = [notice for notice in result.warnings if notice not in study.notices]

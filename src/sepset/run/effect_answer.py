@@ -9,12 +9,13 @@ from sepset._files import FilePath
 from sepset._notice import Notice
 from sepset.data.reading import Name, Names, Reading
 from sepset.effects.answer import answer
+from sepset.effects.over_time.scope import graph_for_response
 from sepset.effects.planning import Asked
 from sepset.effects.record import Answer, Part
 from sepset.graph.graph import Graph
 from sepset.graph.separation import listed_names
 from sepset.results.graph_record import GraphRecord
-from sepset.run.effect_rows import Rows, bearing_on, rows_for_result
+from sepset.run.effect_rows import Rows, bearing_on, beliefs_of, rows_for_result
 from sepset.view.effect_json import answer_json
 from sepset.view.effect_text import paragraphs
 from sepset.view.over_time import describe
@@ -141,7 +142,7 @@ def effect_on_result(result: GraphRecord, data: object, reading: Reading, asked:
                 "This result was searched without time, so it has no lags. Search again with time=, or call "
                 "sepset.effect with time= and no graph."
             )
-        return result.graph
+        return graph_for_response(beliefs_of(result), asked.cause, asked.outcome)
 
     rows = rows_for_result(result, data, reading, asked.columns)
     if rows[0].roles.time is not None and not result.settings.get("time") and reading.time is None:
@@ -190,19 +191,13 @@ def _over_time(rows: Rows, asked: Asked, graph: Callable[[], Graph]) -> Answer:
     from sepset.effects.over_time.answer import course_of
 
     table = rows[0]
-    options = {
-        "adjust": asked.adjust,
-        "by": asked.by,
-        "through": asked.through or None,
-        "learner": asked.learner,
-    }
-    options["weights"] = table.roles.named.get("weights")
+    options = {"by": asked.by, "through": asked.through or None, "learner": asked.learner}
     for option, value in options.items():
         if value is not None:
             raise InputError(
-                f"An effect over time cannot take {option}: it comes from one fit of all the columns on "
-                f"their past, in which each row is made of several. Leave it out, or take the rows as "
-                "independent with time=False or --no-time."
+                f"An effect over time cannot take {option}: it compares each row with earlier ones, and not "
+                "with rows that are like it. Leave it out, or take the rows as independent with time=False "
+                "or --no-time."
             )
     course = course_of(
         table,
@@ -213,6 +208,7 @@ def _over_time(rows: Rows, asked: Asked, graph: Callable[[], Graph]) -> Answer:
         push=asked.push,
         values=asked.values,
         level=asked.level,
+        adjust=asked.adjust,
         seed=asked.seed,
     )
     return Answer(asked.cause, asked.outcome, course.status, warnings=course.notices, course=course)  # type: ignore[arg-type]

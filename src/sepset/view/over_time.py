@@ -43,7 +43,7 @@ def _of_response(course: Course) -> list[str]:
 
 def _long_run(course: Course) -> str:
     if course.long_run is None:
-        return "The effect does not settle, so there is no long run."
+        return "These rows do not show the effect settling, so there is no long run to give."
     if course.kind == "push" and abs(course.long_run.estimate) < _DIED_OUT * _largest(course):
         return "In the long run the effect dies out."
     change = f"In the long run the change is {_size(course, course.long_run)}"
@@ -59,9 +59,16 @@ def _of_policy(course: Course) -> list[str]:
         f"Among the units that adopted it, {course.cause} = {high} rather than {low} changed "
         f"{_outcome(course)} by {_size(course, course.overall)} on average."
     )
+    rows = f"{course.rows:,} rows" + (f" weighted by {course.weights}" if course.weights else "")
+    moved = (
+        "by the same percentage, which fits the rows without it best"
+        if course.in_proportion
+        else "in parallel"
+    )
+    others = f"It is adjusted for {listed(course.given)}." if course.given else "No other column is used."
     basis = (
-        f"Each adopter is compared with the units that had not yet adopted, on {course.rows:,} rows. This "
-        "takes it that, without the policy, all units would have moved in parallel. No other column is used."
+        f"Each adopter is compared with the units that had not yet adopted, on {rows}. This takes it that, "
+        f"without the policy, all units would have moved {moved}. {others}"
     )
     if course.uncompared:
         basis += (

@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, NamedTuple
 
+import numpy as np
+
 from sepset._errors import InputError, quoted, unknown
 from sepset._notice import Notice
 from sepset.data.limits import check_size
 from sepset.data.read.r_columns import columns_of, dimension_names
 from sepset.data.read.r_objects import NUMBERS, RValue, parse_r
 from sepset.data.remarks import Remarks
-from sepset.data.source import Source
+from sepset.data.source import Source, Stamps
+
+_TIME = "time"  # as R's time() calls it
+_FIRST_YEAR, _LAST_YEAR = 1000, 9999  # R counts from 1 where no start is given
 
 
 class _Found(NamedTuple):
@@ -34,7 +39,20 @@ def read_r(stream: IO[bytes], sheet: str | None, encoding: str | None) -> Source
         declared = {c.name: replace(c.declared, label=label) for c, label in zip(named, labels)}
     row_names = found.table.texts_of("row.names") or dimension_names(found.table, 0)
     names, columns = [column.name for column in named], [column.raw for column in named]
+    if (times := _series_times(found)) is not None and _TIME not in names:
+        names, columns = [_TIME, *names], [times, *columns]
     return Source(names, columns, found.rows, remarks.notices(), row_names or None, declared)
+
+
+def _series_times(found: _Found) -> Stamps | None:
+    """A ts matrix keeps its times apart from its cells. Those of months, quarters or years are dates."""
+    if len(span := found.table.numbers_of("tsp")) != 3:
+        return None
+    start, end, per_year = span
+    if per_year not in (1, 4, 12) or not _FIRST_YEAR <= start <= end <= _LAST_YEAR:
+        return None
+    months = round(12 * (start - 1970)) + np.arange(found.rows) * round(12 / per_year)
+    return Stamps(months.astype("M8[M]").astype("M8[us]"))
 
 
 def _choose(top: RValue, sheet: str | None, remarks: Remarks) -> _Found:

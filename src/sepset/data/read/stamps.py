@@ -46,7 +46,7 @@ _SPELLINGS = (
     r"N[- ]'?(?P<year>\d\d)",
     r"Y_?N",
     r"Y[-/: ]?Q",
-    r"Q[-/ ]Y",
+    r"Q[-/ ]?Y",
     r"Y-?w(?P<week>\d\d?)",
     r"(?=\d\d?:|\d\d\.\d\d\.)T",
 )

@@ -7,7 +7,7 @@ import numpy as np
 from sepset.data.table import Table
 from sepset.data.timeline import Cycle
 from sepset.design.background import Background, group_means
-from sepset.design.time.lagging import time_of, timeline_of
+from sepset.design.time.lagging import time_of, timeline_of, units_of
 
 _LEAST_UNITS_PER_WAVE = 5  # with fewer, the waves' means would take much of what the units have to say
 _DEGREE = 3
@@ -34,12 +34,29 @@ def background_of(table: Table) -> Background:
 
 
 def with_units(calendar: Background, table: Table) -> Background:
-    units = table.roles.unit
-    if units is None:
+    if table.roles.unit is None:
         return calendar
-    if not timeline_of(table).unit_trends:
-        return Background.of_groups(units) + calendar
-    return Background([partial(_unit_lines, units, time_of(table))], 2 * len(np.unique(units))) + calendar
+    # The units' own cycles add up to one that the calendar has too.
+    shared = max(timeline_of(table).unit_cycle - 1, 0)
+    whole = unit_background(table) + calendar
+    return Background(whole.fits, whole.size - shared)
+
+
+def unit_background(table: Table) -> Background:
+    """Each unit's level, or its level at each phase of its own cycle; and any line of its own."""
+    units, timeline = units_of(table), timeline_of(table)
+    lines = Background([partial(group_lines, units, time_of(table))], 2 * len(np.unique(units)))
+    if not timeline.unit_cycle:
+        return lines if timeline.unit_trends else Background.of_groups(units)
+    levels = Background.of_groups(units * timeline.unit_cycle + _unit_phases(table))
+    if not timeline.unit_trends:
+        return levels
+    return Background([*levels.fits, *lines.fits], levels.size + lines.size // 2)
+
+
+def _unit_phases(table: Table) -> np.ndarray:
+    timeline = timeline_of(table)
+    return np.round(timeline.local_steps(time_of(table))).astype(np.int64) % max(timeline.unit_cycle, 1)
 
 
 def calendar_terms(table: Table, lags: int) -> np.ndarray:
@@ -50,11 +67,12 @@ def calendar_terms(table: Table, lags: int) -> np.ndarray:
 
 
 def unit_terms(table: Table) -> np.ndarray:
-    """Rows by terms, orthonormal within each unit: its level, and any slope."""
+    """Rows by terms, orthonormal within each unit: its level at each phase, and any slope."""
     units = table.roles.unit
     if units is None:
         return np.zeros((table.rows, 0))
-    terms = [np.ones(table.rows)]
+    phases = _unit_phases(table)
+    terms = [1.0 * (phases == phase) for phase in range(phases.max() + 1)]
     if timeline_of(table).unit_trends:
         terms.append(time_of(table) - group_means(units, None, time_of(table)))
     return np.column_stack([each / np.sqrt(np.bincount(units, each**2) + 1e-300)[units] for each in terms])
@@ -85,9 +103,10 @@ def _centred(time: np.ndarray) -> np.ndarray:
     return (time - time.mean()) / (time.std() or 1)
 
 
-def _unit_lines(units: np.ndarray, time: np.ndarray, values: np.ndarray) -> np.ndarray:
-    mean = partial(group_means, units, None)
-    along = time - mean(np.where(np.isnan(values), np.nan, time))
+def group_lines(groups: np.ndarray, places: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each row, its group's straight line through the values, at the row's place."""
+    mean = partial(group_means, groups, None)
+    along = places - mean(np.where(np.isnan(values), np.nan, places))
     spread = mean(np.where(np.isnan(values), np.nan, along**2))
     return mean(values) + along * mean(along * values) / np.maximum(spread, 1e-9)
 

@@ -1,7 +1,8 @@
 """The autoregression y = A past + level + noise, fitted to a short panel by maximum likelihood.
 
 Each unit's level and absent cells are unknowns, which expectation-maximisation fills. The levels are random,
-and may depend on a unit's first values (Bhargava and Sargan 1983).
+and may depend on a unit's first values (Bhargava and Sargan 1983). Units that grow at different rates
+each have a random rate too.
 """
 
 from collections.abc import Iterator
@@ -25,6 +26,21 @@ class PanelModel(NamedTuple):
     filled: np.ndarray  # units by waves by columns, with each absent cell's expected value
 
 
+class _Window(NamedTuple):
+    """One wave's equation in a unit's long row: the unit's own terms, the past and the present."""
+
+    cells: np.ndarray
+    scales: np.ndarray  # per cell: the wave's place on the line for a rate, and 1 otherwise
+
+    @property
+    def block(self) -> tuple[np.ndarray, ...]:
+        return np.ix_(self.cells, self.cells)
+
+    @property
+    def factors(self) -> np.ndarray:
+        return np.outer(self.scales, self.scales)
+
+
 class _Batch(NamedTuple):
     """Patterns of gaps that have the same number of them."""
 
@@ -34,24 +50,40 @@ class _Batch(NamedTuple):
     patterns: np.ndarray  # per row
 
 
-def fit_panel(values: np.ndarray, lags: int) -> PanelModel:
+def unit_shapes(waves: int, growing: bool) -> np.ndarray:
+    """Waves by terms, orthogonal and each with a mean square of 1: a unit's level, and any line."""
+    along = np.arange(waves) - (waves - 1) / 2
+    return np.column_stack([np.ones(waves), along / along.std()]) if growing else np.ones((waves, 1))
+
+
+def fit_panel(values: np.ndarray, lags: int, growing: bool = False) -> PanelModel:
     """`values` is units by waves by columns, standardised, with NaN where absent."""
     units, waves, size = values.shape
-    # A unit is one long row: its level, and then each wave.
-    seen = np.hstack([np.full((units, size), np.nan), values.reshape(units, -1)])
+    shapes = unit_shapes(waves - lags, growing)
+    own = shapes.shape[1]
+    # A unit is one long row: its own terms, and then each wave.
+    seen = np.hstack([np.full((units, own * size), np.nan), values.reshape(units, -1)])
     cells = np.arange(seen.shape[1]).reshape(-1, size)
-    # A window is a level, the past and the present.
-    windows = [np.append(cells[0], cells[first : first + lags + 1]) for first in range(1, waves - lags + 1)]
-    causes, past = slice(0, (lags + 1) * size), slice(size, (lags + 1) * size)
+    windows = [
+        _Window(
+            np.append(cells[:own], cells[first : first + lags + 1]),
+            np.repeat([*shape, *np.ones(lags + 1)], size),
+        )
+        for first, shape in enumerate(shapes, own)
+    ]
+    causes, past = slice(0, (own + lags) * size), slice(own * size, (own + lags) * size)
     present = slice(causes.stop, None)
 
     levels = np.ma.masked_invalid(values).mean(axis=1).filled(0)
-    start = np.where(np.isnan(seen), np.tile(levels, waves + 1), seen)
+    start = np.where(np.isnan(seen), np.tile(levels, own + waves), seen)
+    if growing:
+        along = unit_shapes(waves, growing)[:, 1]
+        start[:, cells[1]] = along @ start[:, cells[own:]] / waves
     moments = start.T @ start / units + _FIRST_RIDGE * np.eye(cells.size)
     rows, batches = _batches(seen, condense=True)
     slopes = np.zeros((causes.stop, size))
     for _ in range(_MOST_ROUNDS):
-        pooled = np.mean([moments[np.ix_(window, window)] for window in windows], axis=0)
+        pooled = np.mean([moments[window.block] * window.factors for window in windows], axis=0)
         pooled += _RIDGE * np.eye(len(pooled))
         before, slopes = slopes, solve(pooled[causes, causes], pooled[causes, present])
         noise = pooled[present, present] - pooled[present, causes] @ slopes
@@ -61,22 +93,23 @@ def fit_panel(values: np.ndarray, lags: int) -> PanelModel:
         filled, doubt = _expected(rows, batches, precision)
         moments = (filled.T @ filled + doubt) / units
 
-    mean_past = np.mean([np.eye(cells.size)[window[past]] for window in windows], axis=0)
-    within = (pooled[past, past] - mean_past @ moments @ mean_past.T) * len(windows) / (len(windows) - 1)
+    pasts = np.array([np.eye(cells.size)[window.cells[past]] for window in windows])
+    between = sum(part @ moments @ part.T for part in np.tensordot(shapes.T, pasts, 1) / len(windows))
+    within = (pooled[past, past] - between) * len(windows) / (len(windows) - own)
     filled = _expected(*_batches(seen, condense=False), precision)[0]
-    return PanelModel(slopes[past], noise, within, filled[:, size:].reshape(values.shape))
+    return PanelModel(slopes[past], noise, within, filled[:, own * size :].reshape(values.shape))
 
 
 def _precision(
-    first: np.ndarray, windows: list[np.ndarray], slopes: np.ndarray, noise: np.ndarray
+    first: np.ndarray, windows: list[_Window], slopes: np.ndarray, noise: np.ndarray
 ) -> np.ndarray:
-    """Of a unit's long row. `first` is the covariance of its level and its first waves."""
-    precision = np.zeros((windows[-1][-1] + 1,) * 2)
+    """Of a unit's long row. `first` is the covariance of its own terms and its first waves."""
+    precision = np.zeros((windows[-1].cells[-1] + 1,) * 2)
     precision[: len(first), : len(first)] = np.linalg.inv(first + _RIDGE * np.eye(len(first)))
     error = np.vstack([-slopes, np.eye(len(noise))])
     each = error @ np.linalg.solve(noise, error.T)
     for window in windows:
-        precision[np.ix_(window, window)] += each
+        precision[window.block] += each * window.factors
     return precision
 
 

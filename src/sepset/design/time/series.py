@@ -24,7 +24,7 @@ from sepset.design.time.lagging import (
 from sepset.design.time.placing import refuse_few_steps
 from sepset.design.time.surprises import surprises_of
 from sepset.design.time.switches import find_switches
-from sepset.design.time.unit_trends import has_unit_trends
+from sepset.design.time.unit_trends import has_unit_trends, own_cycle
 
 _MOST_UNFORESEEN = 4  # periods that the clock does not suggest
 
@@ -45,6 +45,7 @@ def as_series(
         periods = _given_periods(season, int(ages(table).max()) + 1)
         cycles = tuple(plain_cycle(period, table.rows) for period in periods)
         table = with_timeline(table, periods=periods, cycles=cycles)
+    table = with_timeline(table, unit_cycle=own_cycle(table))
     table = with_timeline(table, unit_trends=has_unit_trends(table))
     if not by_wave(table):
         table = _with_calendar(with_timeline(table, switches=find_switches(table)), season is None)

@@ -4,13 +4,15 @@ Subtracting a unit's mean ties its past to its present noise. So a model is fitt
 gets rows that have the model's covariance.
 """
 
+from functools import partial
+
 import numpy as np
 
 from sepset.data.table import Table
-from sepset.design.background import group_means, indicators_of, spread_of, with_columns
-from sepset.design.time.calendar import calendar_of
-from sepset.design.time.lagging import ages, rows_per_unit, timeline_of, units_of
-from sepset.design.time.panel_model import PanelModel, fit_panel
+from sepset.design.background import VANISHED, Background, group_means, indicators_of, spread_of, with_columns
+from sepset.design.time.calendar import by_wave, calendar_of, group_lines, unit_background
+from sepset.design.time.lagging import ages, earlier_rows, rows_per_unit, time_of, timeline_of, units_of
+from sepset.design.time.panel_model import PanelModel, fit_panel, unit_shapes
 from sepset.stats.regression import residuals
 
 LONG_PANEL = 30  # waves, from which a unit's mean is nearly free of any one step's noise
@@ -19,21 +21,25 @@ _UNITS_PER_PAST_COPY = 3
 _MOST_WORK = (
     3e8  # the sum of the cubes of the patterns' gaps; a round then takes about a twentieth of a second
 )
-_SWEEPS = 20
+_UNEQUAL = 0.4  # the spread of the units' log sizes, at which half of their worth is lost
+_SWEEPS, _SIZE_ROUNDS = 20, 3
 _MOST_LEVELS = 30
 _RIDGE = 1e-8
 
 
 def has_few_waves(table: Table) -> bool:
-    return table.roles.unit is not None and rows_per_unit(table) < LONG_PANEL
+    spent_on_lags = 0 if table.lags is None else int(table.lags.max())
+    return table.roles.unit is not None and rows_per_unit(table) + spent_on_lags < LONG_PANEL
 
 
 def is_short_panel(table: Table) -> bool:
     """Whether the bias would show. It falls with the waves, but many units make a small one plain."""
-    if table.roles.unit is None or timeline_of(table).unit_trends:
+    if has_few_waves(table):
+        return True
+    if table.roles.unit is None or timeline_of(table).unit_trends or timeline_of(table).unit_cycle:
         return False
     waves = rows_per_unit(table)
-    return has_few_waves(table) or table.rows / waves >= _UNITS_PER_WAVE * waves
+    return table.rows / waves >= _UNITS_PER_WAVE * waves
 
 
 def modelled_panel(table: Table, lags: int) -> Table | None:
@@ -47,17 +53,23 @@ def modelled_panel(table: Table, lags: int) -> Table | None:
     grid = grid[:, : np.flatnonzero((grid >= 0).any(axis=0))[-1] + 1]
     windows = grid.shape[1] - lags
     follows = (grid[:, lags:] >= 0) & (grid[:, lags - 1 : -1] >= 0) if windows > 1 else np.zeros((0, 0), bool)
-    if np.count_nonzero(follows.sum(axis=1) > 1) < _UNITS_PER_PAST_COPY * (lags * size + 1):
+    growing = timeline_of(table).unit_trends
+    own = 2 if growing else 1  # terms for each unit
+    if np.count_nonzero(follows.sum(axis=1) > own) < _UNITS_PER_PAST_COPY * (lags * size + 1):
         return None
 
-    left = np.column_stack([_less_calendar(table, values) for values in table.columns])
+    left = np.column_stack([_less_calendar(table, values, calendar_of(table)) for values in table.columns])
+    left = _evened(table, left) if by_wave(table) else left
     scale = np.array([spread_of(values) or 1 for values in left.T])
     values = np.where(grid[..., None] < 0, np.nan, left[grid] / scale)
-    rows = _model_rows(fit_panel(values, lags), follows) * np.tile(scale, lags + 1)
+    rows = _model_rows(fit_panel(values, lags, growing), follows, unit_shapes(windows, growing)) * np.tile(
+        scale, lags + 1
+    )
 
     seen = np.mean(~np.isnan(values), axis=2)
     pairs = (seen[:, lags:] * seen[:, lags - 1 : -1]).sum()
-    cases = pairs * (windows - 1) ** 2 / (windows * (windows + 1))  # from simulated panels of 4 to 12 waves
+    # From simulated panels of 4 to 12 waves. A line costs as much again as a level.
+    cases = pairs * ((windows - own) ** 2 / (windows * (windows + own))) ** own
     wide = table.take(grid[:, lags:][follows]).select(list(range(size)) * (lags + 1))
     columns = list(np.ascontiguousarray((rows + wide.center).T))
     wide = with_columns(wide, columns, lags=np.repeat(np.arange(lags, -1, -1), size))
@@ -89,21 +101,67 @@ def _affordable(grid: np.ndarray, table: Table) -> np.ndarray:
     return grid[np.isin(which.ravel(), order[:count])]
 
 
-def _less_calendar(table: Table, values: np.ndarray) -> np.ndarray:
+def _less_calendar(table: Table, values: np.ndarray, calendar: Background) -> np.ndarray:
     """The calendar is fitted beside the units' levels, lest those who drop out pass for a trend."""
-    calendar, levels = calendar_of(table), np.zeros(table.rows)
+    units, levels = unit_background(table), np.zeros(table.rows)
     for _ in range(_SWEEPS):
         left = calendar.residual(values - levels) + levels
-        levels = group_means(units_of(table), None, left)
+        levels = left - units.residual(left)
     return left - np.nanmean(left)
 
 
-def _model_rows(model: PanelModel, follows: np.ndarray) -> np.ndarray:
+def _evened(table: Table, left: np.ndarray) -> np.ndarray:
+    """`left` is rows by columns, less the calendar. If a few large units would decide all, it is made anew.
+
+    The waves may hide the sizes, and so may their means, which carry the large units' noise to the small
+    ones. So the first guess is the less even of those with and without the waves.
+    """
+    guesses = (_unit_sizes(table, values) for values in (left, np.column_stack(table.columns)))
+    sizes = max(guesses, key=lambda each: 0 if each is None else np.log(each).std())
+    for _ in range(_SIZE_ROUNDS):
+        if sizes is None:
+            break
+        left = np.column_stack([_per_size(table, values, sizes) for values in table.columns])
+        sizes = _unit_sizes(table, left * sizes[:, None])
+    return left
+
+
+def _unit_sizes(table: Table, left: np.ndarray) -> np.ndarray | None:
+    """For each row, how far its unit moves from wave to wave, if the units differ greatly in that."""
+    units, earlier = units_of(table), earlier_rows(table, 1)
+    logs = []
+    for values in left.T:
+        steps = np.where(earlier < 0, np.nan, values - values[earlier])
+        variances = group_means(units, None, (steps - group_means(units, None, steps)) ** 2)
+        logs.append(np.ma.log(variances - (VANISHED * spread_of(values)) ** 2) / 2)
+    # A size is what all the columns have in common. One column's own swings may be those of a cause.
+    centred = np.ma.array([each - each.mean() for each in logs if 2 * each.count() > table.rows])
+    if len(centred) < 2:
+        return None
+    common = centred.mean(axis=0)
+    chance = centred.var(axis=0, ddof=1).mean() / len(centred)
+    if not (real := common.var() - chance) > _UNEQUAL**2:
+        return None
+    return np.exp(common.filled(0) * real / common.var())
+
+
+def _per_size(table: Table, values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Less the calendar, and divided by the unit's size. That keeps the slopes, and lets every unit count.
+
+    A wave may move all units by the same amount, or each in proportion to its size.
+    """
+    waves = np.unique(time_of(table), return_inverse=True)[1]
+    calendar = Background([partial(group_lines, waves, 1 / sizes)], 2 * (int(waves.max()) + 1))
+    values = (values - np.nanmean(values)) / sizes
+    return _less_calendar(table, values, calendar)
+
+
+def _model_rows(model: PanelModel, follows: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     """A row for each visit that follows another: its past, and then its present."""
     windows = follows.shape[1]
     lags = model.filled.shape[1] - windows
     copies = np.concatenate([model.filled[:, first : first + windows] for first in range(lags + 1)], axis=2)
-    copies = (copies - copies.mean(axis=1, keepdims=True))[follows].T
+    copies = (copies - shapes @ (shapes.T @ copies) / windows)[follows].T
     past, present = np.vsplit(copies - copies.mean(axis=1, keepdims=True), [len(model.slopes)])
     # The residuals' tie to the past varies along a unit's waves, and would pass for a curve.
     signs = np.where(np.nonzero(follows)[0] % 2, -1, 1)

@@ -35,7 +35,7 @@ def shared_period(table: Table, surprises: Surprises) -> float | None:
 
 
 def has_schedule(table: Table) -> bool:
-    """Whether a column repeats itself exactly, as a rota does. It is then the cause of what shares its cycle."""
+    """Whether a column repeats itself exactly, as a rota does. Its cycle is then no hidden cause."""
     first = np.flatnonzero(units_of(table) == units_of(table)[0])
     time = time_of(table)[first] - time_of(table)[first[0]]
     if time[-1] > _MOST_STEPS_PER_ROW * table.rows:

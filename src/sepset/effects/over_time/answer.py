@@ -1,17 +1,19 @@
 """From a question about a series or a panel to its `Course`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from sepset._errors import InputError, quoted, whole_number
+from sepset._figures import figure
 from sepset._notice import Notice
 from sepset.data.source import spell
 from sepset.data.table import Table
 from sepset.design.time.lagging import timeline_of
 from sepset.effects.over_time.asked import Asked, asked_of, outcome_values
+from sepset.effects.over_time.copies import as_numbers
 from sepset.effects.over_time.policy import (
     LEAST_ADOPTERS,
     Policy,
@@ -38,6 +40,7 @@ def course_of(
     push: bool = False,
     values: object = None,
     level: object = None,
+    adjust: Sequence[str] | None = None,
     seed: int = 0,
 ) -> Course:
     """`table` is in order of unit and time, and has no lags. A policy in a panel needs no `graph`."""
@@ -56,12 +59,13 @@ def course_of(
     )
     policy = policy_in(table, asked.cause)
     if policy is None:
+        _refuse_for_response(table, adjust)
         return _response(table, asked, graph(), steps, push, seed, course)
     if push:
         raise InputError(
             f"Units adopt {cause!r} and keep it, so the table shows no single push. Leave push out."
         )
-    found = _adoption(table, asked, policy, steps, seed, course)
+    found = _adoption(table, asked, policy, adjust or (), steps, seed, course)
     if horizon is None or len(found.path) > steps:
         return found
     short = Notice(
@@ -71,6 +75,16 @@ def course_of(
         columns=[cause],
     )
     return replace(found, notices=(*found.notices, short))
+
+
+def _refuse_for_response(table: Table, adjust: Sequence[str] | None) -> None:
+    for option, value in (("adjust", adjust), ("weights", table.roles.weights)):
+        if value is not None:
+            raise InputError(
+                f"An effect over time cannot take {option}, unless the cause is a policy that units adopt: "
+                "it comes from one fit of all the columns on their past, in which each row is made of "
+                "several. Leave it out, or take the rows as independent with time=False or --no-time."
+            )
 
 
 def _response(
@@ -99,8 +113,8 @@ def _response(
         long_run = None
     elif long_run is None:
         finding = (
-            f"There is no long run: the effect on {outcome!r} does not settle, or settles too slowly for "
-            "these rows to show where."
+            f"There is no long run to give: the effect on {outcome!r} does not settle, or settles too slowly "
+            "for these rows to show where."
         )
         notices.append(Notice("no-long-run", finding, "Read the effect at a horizon instead.", [outcome]))
     return course(
@@ -117,16 +131,29 @@ def _response(
 
 
 def _adoption(
-    table: Table, asked: Asked, policy: Policy, horizon: int, seed: int, course: partial[Course]
+    table: Table,
+    asked: Asked,
+    policy: Policy,
+    adjust: Sequence[str],
+    horizon: int,
+    seed: int,
+    course: partial[Course],
 ) -> Course:
     cause, rng = table.names[asked.cause], np.random.default_rng(seed)
     low, high = policy if asked.by_default else (asked.low, asked.high)
     if {low, high} != set(policy):
         off, on = (_label(table, asked.cause, value) for value in policy)
         raise InputError(f"{cause!r} goes from {off} to {on}, so values must be those two.")
-    outcome = outcome_values(table, asked)
-    rollout = rollout_of(table, asked.cause, policy, outcome if high == policy.on else -outcome)
-    (overall, *path), (count, *adopters), rows, uncompared = effects_of(rollout, horizon, rng)
+    for name in {cause, table.names[asked.outcome]}.intersection(adjust):
+        raise InputError(f"{name!r} is the cause or the outcome, so it cannot be adjusted for. Leave it out.")
+    others = as_numbers(table, list(adjust), {}).table if adjust else table.select([])
+    rollout = rollout_of(table, asked.cause, policy, outcome_values(table, asked), others)
+
+    def as_asked(size: Size) -> Size:
+        return size if high == policy.on else Size(-size.estimate, -size.high, -size.low)
+
+    sizes, (count, *adopters), rows, uncompared = effects_of(rollout, horizon, rng)
+    overall, *path = map(as_asked, sizes)
     if not count:
         raise InputError(
             f"Every unit adopts {cause!r} at once, or has no {table.names[asked.outcome]!r} before it does, "
@@ -134,7 +161,7 @@ def _adoption(
         )
     reached = max((step for step, units in enumerate(adopters) if units), default=0) + 1
     earlier = effects_of(adopted_earlier(rollout), 0, rng)
-    before = earlier.sizes[0] if earlier.adopters[0] else None
+    before = as_asked(earlier.sizes[0]) if earlier.adopters[0] else None
     return course(
         kind="adoption",
         status="identified",
@@ -145,6 +172,9 @@ def _adoption(
         before=before,
         adopters=tuple(adopters[:reached]),
         uncompared=uncompared,
+        given=tuple(adjust),
+        in_proportion=rollout.in_proportion,
+        weights=table.roles.named.get("weights"),
         notices=tuple(_policy_notices(cause, overall, before, count)),
     )
 
@@ -154,7 +184,8 @@ def _policy_notices(cause: str, overall: Size, before: Size | None, adopters: in
     if before is not None and (before.low > 0 or before.high < 0):
         finding = (
             f"Before they adopted {cause!r}, the adopters were already moving apart from the other units, "
-            f"by {before.estimate:+.3g}. The estimate may be that trend and not the policy's effect."
+            f"by {figure(before.estimate, signed=True)}. The estimate may be that trend and not the "
+            "policy's effect."
         )
         remedy = "Compare with units that are more like the adopters."
         notices.append(Notice("earlier-trend", finding, remedy, [cause], {"difference": before.estimate}))

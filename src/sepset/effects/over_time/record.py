@@ -36,6 +36,9 @@ class Course:
         adopters: For a policy, how many units stand behind each step of `path`.
         uncompared: For a policy, the rows under it whose unit or wave has no row without it.
         given: The other columns that were fitted.
+        in_proportion: For a policy, whether the units are taken to move by the same percentage without it,
+            and not by the same amount.
+        weights: For a policy, the column that weights the rows.
     """
 
     cause: str
@@ -56,3 +59,5 @@ class Course:
     uncompared: int = 0
     given: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
+    in_proportion: bool = False
+    weights: str | None = None

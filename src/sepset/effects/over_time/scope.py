@@ -3,9 +3,27 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 
+from sepset.effects.beliefs import Beliefs
 from sepset.graph.graph import Graph
 
 _MOST_CASES = 16
+
+
+def graph_for_response(beliefs: Beliefs, cause: str, outcome: str) -> Graph:
+    """A learnt graph, with the cause's doubtful same-time arrows left undecided.
+
+    To put the outcome first would deny any effect within the step, so that takes a firm or known arrow.
+    """
+
+    def is_doubtful(arrow: tuple[str, str]) -> bool:
+        basis = beliefs.bases.get(arrow)
+        if arrow == (outcome, cause) and basis in ("unchecked", "presumed"):
+            return True
+        return cause in arrow and basis in ("tentative", "disputed")
+
+    graph = beliefs.graph
+    edges = [(a, b, "--" if kind == "->" and is_doubtful((a, b)) else kind) for a, b, kind in graph.edges]
+    return Graph(graph.nodes, edges=edges, lagged=graph.lagged, pag=graph.is_pag, latent=graph.latent)
 
 
 def ancestors_by_nearness(graph: Graph, names: Iterable[str], avoiding: str | None = None) -> list[str]:
