@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.signal import lfilter
-from workloads import rough_series
+from workloads import rough_series, series
 
 import sepset
 
@@ -100,3 +100,8 @@ def test_a_rough_series_is_told_once_that_it_fits_badly():
     frame = rough_series.make("bursty-10:1000", 0)[0]
     result = sepset.discover(frame, time="time", flexible=True, n_jobs=1, bootstrap=0)
     assert [notice.code for notice in result.warnings] == ["rough-series"]
+
+
+def test_slow_series_that_drive_each_other_are_given_no_cycle():
+    frame = series.make("sticky-10:1000", 5)[0]
+    assert "cycles" not in sepset.discover(frame, time="time", n_jobs=1, bootstrap=0).reason

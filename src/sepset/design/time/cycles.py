@@ -19,6 +19,7 @@ _MOST_POWER = 3
 _MOST_PLAIN_HARMONICS = 12  # so a period of up to 24 steps starts with a level for each phase
 _LEAST_HARMONICS, _ROWS_PER_HARMONIC = 3, 300
 _MOST_HARMONICS, _MOST_CELLS = 168, 10_000_000  # a week of half hours; rows times harmonics
+_MOST_CHEAP_HARMONICS = 26  # a year of weeks
 _PERIODS_PER_STEP = 0.5  # so many of a spectrum's values are independent
 _FALSE_CYCLES = 1e-3  # a bound on the chance of one; it would cost little
 
@@ -60,7 +61,9 @@ def _candidates(table: Table, periods: Sequence[float]) -> Iterator[Cycle]:
         if (power := max(powers, default=0) + 1) <= _MOST_POWER:
             yield plain._replace(power=power)
         sharp = Cycle(period, min(int(period // 2), _MOST_HARMONICS, _MOST_CELLS // table.rows))
-        if sharp.harmonics > plain.harmonics and sharp not in known:
+        # A brief peak, as at Christmas, may hardly show in the plain cycle.
+        worth_trying = powers or sharp.harmonics <= _MOST_CHEAP_HARMONICS
+        if worth_trying and sharp.harmonics > plain.harmonics and sharp not in known:
             yield sharp
 
 

@@ -10,6 +10,8 @@ from sepset.design.time.surprises import Surprises
 _LEAST_CYCLES = 4  # with fewer, a slow series' own swings would pass for a cycle
 _MOST_STEPS_PER_ROW = 8  # a sparser grid has more echoes of its gaps than peaks
 _PADDING, _FINER = 4, 64  # frequencies tried per cycle in the span; and then around the best of them
+_NEIGHBOURS = 7  # independent frequencies on each side of a peak
+_SPIKE = 8  # times the highest of them. A pure wave has 21, and simulated slow series had up to 6.
 _NEARLY_WHOLE = 0.05  # of a cycle, over the whole span
 _MOST_COLUMNS, _REPEATED = 200, 0.005  # what a repeat may leave, as a share of a column's variance
 
@@ -22,9 +24,10 @@ def shared_period(table: Table, surprises: Surprises) -> float | None:
         return None
     series = np.array([np.bincount(time, noise, span) for noise in surprises.noise])
     powers = np.array([abs(np.fft.rfft(each, _PADDING * span)) ** 2 for each in series])
-    powers[:, : _PADDING * _LEAST_CYCLES] = 0
-    peak = int(np.partition(powers, -2, axis=0)[-2].argmax())
-    if not peak:
+    shared = np.partition(powers, -2, axis=0)[-2]
+    shared[: _PADDING * _LEAST_CYCLES] = 0
+    peak = int(shared.argmax())
+    if not peak or np.count_nonzero(_stands_out(powers, peak)) < 2:
         return None
     # An error in the frequency adds up along the series, so it is sought more finely.
     nearby = np.minimum((peak + np.linspace(-2, 2, _FINER + 1)) / (_PADDING * span), 0.5)
@@ -32,6 +35,13 @@ def shared_period(table: Table, surprises: Surprises) -> float | None:
     fits = [np.sum((series @ wave.real) ** 2 + (series @ wave.imag) ** 2) for wave in waves]
     period = 1 / float(nearby[np.argmax(fits)])
     return float(round(period)) if span * abs(1 / period - 1 / round(period)) < _NEARLY_WHOLE else period
+
+
+def _stands_out(powers: np.ndarray, peak: int) -> np.ndarray:
+    """For each column: whether the peak is a spike. Slow series that drive each other make a broad hump."""
+    near, far = _PADDING, _PADDING * (_NEIGHBOURS + 1)
+    sides = powers[:, max(peak - far, 0) : peak - near], powers[:, peak + near + 1 : peak + far + 1]
+    return powers[:, peak] > _SPIKE * np.hstack(sides).max(axis=1)
 
 
 def has_schedule(table: Table) -> bool:
