@@ -18,6 +18,7 @@ _MOST_FEATURES, _CASES_PER_FEATURE = 60, 5
 _DONORS = 0.1  # a residual is drawn from this share of the rows, whose fitted values are nearest
 _UNEVEN = 0.1  # the share of the residuals' sizes that is foretold, from which donors go by those sizes
 _SKEWED = 1.5  # from which a positive number is imputed in logarithms
+_FARTHEST = 0.25  # past the seen values, as a share of their range: a curve may run away outside its rows
 _TARGET = "imputed"
 
 
@@ -93,6 +94,8 @@ class _Chain:
         place = np.clip(place - span / 2, 0, 1 - span) + span * self.rng.random(len(place))
         donors = seen[np.minimum(np.searchsorted(reached, place * reached[-1]), len(seen) - 1)]
         drawn = fitted[self.gap] + (target - fitted)[donors]
+        reach = _FARTHEST * np.ptp(target[seen])
+        drawn = drawn.clip(target[seen].min() - reach, target[seen].max() + reach)
         return np.exp(drawn) if logged else drawn
 
     def _likeness(self, v: int, fitted: np.ndarray, residuals: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ LEVEL = 0.01  # a family of optional terms enters wrongly this often
 _CAUSE_LEVEL = 0.02
 _BENT_LEVEL = 0.1  # once it is known to bend, a finer curve costs little width
 _ROUNDS = 4
-_CASES_PER_FEATURE = 10
+_CASES_PER_FEATURE, _CASES_PER_ADDED = 10, 40
 _MOST_COLUMNS = 60  # that may bend or enter products: those most related to the target
 _MOST_PRODUCTS = 16  # of each family, that pass the rough screen to the exact test
 _MOST_WIDTH, _MOST_PARENT_WIDTH, _MOST_DEGREE = 64, 8, 3
@@ -40,9 +40,10 @@ class Score(NamedTuple):
 
 def grow(model: Model, involving: Collection[Key] | None = None) -> Model:
     """Add terms until none passes. With `involving`, only terms in one of those columns are tried."""
+    # Where columns nearly determine one another, every term passes, and more only make the fit unsteady.
+    widest = len(model.design) + max(_MOST_ADDED, model.sample.cases / _CASES_PER_ADDED)
     for _ in range(_ROUNDS):
-        found = admitted(model, _candidates(model, involving))
-        if not found:
+        if len(model.design) >= widest or not (found := admitted(model, _candidates(model, involving))):
             break
         model = model.on(model.sample, [*model.terms, *found])
     return model
