@@ -6,10 +6,15 @@ import sepset
 
 
 def wages():
-    school, years, noise = np.random.default_rng(0).normal(size=(3, 600))
+    school, years, hours, noise = np.random.default_rng(0).normal(size=(4, 600))
     years = (10 + 4 * years).round().clip(0)
     return pd.DataFrame(
-        {"school": school, "years": years, "wage": np.exp(0.3 * school + 0.05 * years + 0.3 * noise)}
+        {
+            "school": school,
+            "hours": (hours + 1).clip(0),
+            "years": years,
+            "wage": np.exp(0.3 * school + 0.05 * years + 0.3 * noise),
+        }
     )
 
 
@@ -20,6 +25,8 @@ def wages():
         lambda t: np.log10(t.wage).astype("float32"),
         lambda t: np.log1p(t.years),
         lambda t: t.years**2 / 100,
+        lambda t: np.log(t.hours.where(t.hours > 0)),
+        lambda t: np.log(t.hours.where(t.hours > 0, 1)),
     ],
 )
 def test_a_logarithm_or_a_power_is_set_aside_wherever_it_stands(copy):

@@ -11,7 +11,7 @@ import numpy as np
 
 from sepset._errors import InputError, quoted
 from sepset._notice import Notice
-from sepset.audit.neighbours import alike_columns, ranks_of
+from sepset.audit.neighbours import ADJACENT, SEASONAL, alike_columns, ranks_of
 from sepset.data.check.record import DataCheck
 from sepset.data.source import RawColumn, Source, Stamps, Words
 from sepset.data.table import Table
@@ -49,7 +49,9 @@ def dependent_row_warnings(table: Table, check: DataCheck, source: Source) -> li
     for clock, rows in _orders(table, aside, dates):
         keys = [_codes(raw, rows) for raw in list(aside.values())[:_MOST_CANDIDATES]]
         keys += [role[rows] for role in (table.roles.environment, table.roles.unit) if role is not None]
-        if alike := alike_columns(table, rows, keys):
+        # A weekly or yearly pattern may leave each row unlike the last.
+        tried = (ADJACENT, *SEASONAL) if dates else (ADJACENT,)
+        if alike := next(filter(None, (alike_columns(table, rows, keys, lags) for lags in tried)), None):
             row_numbers = [name for name, raw in aside.items() if _counts_up(raw)]
             clock = clock or next(iter(dates or row_numbers), None)
             return [_about_neighbours([table.names[v] for v in alike], clock)]

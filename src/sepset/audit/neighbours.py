@@ -10,7 +10,8 @@ import numpy as np
 
 from sepset.data.table import Table
 
-_FAR = 4
+# How far back the row lies that is to be alike, and the one that is not.
+ADJACENT, SEASONAL = (1, 4), ((7, 3), (5, 2), (4, 2), (12, 5))
 _GLANCE_ROWS, _GLANCE_COLUMNS, _GLANCE_CHANGES = 1000, 24, 100
 _MOST_COLUMNS, _MOST_KEYS, _MOST_CELLS = 50, 1000, 300_000
 _LEAST_PAIRS = 30
@@ -19,20 +20,23 @@ _LEAST_GAIN, _FALSE_ALARMS = 0.2, 1e-3
 _SECOND_COLUMN_Z = 2.5  # one dependent column alone makes no false edge, but a second needs less proof
 
 
-def alike_columns(table: Table, rows: np.ndarray, keys: list[np.ndarray]) -> list[int]:
+def alike_columns(
+    table: Table, rows: np.ndarray, keys: list[np.ndarray], lags: tuple[int, int] = ADJACENT
+) -> list[int]:
     """The most alike first. `keys` are further columns, on these `rows`, that the table may be sorted by."""
-    if not _autocorrelated(table, rows[:_GLANCE_ROWS]):
+    if not _autocorrelated(table, rows[:_GLANCE_ROWS], lags[0]):
         return []
     chosen = _spread(table, _MOST_KEYS)
     rows = rows[: _MOST_CELLS // len(chosen)]
     block = np.array([*(table.columns[v][rows] for v in chosen), *(key[: len(rows)] for key in keys)], float)
     is_category = np.append(table.levels[chosen] > 0, np.ones(len(keys), bool))
     left, groups = _without_sort_keys(block, is_category)
-    same = groups[_FAR:] == groups[:-_FAR]
+    back = max(lags)
+    same = groups[back:] == groups[:-back]
     strength = {}
     for i in np.flatnonzero(left[: len(chosen)])[:: -(-len(chosen) // _MOST_COLUMNS)]:
         u = np.where(block[i] < 0, np.nan, block[i]) if is_category[i] else ranks_of(block[i])
-        near, far = ((u[_FAR:] - u[_FAR - k : len(u) - k])[same] ** 2 for k in (1, _FAR))
+        near, far = ((u[back:] - u[back - k : len(u) - k])[same] ** 2 for k in lags)
         if is_category[i]:
             near, far = np.minimum(near, 1), np.minimum(far, 1)
         seen = ~np.isnan(far - near)
@@ -54,7 +58,7 @@ def _spread(table: Table, most: int) -> list[int]:
     return list(range(0, len(table.names), -(-len(table.names) // most)))
 
 
-def _autocorrelated(table: Table, rows: np.ndarray) -> bool:
+def _autocorrelated(table: Table, rows: np.ndarray, lag: int) -> bool:
     """A glance that clears most tables."""
     chosen = _spread(table, _GLANCE_COLUMNS)
     block = np.array([table.columns[v][rows] for v in chosen], np.float64)
@@ -62,7 +66,7 @@ def _autocorrelated(table: Table, rows: np.ndarray) -> bool:
     block[np.isnan(block)] = 0
     block -= block.mean(axis=1, keepdims=True)
     products, squares = (
-        np.einsum("ij,ij->i", block[:, 1:], block[:, :-1]),
+        np.einsum("ij,ij->i", block[:, lag:], block[:, :-lag]),
         np.einsum("ij,ij->i", block, block),
     )
     return bool((products > squares * max(_LEAST_GAIN * 0.75, 3 / math.sqrt(len(rows)))).any())

@@ -18,7 +18,7 @@ _MOST_WEAK_LINKS = 5
 # In the order in which they are told.
 _HEADINGS = {
     "exact": "Arrows, read from a known graph:",
-    "known": "Known: the data show the link, and the knowledge or an experiment settles its direction.",
+    "known": "Known: the data show the link, and time, the knowledge or an experiment settles its direction.",
     "firm": "Firm: the direction held in at least {share:.0%} of {refits:,} refits on half the rows.",
     "presumed": "Presumed: the direction rests on the columns' names, not on the data.\n"
     "Confirm an arrow with --require CAUSE,EFFECT, or deny it with --forbid CAUSE,EFFECT.",

@@ -43,29 +43,35 @@ def set_aside_rescaled(summary: Profile, choices: Choices, remarks: Remarks) -> 
 def _moving_together(columns: list[Column]) -> Iterator[tuple[Column, Column]]:
     if len(columns) < 2:
         return
-    steps = np.diff(np.array([column.values[:_HEAD] for column in columns]))
+    heads = np.array([column.values[:_HEAD] for column in columns])
     alike = defaultdict(list)
-    for column, signs in zip(columns, (steps > 0).astype(np.int8) - (steps < 0)):
+    for column, signs in zip(columns, _signs(heads)):
         alike[signs.tobytes()].append(column)
+    # The logarithm of 0 is usually saved as a gap or as 0.
+    filled = abs(heads) > 0
+    for i in np.flatnonzero(~filled.all(axis=1) & (filled.sum(axis=1) >= _FEWEST_VALUES)):
+        alike[b"filled" + _signs(heads[i, filled[i]]).tobytes()].append(columns[i])
     for group in alike.values():
         if len(group) <= _MOST_ALIKE:
             yield from combinations(group, 2)
 
 
+def _signs(values: np.ndarray) -> np.ndarray:
+    steps = np.diff(values)
+    return (steps > 0).astype(np.int8) - (steps < 0)
+
+
 def _rescales(plain: np.ndarray, other: np.ndarray) -> bool:
     """Whether `other` is a logarithm of `plain`, or a power above the first, and not simply a multiple."""
-    present = ~np.isnan(plain)
-    if not np.array_equal(present, ~np.isnan(other)):
+    positive, present = plain > 0, ~np.isnan(plain)
+    if (plain < 0).any() or np.isnan(other[positive]).any() or not np.isnan(other[~present]).all():
         return False
-    plain, other = plain[present], other[present]
-    if plain.min() < 0 or len(np.unique(plain)) < _FEWEST_VALUES or _slope(plain, other):
+    x, y = plain[positive], other[positive]
+    if len(np.unique(x)) < _FEWEST_VALUES or len(np.unique(other[plain == 0])) > 1 or _slope(x, y):
         return False
-    positive = plain > 0
-    if _slope(np.log1p(plain), other) or (positive.all() and _slope(np.log(plain), other)):
+    if _slope(np.log(x), y) or _slope(np.log1p(x), y):
         return True
-    if other.min() < 0 or not np.array_equal(positive, other > 0):
-        return False
-    return _slope(np.log(plain[positive]), np.log(other[positive])) > 1
+    return bool(y.min() > 0 and _slope(np.log(x), np.log(y)) > 1)
 
 
 def _slope(x: np.ndarray, y: np.ndarray) -> float:
