@@ -15,7 +15,7 @@ from sepset.stats.regression import chance
 _RARE = 0.03  # of an arm's mean chance: a row with less has almost no like in that arm
 _THIN = 0.1  # the share of such rows from which they are left out
 _FEWEST_KEPT = 10  # cases in each arm
-_FEWEST_AT_AN_END = 3  # cases of the rarer arm
+_FEWEST_AT_AN_END, _PAST_AN_END = 3, 0.7  # cases of the rarer arm, and how far on the log odds may go
 _DETERMINED = 1 - 1e-7
 _BALANCE, _HELPER = "balance", "helper"
 
@@ -147,10 +147,10 @@ def _balanced(builder: Builder, found: Assignment, model: Model, binary: bool) -
 
 
 def _where_both_arms_are(model: Model) -> np.ndarray:
-    """The fitted link, held level where one arm runs out, or a lone row there would carry the answer."""
+    """The fitted link, held level soon after one arm runs out, or a lone row there would carry the answer."""
     sample = model.sample
     order = np.argsort(model.link, kind="stable")
     treated, counts = sample.columns[CAUSE].values[order] > 0, (sample.counts * sample.fitted)[order]
     low = model.link[order][np.argmax(np.cumsum(counts * treated) >= _FEWEST_AT_AN_END)]
     high = model.link[order][::-1][np.argmax(np.cumsum((counts * ~treated)[::-1]) >= _FEWEST_AT_AN_END)]
-    return model.link.clip(low, high) if low < high else model.link
+    return model.link.clip(low - _PAST_AN_END, high + _PAST_AN_END) if low < high else model.link
