@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -57,3 +58,8 @@ def saved(result):
     form = json.loads(result.to_json())
     del form["cost"]["seconds"]
     return form
+
+
+def heed_interrupts():
+    """For a child process. A background job ignores SIGINT, and the child would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

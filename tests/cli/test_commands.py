@@ -1,6 +1,5 @@
 """`discover`, `explain` and `test`, as a user runs them."""
 
-import functools
 import json
 import signal
 import subprocess
@@ -9,7 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, edges_of, run_command, shared
+from support import ROOT, edges_of, heed_interrupts, run_command, shared
 from typer.testing import CliRunner
 
 import sepset
@@ -95,8 +94,6 @@ def test_long_work_shows_progress_and_ctrl_c_ends_it(tmp_path):
         "--alpha=0.99",
     ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    # A background job ignores SIGINT, and the child would inherit that.
-    heed_interrupts = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, preexec_fn=heed_interrupts, **pipes) as process:
         try:
             assert any("subsets" in line for line in process.stderr)

@@ -139,7 +139,7 @@ QUARTERS = pd.date_range("2019-01-01", periods=30, freq="QS")
 def test_spellings_of_dates(column, truth, spelling):
     cells = [day.strftime(spelling) for day in truth]
     np.testing.assert_array_equal(
-        stamps([*cells, None, "NA"]), [*truth.to_numpy(), *[np.datetime64("NaT")] * 2]
+        stamps([*cells, None, "NA"]), [*truth.to_numpy(), *[np.datetime64("NaT", "s")] * 2]
     )
     assert column(cells)[1].columns[0].kind == "date"
 

@@ -10,6 +10,7 @@ from functools import partial
 import pandas as pd
 import psutil
 import pytest
+from support import heed_interrupts
 
 import sepset
 from sepset.studies.blankets import study as blankets
@@ -84,7 +85,8 @@ def test_ctrl_c_keeps_finished_parts_and_leaves_no_worker(tmp_path):
     (tmp_path / "water.json").write_text(json.dumps({"nodes": names, "arcs": arcs}))
     out = tmp_path / "out"
     arguments = ["reproduce", "p3pc", "--networks", tmp_path, "--out", out, "--n-jobs", "2"]
-    with subprocess.Popen([sys.executable, "-m", "sepset", *arguments], stderr=subprocess.PIPE) as command:
+    line = [sys.executable, "-m", "sepset", *arguments]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, preexec_fn=heed_interrupts) as command:
         while not (out / "figure2.svg").exists() and command.poll() is None:
             time.sleep(0.05)
         workers = psutil.Process(command.pid).children()

@@ -126,7 +126,7 @@ def test_a_policy_agrees_with_imputation_by_dummies():
     used = ~off & frame.unit.isin(frame.unit[off])
     found = policy_effect(frame.sample(frac=1, random_state=0), horizon=4)
     assert found.estimate == pytest.approx(gaps[used].mean(), abs=1e-6)
-    np.testing.assert_allclose(found.over_time.estimate, gaps[used].groupby(since).mean()[:5], atol=1e-6)
+    np.testing.assert_allclose(found.over_time.estimate, gaps[used].groupby(since).mean().iloc[:5], atol=1e-6)
     assert policy_effect(frame, values=(1, 0)).estimate == pytest.approx(-found.estimate)
     worded = policy_effect(frame.assign(policy=np.where(off, "waiting", "adopted")))
     assert worded.estimate == pytest.approx(found.estimate) and "adopted rather than waiting" in str(worded)

@@ -28,7 +28,8 @@ def test_a_results_graph_reads_back_equal(odd_result, extension):
 
 def test_an_edge_list_carries_how_sure_and_how_large_each_edge_is(shaky_result):
     shaky_result.save("r.csv")
-    edges = pd.read_csv("r.csv").dropna(subset="to").rename(columns={"from": "a", "to": "b"})
+    edges = pd.read_csv("r.csv", float_precision="round_trip").dropna(subset="to")
+    edges = edges.rename(columns={"from": "a", "to": "b"})
     strengths = {frozenset(row[:2]): row for row in shaky_result.strengths().itertuples(index=False)}
     assert len(edges) == len(shaky_result.graph.edges)
     for edge in edges.itertuples():

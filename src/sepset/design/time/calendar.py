@@ -83,7 +83,8 @@ def cycle_terms(table: Table, cycle: Cycle) -> np.ndarray:
     time, timeline = time_of(table), timeline_of(table)
     if timeline.is_month(cycle.period):
         days = timeline.stamps_at(time).astype("M8[D]")
-        first, following = ((days.astype("M8[M]") + later).astype("M8[D]") for later in (0, 1))
+        month = days.astype("M8[M]")
+        first, following = month.astype("M8[D]"), (month + np.timedelta64(1, "M")).astype("M8[D]")
         phase = (days - first) / (following - first)
     else:
         phase = timeline.local_steps(time) % cycle.period / cycle.period

@@ -142,7 +142,10 @@ def _ticks(times: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, str]:
     nanoseconds = (times - times.min()).astype(np.float64) if np.ptp(nanoseconds) < 2**62 else nanoseconds
     if times.dtype.kind == "M":
         days, months = times.astype("M8[D]"), times.astype("M8[M]")
-        from_start, to_end = days - months.astype("M8[D]"), (months + 1).astype("M8[D]") - days
+        from_start, to_end = (
+            days - months.astype("M8[D]"),
+            (months + np.timedelta64(1, "M")).astype("M8[D]") - days,
+        )
         same_day = any(
             (abs(np.diff(part.view(np.int64))[follows]) <= 4).all() for part in (from_start, to_end)
         )
