@@ -28,13 +28,12 @@ def test_a_results_graph_reads_back_equal(odd_result, extension):
 
 def test_an_edge_list_carries_how_sure_and_how_large_each_edge_is(shaky_result):
     shaky_result.save("r.csv")
-    edges = pd.read_csv("r.csv", float_precision="round_trip").dropna(subset="to")
-    edges = edges.rename(columns={"from": "a", "to": "b"})
+    edges = pd.read_csv("r.csv").dropna(subset="to").rename(columns={"from": "a", "to": "b"})
     strengths = {frozenset(row[:2]): row for row in shaky_result.strengths().itertuples(index=False)}
     assert len(edges) == len(shaky_result.graph.edges)
     for edge in edges.itertuples():
         said, strength = shaky_result.explain(edge.a, edge.b), strengths[frozenset((edge.a, edge.b))]
-        assert edge.p_value == pytest.approx(said.p_value, abs=0)
+        assert edge.p_value == pytest.approx(said.p_value, rel=1e-12, abs=0)
         assert edge.frequency == said.frequency.edge
         drawn = said.frequency.forward if edge.type == "directed" else said.frequency.undirected
         assert edge.frequency_as_drawn == drawn

@@ -142,10 +142,8 @@ def _ticks(times: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, str]:
     nanoseconds = (times - times.min()).astype(np.float64) if np.ptp(nanoseconds) < 2**62 else nanoseconds
     if times.dtype.kind == "M":
         days, months = times.astype("M8[D]"), times.astype("M8[M]")
-        from_start, to_end = (
-            days - months.astype("M8[D]"),
-            (months + np.timedelta64(1, "M")).astype("M8[D]") - days,
-        )
+        next_months = months + np.timedelta64(1, "M")
+        from_start, to_end = days - months.astype("M8[D]"), next_months.astype("M8[D]") - days
         same_day = any(
             (abs(np.diff(part.view(np.int64))[follows]) <= 4).all() for part in (from_start, to_end)
         )
@@ -160,7 +158,7 @@ def _ticks(times: np.ndarray, follows: np.ndarray) -> tuple[np.ndarray, str]:
             and (apart > 1).any()
         ):
             measure = "weekday" if week.sum() == 5 else "working day"
-            return np.busday_count(days.min(), days, week).astype(np.float64), measure
+            return np.busday_count(days.min(), days, week.tolist()).astype(np.float64), measure
     return nanoseconds - nanoseconds.min(), "nanosecond"
 
 
