@@ -100,10 +100,11 @@ class _Chain:
 
     def _likeness(self, v: int, fitted: np.ndarray, residuals: np.ndarray) -> np.ndarray:
         """What a donor must be near in. A column with U-shaped effects is foretold only in its spread."""
-        if self.builder is None:
+        name = f"{v} spread"
+        if self.builder is None or self.builder.decisions.get(name) is False:
             return fitted
-        spread = self._model(f"{v} spread", abs(residuals), False)
-        return spread.fitted if self.builder.decide(f"{v} by spread", spread.explained > _UNEVEN) else fitted
+        spread = self._model(name, abs(residuals), False)
+        return spread.fitted if self.builder.decide(name, spread.explained > _UNEVEN) else fitted
 
     def categories(self, v: int) -> np.ndarray:
         codes, counts = self.sample.columns[v].values, self.sample.counts * self.sample.fitted
