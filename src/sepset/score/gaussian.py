@@ -90,8 +90,6 @@ class GaussianScore(Score):
         for v, direction in self.directions.items():
             coding = moments.features.codings[v]
             skew[v] = abs((direction @ coding.values) ** 3 @ coding.shares)
-        # A category's skew is that of its rarest level, and only that level's share of the charge is at risk.
-        skew /= np.sqrt(np.where(self.tester.table.levels > 0, np.maximum(np.diff(self.starts), 1), 1))
         # Rare or extreme values that meet by chance give a correlation a long tail (Cornish and Fisher 1938).
         stretch = math.sqrt(self.per_coefficient / self.rows) / 6
         matters = np.sort(skew)[-2:].prod() * stretch >= _LEAST_STRETCH
