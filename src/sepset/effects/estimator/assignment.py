@@ -139,9 +139,8 @@ def _balanced(builder: Builder, found: Assignment, model: Model, binary: bool) -
     values = _where_both_arms_are(model) if binary else model.link / found.scatter
     balance = Number(values.round(9), sample.counts)
     terms = (*found.terms, term(_BALANCE))
-    if (
-        not sample.has_units
-    ):  # units are too few to pay for the product, unless the outcome's model chooses it
+    # Units are too few to pay for the product, unless the outcome's model chooses it.
+    if not sample.has_units:
         terms = (*terms, term(CAUSE) | term(_BALANCE))
     return replace(found, sample=sample.with_columns({_BALANCE: balance}), terms=terms)
 

@@ -111,13 +111,8 @@ class _Chain:
         tally = np.bincount(codes, counts)
         common = np.argsort(-tally, kind="stable")[: min(_MOST_LEVELS, np.count_nonzero(tally) - 1)]
         drawn = codes[_draw(counts * ~np.isin(codes, common), int(self.gap.sum()), self.rng)]
-        chances = (
-            np.array(
-                [self._model(f"{v} at {level}", codes == level, True).fitted[self.gap] for level in common]
-            )
-            .reshape(len(common), len(drawn))
-            .clip(0, 1)
-        )
+        fitted = [self._model(f"{v} at {level}", codes == level, True).fitted[self.gap] for level in common]
+        chances = np.array(fitted).reshape(len(common), len(drawn)).clip(0, 1)
         reached = np.cumsum(chances, axis=0) / np.maximum(chances.sum(axis=0), 1)
         picked = np.count_nonzero(reached < self.rng.random(len(drawn)), axis=0)
         return np.where(picked < len(common), np.append(common, 0)[picked], drawn)

@@ -87,12 +87,15 @@ def _promising(
 ) -> Iterator[tuple[Candidate, np.ndarray, float]]:
     """Those that pass the plain test, each with what the model leaves of it and its sum of squares before."""
     stack = model.scale(np.concatenate([block for _, block in batch]))
-    known, sums, end = np.dot(stack, model.axes.T), np.dot(stack, model.scaled), 0
-    sums -= known @ np.dot(model.axes, model.scaled)
+    known = np.dot(stack, model.axes.T)
+    sums = np.dot(stack, model.scaled) - known @ np.dot(model.axes, model.scaled)
+    end = 0
     for each, block in batch:
-        own = slice(end, end := end + len(block))
+        own = slice(end, end + len(block))
+        end = own.stop
         products = np.dot(stack[own], stack[own].T)
-        half = _root(products - known[own] @ known[own].T, size := float(products.trace()))
+        size = float(products.trace())
+        half = _root(products - known[own] @ known[own].T, size)
         if _may_pass(model, half @ sums[own], each.bar):
             yield each, stack[own] - known[own] @ model.axes, size
 
